@@ -106,6 +106,7 @@ struct sc_case_entry {
 struct sc_description {
     struct sc_offer offer;
     char options[16384]; /* a line for each value of each sc_option: key, tab, value, tab, words */
+    char environment[1024]; /* the patterns of sc_reads_environment */
     uint32_t case_count;
     struct sc_case_entry cases[SC_MAX_CASES];
 };

@@ -105,11 +105,13 @@ static void run_job(void)
 
 void sc_serve_version(unsigned version, const struct sc_adapter *adapter, void *context)
 {
-    if (version != SC_INTERFACE_VERSION)
+    if (version == 0 || version > SC_INTERFACE_VERSION)
         sc_fatal("the adapter was compiled for interface %u and linked with %d; rebuild it",
                  version, SC_INTERFACE_VERSION);
     sc_reject_unknown_options();
-    sc_read_declaration(adapter);
+    struct sc_adapter whole = {0};
+    memcpy(&whole, adapter, version == 1 ? offsetof(struct sc_adapter, location) : sizeof whole);
+    sc_read_declaration(&whole);
     sc_worker.offer.majors_to_settle += sc_worker.channel->job.extra_majors;
     sc_worker.context = context;
     sc_worker.program.declares = sc_worker.offer.abilities;

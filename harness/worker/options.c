@@ -83,6 +83,17 @@ long sc_number_option(const char *key, long fallback, long min, long max)
     return number;
 }
 
+void sc_reads_environment(const char *patterns)
+{
+    struct sc_description *description = &sc_worker.channel->description;
+    if (sc_worker.channel->job.kind != SC_JOB_DESCRIBE)
+        return;
+    if (strlen(description->environment) + strlen(patterns) + 1 >= sizeof description->environment)
+        sc_fatal("sc_reads_environment takes %zu bytes in all",
+                 sizeof description->environment - 2);
+    sc_add_text(description->environment, "%s ", patterns);
+}
+
 void sc_reject_unknown_options(void)
 {
     split_options();

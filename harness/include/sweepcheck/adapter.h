@@ -18,8 +18,8 @@
 extern "C" {
 #endif
 
-/* Changes whenever a worker has to be rebuilt. */
-#define SC_INTERFACE_VERSION 1
+/* Rises when struct sc_adapter grows. An adapter may give an earlier one to sc_serve_version(). */
+#define SC_INTERFACE_VERSION 2
 
 enum {
     SC_REGISTERS = 64,
@@ -278,6 +278,11 @@ struct sc_adapter {
 
     /* The collector's own count of the unprotected objects that it has remembered. */
     int64_t (*remembered_unprotected)(void *context);
+
+    /* Since interface 2. For SC_MOVING: a number that changes when, and only when, the object in a
+     * register moves, such as ~address. It must not pin the object. The cases about moving use it
+     * to prove that something moved, and are inconclusive without it. */
+    uint64_t (*location)(void *context, unsigned reg);
 };
 
 /* ---- What the adapter defines ---- */
@@ -296,6 +301,10 @@ __attribute__((noreturn)) void sc_serve_version(unsigned version, const struct s
  * In a value, whatever follows a space describes it. */
 unsigned sc_option(const char *key, const char *const *values);
 long sc_number_option(const char *key, long fallback, long min, long max);
+
+/* Names the environment variables that tune the collector, so that results record them. They are
+ * globs, separated by spaces: "GC_* MYGC_PARAMS". Call it before sc_serve(). */
+void sc_reads_environment(const char *patterns);
 
 /* Reports that the adapter cannot go on, through no fault of the collector, and exits. */
 __attribute__((noreturn, format(printf, 1, 2))) void sc_fatal(const char *format, ...);
