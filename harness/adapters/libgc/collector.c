@@ -145,6 +145,7 @@ static const char *loaded_version(void)
 void sc_adapter_main(void)
 {
     unsigned mode = sc_option("mode", dirty_bits);
+    sc_reads_environment("GC_*");
     GC_set_manual_vdb_allowed(mode == MANUAL);
     GC_set_java_finalization(true);
     GC_set_warn_proc(GC_ignore_warn_proc);

@@ -21,6 +21,12 @@ static void drop(void *context, unsigned reg)
     registers[reg] = Val_unit;
 }
 
+static uint64_t location(void *context, unsigned reg)
+{
+    (void)context;
+    return (uint64_t)registers[reg];
+}
+
 /* ---- Finalizers ---- */
 
 value stub_finalized(value id)
@@ -47,6 +53,7 @@ static sc_id take_revived(void *context, unsigned to)
 
 void sc_adapter_main(void)
 {
+    sc_reads_environment("OCAMLRUNPARAM CAMLRUNPARAM");
     caml_startup((char *[]){"ocaml", NULL});
     for (unsigned reg = 0; reg < SC_REGISTERS; reg++) {
         registers[reg] = Val_unit;
@@ -64,6 +71,7 @@ void sc_adapter_main(void)
         .drop = drop,
         .add_finalizer = add_finalizer,
         .take_revived = take_revived,
+        .location = location,
     };
     shape_start(&adapter);
     path_start(&adapter);

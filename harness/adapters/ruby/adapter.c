@@ -24,6 +24,13 @@ static uint64_t identity(void *context, unsigned reg)
     return NUM2ULL(rb_obj_id(cruby_registers[reg]));
 }
 
+/* The complement, which no scan takes for a pointer. */
+static uint64_t location(void *context, unsigned reg)
+{
+    (void)context;
+    return ~(uint64_t)cruby_registers[reg];
+}
+
 static void announce(void *context, const struct sc_store *store)
 {
     (void)context;
@@ -100,6 +107,7 @@ static VALUE serve(VALUE unused)
         .resume = cruby_resume,
         .set_automatic = set_automatic,
         .remembered_unprotected = cruby_remembered_unprotected,
+        .location = location,
     };
     if (cruby_can_compact())
         adapter.declares |= SC_COMPACTION | SC_MOVING;
@@ -115,6 +123,8 @@ void sc_adapter_main(void)
 {
     static char *arguments[] = {"sweepcheck", "--disable-gems", "--disable-rubyopt", "-e", ""};
     int state;
+    sc_reads_environment("RUBY_GC_* RUBY_*_STACK_SIZE RUBY_SHARED_FIBER_POOL_FREE_STACKS "
+                         "RUBY_YJIT_ENABLE");
     RUBY_INIT_STACK;
     /* GC.start is written in Ruby, and only ruby_options loads it. */
     if (ruby_setup() != 0 ||

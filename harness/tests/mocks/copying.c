@@ -227,6 +227,12 @@ static uint64_t identity(void *context, unsigned reg)
     return registers[reg]->hash;
 }
 
+static uint64_t location(void *context, unsigned reg)
+{
+    (void)context;
+    return (uintptr_t)registers[reg];
+}
+
 static void *reserve(void)
 {
     void *memory = mmap(NULL, space_bytes, PROT_READ | PROT_WRITE,
@@ -263,6 +269,7 @@ void sc_adapter_main(void)
         .is_old = is_old,
         .payload_intact = payload_intact,
         .identity = identity,
+        .location = location,
     };
     young.start = young.end = reserve();
     idle.start = idle.end = reserve();
