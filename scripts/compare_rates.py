@@ -2,16 +2,20 @@
 """Measures how often `sweepcheck compare` raises a false alarm, and how often it sees a 20% rise.
 
 It benchmarks one worker under two names, again and again. A comparison of two such sets of samples
-should find nothing. With one measure of one workload multiplied by 1.2, it should find that.
+should find nothing. With one measure of one workload multiplied by 1.2, it should find that, or at
+least call it undecided. With --simulate the samples are drawn from models of noise instead.
 """
 import argparse
 import copy
 import itertools
+import math
+import random
 import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import replace
+from collections import Counter
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Iterator
 
@@ -22,22 +26,77 @@ from reporting.units import TITLES
 
 WORKLOADS = ("gcbench:size=15", "binary-trees:size=14", "churn:size=300000",
              "lru-cache:size=200000")
-RISE = 1.2
 MOST_FALSE_ALARMS, LEAST_CAUGHT = 1 / 20, 19 / 20
+FORMS = {"two runs": False, "one run": True}  # whether each is interleaved
 
 Trial = tuple[Results, Results, Settings]
 
 
-def take_runs(arguments: argparse.Namespace) -> Iterator[Results]:
+@dataclass(frozen=True)
+class Noise:
+    """Standard deviations of the logarithm of a time."""
+    sample: float
+    round: float = 0  # shared by the two collectors of a round
+    run: float = 0
+    is_run_shared: bool = False  # by all workloads
+    is_skewed: bool = False  # exponential, and one sample in ten is disturbed
+    workloads: int = 4
+
+    def of_sample(self, chance: random.Random) -> float:
+        if not self.is_skewed:
+            return chance.gauss(0, self.sample)
+        return self.sample * chance.expovariate(1) * (5 if chance.random() < 0.1 else 1)
+
+
+MODELS = {
+    "quiet": Noise(0.02),
+    "noisy": Noise(0.15),
+    "noisy, 1 workload": Noise(0.15, workloads=1),
+    "skewed": Noise(0.1, is_skewed=True),
+    "drift 5%, shared": Noise(0.02, 0.03, 0.05, is_run_shared=True, is_skewed=True),
+    "drift 5%, apart": Noise(0.02, 0.03, 0.05, is_skewed=True),
+    "drift 10%, shared": Noise(0.02, 0.03, 0.1, is_run_shared=True, is_skewed=True),
+}
+
+
+def simulated_run(noise: Noise, runs: int, chance: random.Random) -> Results:
+    results = Results(versions={"a": "", "b": ""})
+    shared = chance.gauss(0, noise.run)
+    for work in map("w{}".format, range(noise.workloads)):
+        level = shared if noise.is_run_shared else chance.gauss(0, noise.run)
+        rounds = [level + chance.gauss(0, noise.round) for _ in range(runs)]
+        for name in results.versions:
+            results.benchmarks[name, work] = {"collector": name, "workload": work, "samples": [
+                {"cpu_s": math.exp(each + noise.of_sample(chance)),
+                 "peak_rss_bytes": 1e7 * math.exp(chance.gauss(0, 0.005))} for each in rounds]}
+    return results
+
+
+def simulated_trials(noise: Noise, runs: int, is_interleaved: bool, count: int,
+                     seed: int) -> Iterator[Trial]:
+    chance = random.Random(f"{seed} {noise} {runs} {is_interleaved}")
+    for _ in range(count):
+        old = simulated_run(noise, runs, chance)
+        new = old if is_interleaved else simulated_run(noise, runs, chance)
+        yield old, new, Settings(pair=("a", "b"), is_interleaved=is_interleaved)
+
+
+def take_runs(arguments: argparse.Namespace, folder: Path) -> None:
     build, collector = arguments.build.resolve(), arguments.collector
     deadline = time.monotonic() + arguments.seconds
-    while time.monotonic() < deadline:
-        with tempfile.TemporaryDirectory() as out:
-            subprocess.run([build / "bin/sweepcheck", "bench", "--quick", *arguments.workloads,
-                            "--runs", str(max(arguments.runs)), "--out", out,
-                            "-c", collector, "-c", build / "libexec/sweepcheck" / collector],
-                           check=True, capture_output=True)
-            yield merge([Path(out)])
+    for index in itertools.takewhile(lambda _: time.monotonic() < deadline, itertools.count()):
+        subprocess.run([build / "bin/sweepcheck", "bench", "--quick", *arguments.workloads,
+                        "--runs", str(max(arguments.runs)), "--out", folder / f"{index:06}",
+                        "-c", collector, "-c", build / "libexec/sweepcheck" / collector],
+                       check=True, capture_output=True)
+
+
+def real_runs(arguments: argparse.Namespace) -> list[Results]:
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = arguments.samples or Path(scratch)
+        if not any(folder.glob("*/results.json")):
+            take_runs(arguments, folder)
+        return [merge([file]) for file in sorted(folder.glob("*/results.json"))]
 
 
 def cut(results: Results, runs: int) -> Results:
@@ -56,49 +115,79 @@ def trials(taken: list[Results], is_interleaved: bool) -> Iterator[Trial]:
             yield old, new, Settings(pair=pair, is_interleaved=is_interleaved)
 
 
-def catches(trial: Trial, measure: str) -> Iterator[bool]:
+def fates(trial: Trial, measure: str, rise: float, most: int | None) -> Iterator[str]:
+    """What becomes of a rise in each workload, or in the first `most`."""
     old, new, settings = trial
-    for collector, work in new.benchmarks:
-        if collector == settings.pair[1] and new.benchmarks[collector, work]["samples"]:
-            entry = new.benchmarks[collector, work].copy()
-            entry["samples"] = [{**sample, measure: sample[measure] * RISE}
-                                for sample in entry["samples"]]
-            raised = replace(new, benchmarks={**new.benchmarks, (collector, work): entry})
-            yield any(line.startswith(f"{work}: {TITLES[measure]}")
-                      for line in compare(old, raised, settings).regressions)
+    keys = [key for key, entry in new.benchmarks.items()
+            if key[0] == settings.pair[1] and entry["samples"]]
+    for key in keys[:most]:
+        entry = new.benchmarks[key].copy()
+        entry["samples"] = [{**sample, measure: sample[measure] * rise}
+                            for sample in entry["samples"]]
+        found = compare(old, replace(new, benchmarks={**new.benchmarks, key: entry}), settings)
+        yield next((fate for fate, lines in (("caught", found.regressions),
+                                             ("undecided", found.undecided))
+                    if any(line.startswith(f"{key[1]}: {TITLES[measure]}") for line in lines)),
+                   "missed")
 
 
-def meets_targets(title: str, chosen: list[Trial]) -> bool:
-    alarms = [bool(compare(*trial).regressions) for trial in chosen]
-    caught = [[each for trial in chosen for each in catches(trial, measure)]
-              for measure in MEASURES]
-    print(f"{title:24}", *(f"{sum(found) / len(found):8.1%} of {len(found):<6}"
-                           for found in (alarms, *caught)))
-    return sum(alarms) <= MOST_FALSE_ALARMS * len(alarms) \
-        and all(sum(found) >= LEAST_CAUGHT * len(found) for found in caught)
+def meets_targets(title: str, chosen: list[Trial], rise: float, most: int | None = None) -> bool:
+    found = [compare(*trial) for trial in chosen]
+    alarms = sum(bool(each.regressions) for each in found) / len(found)
+    unsure = sum(bool(each.undecided) for each in found) / len(found)
+    times, sizes = ({fate: total / counts.total() for fate, total in counts.items()} for counts in (
+        Counter(fate for trial in chosen for fate in fates(trial, measure, rise, most))
+        for measure in MEASURES))
+    shares = (alarms, unsure, times.get("caught", 0), times.get("undecided", 0),
+              sizes.get("caught", 0))
+    print(f"{title:40}{len(found):7}", *(f"{share:10.1%}" for share in shares), flush=True)
+    return alarms <= MOST_FALSE_ALARMS and min(shares[2], shares[4]) >= LEAST_CAUGHT
+
+
+def print_header() -> None:
+    print(f"{'':47}{'with no change':>22}{'with a slowdown':>22}{'RSS rise':>11}")
+    print(f"{'':41}trials", *(f"{word:>10}" for word in
+                              ("alarm", "undecided", "caught", "undecided", "caught")))
+
+
+def simulate(arguments: argparse.Namespace) -> None:
+    print_header()
+    for (name, noise), runs, form in itertools.product(MODELS.items(), arguments.runs, FORMS):
+        chosen = simulated_trials(noise, runs, FORMS[form], arguments.simulate, arguments.seed)
+        meets_targets(f"{name}; {form}, --runs {runs}", list(chosen), arguments.rise, most=1)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("build", type=Path)
+    parser.add_argument("build", type=Path, nargs="?",
+                        default=Path(__file__).resolve().parents[1] / "build")
     parser.add_argument("--collector", default="refgc")
     parser.add_argument("--workloads", nargs="+", default=WORKLOADS)
     parser.add_argument("--runs", type=int, nargs="+", default=[5, 10],
                         help="the numbers of samples to try")
     parser.add_argument("--seconds", type=float, default=140)
+    parser.add_argument("--rise", type=float, default=1.2, help="the factor to catch")
+    parser.add_argument("--samples", type=Path, metavar="DIR",
+                        help="keep the runs here, or use those that it already has")
+    parser.add_argument("--simulate", type=int, metavar="TRIALS",
+                        help="only print the rates under each model of noise")
+    parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
-    taken = list(take_runs(arguments))
+    if arguments.simulate:
+        simulate(arguments)
+        return 0
+    taken = real_runs(arguments)
     if len(taken) < 2:
         parser.error("that is too little time for two runs")
     workloads = {work for (_, work), entry in taken[0].benchmarks.items() if entry["samples"]}
-    print(f"{len(taken)} runs of {len(workloads)} workloads on {arguments.collector}")
-    print(f"{'':27}{'false alarms':19}{'slowdowns caught':19}RSS rises caught")
+    print(f"{len(taken)} runs of {len(workloads)} workloads on {next(iter(taken[0].versions))}")
+    print_header()
     status = 0
     for runs in arguments.runs:
         shorter = [cut(results, runs) for results in taken]
-        for is_interleaved, form in ((False, "two runs"), (True, "one run")):
+        for form, is_interleaved in FORMS.items():
             chosen = list(trials(shorter, is_interleaved))
-            status |= not meets_targets(f"{form}, --runs {runs}", chosen)
+            status |= not meets_targets(f"{form}, --runs {runs}", chosen, arguments.rise)
     return status
 
 

@@ -12,11 +12,11 @@ from typing import Callable, Iterator, Sequence
 from . import Refusal, comparison, exports, markdown
 from .document import Figure
 from .loading import clean, load, results_file
-from .merging import make_portable, merge
+from .merging import check_patterns, make_portable, merge
 from .outline import TITLE, outline
 from .results import Results
 
-Files = Iterator[tuple[str, str]]  # names and texts
+Files = Iterator[tuple[str, str]]  # names and texts; a file with nothing to hold has none
 
 
 def lacking(*modules: str) -> str:
@@ -52,7 +52,7 @@ def markdown_files(results: Results, arguments: argparse.Namespace) -> Files:
 def merged_files(results: Results, _: argparse.Namespace) -> Files:
     yield "results.json", exports.results_json(results)
     for name, trace in results.traces.items():
-        yield name, trace.read_text("utf-8", "replace")
+        yield name, trace.read_text("utf-8", "replace") or "\n"
 
 
 FORMATS: dict[str, Callable[[Results, argparse.Namespace], Files]] = {
@@ -63,6 +63,16 @@ FORMATS: dict[str, Callable[[Results, argparse.Namespace], Files]] = {
     "benchmark": lambda results, _: iter([("benchmark.json", exports.benchmark_json(results))]),
     "json": merged_files,
 }
+ALL = [name for name in FORMATS if name != "json"]
+
+
+def lack_in(results: Results, name: str) -> str:
+    """What a format cannot do without. The others tell of empty results in their own text."""
+    if name == "benchmark" and not exports.benchmark_json(results):
+        return "no benchmark gave a figure, so there is no benchmark.json"
+    if name == "csv" and not (results.judged or results.benchmarks or results.experiments):
+        return "there is no case, search, benchmark or experiment to write as CSV"
+    return ""
 
 
 def write_whole(path: Path, text: str) -> None:
@@ -79,53 +89,81 @@ def write_whole(path: Path, text: str) -> None:
 
 
 def report(arguments: argparse.Namespace) -> int:
-    formats = dict.fromkeys(arguments.format or ["html"])
+    asked = arguments.format or ["html"]
+    formats = dict.fromkeys(name for each in asked for name in (ALL if each == "all" else [each]))
     out = arguments.out or results_file(arguments.folders[0]).parent
     if "json" in formats and (out / "results.json").exists() \
             and "sources" not in load(out / "results.json"):
         raise Refusal(f"--format json would overwrite the run in {out}; give another --out")
-    results = merge(arguments.folders)
+    results = merge(arguments.folders, arguments.planted)
+    if not results.errors:  # which would be why a collector is absent
+        check_patterns(arguments.planted, results)
     if "json" in formats:
         make_portable(results)
     if "html" in formats and (lack := lacking("matplotlib", "jinja2")):
         raise Refusal(f"cannot make the page: {lack}; the other formats need neither")
     for name in formats:
         for file, text in FORMATS[name](results, arguments):
+            if not text:  # an earlier report's would pass for this one's
+                (out / file).unlink(missing_ok=True)
+                continue
             write_whole(out / file, text)
             if "/" not in file:
                 print("Wrote", out / file)
-    failures = exports.failures(results) if arguments.check else []
-    for failure in failures:
-        print("FAILED", failure)
-    return 1 if failures else 0
+    failures = exports.failures(results) if arguments.check or "benchmark" in asked else []
+    for failure in failures:  # benchmark.json has no place for them
+        print("FAILED", " ".join(failure.split()),
+              file=sys.stdout if arguments.check else sys.stderr)
+    if lacks := [lack for name in formats if name in asked and (lack := lack_in(results, name))]:
+        raise Refusal("; ".join([*lacks, *results.errors]))
+    return 1 if failures and arguments.check else 0
+
+
+def refuse_if_unfinished(folder: Path, results: Results) -> None:
+    if cause := "; ".join(results.errors) or ("" if results.is_complete else "it stopped early"):
+        raise Refusal(f"{results_file(folder)}: the run may hide a change, since {cause}")
 
 
 def compare(arguments: argparse.Namespace) -> int:
-    old = merge([arguments.old])
-    new = merge([arguments.new]) if arguments.new else old
-    settings = comparison.Settings(
-        list(dict.fromkeys(arguments.measure or comparison.MEASURES)), arguments.threshold,
-        arguments.strict, arguments.collectors or (),
-        is_interleaved=new is old)
-    for measure in arguments.measure or ():
-        if not any(measure in sample for entry in old.benchmarks.values()
-                   for sample in entry["samples"]):
-            raise Refusal(f"{results_file(arguments.old)}: no sample has the measure '{measure}'")
-    if new is old:
-        settings = comparison.choose_pair(old, settings)
-    findings = comparison.compare(old, new, settings)
-    for folder, results in ((arguments.old, old), (arguments.new, new)):
-        if not results.is_complete and not (results is new and findings.regressions):
-            raise Refusal(f"{results_file(folder)}: the run stopped early, so it may hide a change")
+    old = merge([arguments.old], arguments.planted)
+    new = merge([arguments.new], arguments.planted) if arguments.new else old
+    try:
+        findings, settings = compare_results(old, new, arguments)
+    except Refusal:
+        refuse_if_unfinished(arguments.old, old)  # the likely cause
+        refuse_if_unfinished(arguments.new or arguments.old, new)
+        raise
+    for folder, results in ((arguments.old, old), (arguments.new or arguments.old, new)):
+        if not (results is new and findings.regressions):
+            refuse_if_unfinished(folder, results)
     if settings.pair:
         print("From {} to {}\n".format(*settings.pair))
     print(*comparison.tell(findings), sep="\n")
     return 1 if findings.regressions or arguments.strict and findings.undecided else 0
 
 
+def compare_results(old: Results, new: Results, arguments: argparse.Namespace
+                    ) -> tuple[comparison.Findings, comparison.Settings]:
+    check_patterns(arguments.planted, new)
+    # In a merged folder, two collectors' samples may come from different runs.
+    is_one_run = new is old and sum(each.get("command") == "bench" for each in old.sources) < 2
+    settings = comparison.Settings(
+        list(dict.fromkeys(arguments.measure or comparison.MEASURES)), arguments.threshold,
+        arguments.strict, arguments.collectors or (),
+        is_interleaved=is_one_run, drift=arguments.drift)
+    for folder, results in ((arguments.old, old), (arguments.new or arguments.old, new)):
+        for measure in arguments.measure or ():
+            if not any(measure in sample for entry in results.benchmarks.values()
+                       for sample in entry["samples"]):
+                raise Refusal(f"{results_file(folder)}: no sample has the measure '{measure}'")
+    if new is old:
+        settings = comparison.choose_pair(old, settings)
+    return comparison.compare(old, new, settings), settings
+
+
 def formats_in(text: str) -> list[str]:
-    names = [name for name in FORMATS if name != "json"] if text == "all" else text.split(",")
-    if unknown := [name for name in names if name not in FORMATS]:
+    names = text.split(",")
+    if unknown := [name for name in names if name not in (*FORMATS, "all")]:
         raise argparse.ArgumentTypeError(
             f"there is no format '{unknown[0]}'; there are {', '.join(FORMATS)} and all")
     return names
@@ -136,6 +174,16 @@ def percentage(text: str) -> float:
     if not 0 < value <= 1000:
         raise argparse.ArgumentTypeError(f"'{text}' is not above 0 and at most 1000")
     return value / 100
+
+
+def percentage_or_zero(text: str) -> float:
+    return percentage(text) if float(text.removesuffix("%")) else 0
+
+
+def add_planted(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--planted", action="append", default=[], metavar="PATTERN",
+                        help="the collectors that match have a fault on purpose, and must show a "
+                        "violation; repeatable")
 
 
 def report_parser() -> argparse.ArgumentParser:
@@ -149,7 +197,8 @@ def report_parser() -> argparse.ArgumentParser:
                         help="where to write (default: the first DIR)")
     parser.add_argument("--no-plots", action="store_true", help="leave plots out of the Markdown")
     parser.add_argument("--check", action="store_true",
-                        help="exit 1 if anything failed, or a run stopped early")
+                        help="exit 1 if anything failed, or a run stopped early or judged nothing")
+    add_planted(parser)
     parser.set_defaults(run=report)
     return parser
 
@@ -166,6 +215,10 @@ def compare_parser() -> argparse.ArgumentParser:
                         help="judge this measure; repeatable (default: cpu_s and peak_rss_bytes)")
     parser.add_argument("--threshold", type=percentage, default=comparison.THRESHOLD,
                         metavar="PERCENT", help="the least change that counts (default: 10)")
+    parser.add_argument("--drift", type=percentage_or_zero, default=comparison.DRIFT,
+                        metavar="PERCENT", help="the standard deviation of the machine's speed "
+                        "from one run to another (default: 5)")
+    add_planted(parser)
     parser.add_argument("--strict", action="store_true",
                         help="also fail if a case is no longer tested, or a measure is undecided")
     parser.set_defaults(run=compare)

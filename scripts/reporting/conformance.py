@@ -7,21 +7,40 @@ from typing import Iterator, Sequence
 from .document import (Block, Facts, Fold, Heading, Listing, Paragraph, Span, Table, Text, code,
                        count)
 from .loading import clean
-from .results import (Results, case_verdict, fault_of, grouped, search_name, search_verdict,
-                      signature, story_of)
+from .results import (OVER_A_BOUND, Results, case_verdict, conclusive_share, grouped, identity,
+                      is_over_a_bound, is_policy, reason_of, search_name, search_verdict,
+                      story_of, unexpected)
 from .schema import Case, Search, Violation
 from .units import number
 
-SYMBOLS = {"pass": "✓", "fail": "✗", "known": "▲", "inconclusive": "?", "skip": "○"}
-MEANINGS = {"pass": "passed", "fail": "failed", "known": "failed in a known way",
+SYMBOLS = {"pass": "✓", "fail": "✗", "bound": "◆", "known": "▲", "known-bound": "△",
+           "inconclusive": "?", "skip": "○"}
+MEANINGS = {"pass": "passed", "fail": "failed",
+            "bound": f"{OVER_A_BOUND} (a failure, though a matter of policy)",
+            "known": "failed in a known way", "known-bound": f"{OVER_A_BOUND} in a known way",
             "inconclusive": "inconclusive (the hazard did not arise)",
             "skip": "skipped (the collector lacks the feature)"}
+AS_POLICY = {"fail": "bound", "known": "known-bound"}
+HEADINGS = {"fail": "Unexpected violations", "bound": "Over a bound", "known": "Known failures",
+            "known-bound": "Known to be over a bound"}
 NOT_RUN = Span("·", "quiet", tip="not run")
 LONGEST_TRACE, MOST_NAMED = 40, 12
 
 
 def mark(verdict: str, text: str = "", link: str = "", tip: str = "") -> Span:
     return Span(f"{SYMBOLS[verdict]} {text}".strip(), verdict, link, tip or MEANINGS[verdict])
+
+
+def shown(verdict: str, is_bound: bool) -> str:
+    return AS_POLICY.get(verdict, verdict) if is_bound else verdict
+
+
+def shown_case(case: Case) -> str:
+    return shown(case_verdict(case), is_over_a_bound(case))
+
+
+def shown_violation(violation: Violation) -> str:
+    return shown("known" if violation.get("known") else "fail", is_policy(violation))
 
 
 def spaced(parts: Sequence[Span]) -> list[Span]:
@@ -45,11 +64,12 @@ class Bug:
 class Conformance:
     def __init__(self, results: Results) -> None:
         self.results = results
-        self.cases = [case for case in results.cases.values() if not fault_of(case["collector"])]
+        self.cases = [case for case in results.cases.values()
+                      if case["collector"] not in results.planted]
         self.searches = [search for search in results.searches.values()
-                         if not fault_of(search["collector"])]
+                         if search["collector"] not in results.planted]
         self.collectors = results.in_order(case["collector"] for case in self.cases)
-        self.bugs: dict[tuple[str, str, str], Bug] = {}
+        self.bugs: dict[tuple[str, ...], Bug] = {}
         self.anchors: dict[tuple[str, str], str] = {}
         for case in self.cases:
             self.note_bugs(case, case["case"])
@@ -58,8 +78,10 @@ class Conformance:
 
     def note_bugs(self, entry: Case | Search, place: str) -> None:
         collector = entry["collector"]
-        for violation in sorted(entry["violations"], key=lambda each: each.get("known", False)):
-            key = collector, signature(violation), repr((violation["message"], story_of(violation)))
+        for violation in sorted(entry["violations"],
+                                key=lambda each: (each.get("known", False), is_policy(each))):
+            key = (collector, shown_violation(violation), identity(violation),
+                   repr((violation["message"], story_of(violation))))
             bug = self.bugs.setdefault(
                 key, Bug(collector, violation, [], f"violation-{len(self.bugs) + 1}"))
             bug.places.append(place)
@@ -76,21 +98,24 @@ class Conformance:
             else:
                 yield Listing(clean("".join(lines)).rstrip())
 
-    def violations(self, are_known: bool) -> Iterator[Block]:
-        bugs = [bug for bug in self.bugs.values() if bug.violation.get("known", False) == are_known]
+    def violations(self, verdict: str) -> Iterator[Block]:
+        bugs = [bug for bug in self.bugs.values() if shown_violation(bug.violation) == verdict]
         if bugs:
-            yield Heading(2, "Known failures" if are_known else "Unexpected violations")
+            yield Heading(2, HEADINGS[verdict])
+        if bugs and verdict in AS_POLICY.values():
+            yield Paragraph("The collector used more memory than the suite allows. How much is "
+                            "too much is a matter of policy: no object was harmed.")
         for place, bug in enumerate(bugs):
             more = f" and {len(bug.places) - 1} more" if len(bug.places) > 1 else ""
             summary: Text = [
-                mark("known" if are_known else "fail"), " ", Span(bug.collector, "strong"), ": ",
-                code(signature(bug.violation)), f" in {bug.places[0]}{more}"]
+                mark(verdict), " ", Span(bug.collector, "strong"), ": ",
+                code(identity(bug.violation)), f" in {bug.places[0]}{more}"]
             places = [Paragraph(f"Seen in {', '.join(bug.places)}.")] if more else []
             yield Fold(summary, [*self.story(bug.violation), *places], bug.anchor,
-                       is_open=not are_known and place < 3)
+                       is_open=verdict in ("fail", "bound") and place < 3)
 
     def tally(self, cases: Sequence[Case]) -> Text:
-        groups = grouped(cases, case_verdict)
+        groups = grouped(cases, shown_case)
         return spaced([mark(verdict, str(len(groups[verdict])),
                             self.link_to(groups[verdict][0]))
                        for verdict in SYMBOLS if verdict in groups]) or NOT_RUN
@@ -103,7 +128,8 @@ class Conformance:
         if not case:
             return NOT_RUN
         tip = case.get("reason") or count(case.get("variants", 0), "variant")
-        return mark(case_verdict(case), link=self.link_to(case), tip=f"{case['outcome']}: {tip}")
+        outcome = OVER_A_BOUND if is_over_a_bound(case) else case["outcome"]
+        return mark(shown_case(case), link=self.link_to(case), tip=f"{outcome}: {tip}")
 
     def overview(self, families: dict[str, list[Case]]) -> Table:
         """Collectors run down the side, where their long names do no harm."""
@@ -144,7 +170,9 @@ class Conformance:
         families = dict(sorted(grouped(self.cases, family_of).items()))
         yield Heading(2, "Conformance")
         yield self.overview(families)
+        used = set(map(shown_case, self.cases))
         legend = [part for verdict, meaning in MEANINGS.items()
+                  if verdict in used or verdict not in AS_POLICY.values()
                   for part in (Span(", "), mark(verdict), Span(f"\N{NO-BREAK SPACE}{meaning}"))]
         yield Paragraph([Span("Cases in each family: "), *legend[1:], Span(".")])
         yield from self.unsteady()
@@ -154,41 +182,38 @@ class Conformance:
 
     def search_row(self, search: Search) -> list[Text]:
         name, found = search_name(search), len(search["violations"])
+        verdict = shown(search_verdict(search), is_over_a_bound(search))
         return [search["collector"], name,
-                f"{search['programs']:,}" if "programs" in search else "",
+                f"{search['programs']:,}" if "programs" in search else "", conclusive_share(search),
                 f"{search['operations']:,}", f"{search['collections']:,}", number(search["cpu_s"]),
-                mark(search_verdict(search), str(found),
+                mark(verdict, reason_of(search) if verdict == "inconclusive" else str(found),
                      self.anchors.get((search["collector"], name), ""))]
 
     def search_table(self) -> Iterator[Block]:
         if self.searches:
             yield Heading(2, "Searches")
             yield Paragraph("Generated programs, held to the same rules as the cases.")
-            yield Table(["Collector", "Search", "Programs", "Operations", "Collections", "CPU (s)",
-                         "Violations"], list(map(self.search_row, self.searches)), "llr")
+            yield Table(["Collector", "Search", "Programs", "Conclusive", "Operations",
+                         "Collections", "CPU (s)", "Violations"],
+                        list(map(self.search_row, self.searches)), "llr")
             yield Fold("What each search covered", [Table(["Collector", "Search", "Programs"], [
                 [each["collector"], search_name(each),
                  some_of(each.get("coverage", "").splitlines(), "; ")] for each in self.searches])])
 
-    def faulty(self) -> dict[str, list[Case | Search]]:
-        entries: list[Case | Search] = [*self.results.cases.values(),
-                                        *self.results.searches.values()]
-        return grouped((entry for entry in entries if fault_of(entry["collector"])),
-                       lambda entry: entry["collector"])
-
     def fault_row(self, collector: str, entries: list[Case | Search]) -> list[Text]:
-        failed = Counter(entry.get("search", "cases") for entry in entries if entry["violations"])
+        failed = Counter(entry.get("search", "cases") for entry in entries if unexpected(entry))
         cases = sum("case" in entry for entry in entries)
         searches = [str(name) for name in failed if name != "cases"]
-        kinds = Counter(each["kind"] for entry in entries for each in entry["violations"])
-        return [code(collector.partition("fault=")[2]),
+        kinds = Counter(OVER_A_BOUND if is_policy(each) else each["kind"]
+                        for entry in entries for each in unexpected(entry))
+        return [code(collector),
                 mark("pass", "caught") if kinds else mark("fail", "missed"),
                 f"{failed['cases']} of {cases}" if cases else "not run",
                 ", ".join(searches) or ("none" if cases < len(entries) else "not run"),
                 ", ".join(kind for kind, _ in kinds.most_common())]
 
     def faults(self) -> Iterator[Block]:
-        faulty = self.faulty()
+        faulty = self.results.faults
         if not faulty:
             return
         yield Heading(2, "Faults caught")
@@ -198,9 +223,9 @@ class Conformance:
                     [self.fault_row(*item) for item in faulty.items()], "llrl")
         stories = []
         for collector, entries in faulty.items():
-            if violations := [each for entry in entries for each in entry["violations"]]:
+            if violations := [each for entry in entries for each in unexpected(entry)]:
                 shortest = min(violations, key=lambda each: each.get("operations", 0))
-                stories.append(Fold([Span(collector, "strong"), ": ", code(signature(shortest))],
+                stories.append(Fold([Span(collector, "strong"), ": ", code(identity(shortest))],
                                     list(self.story(shortest))))
         if stories:
             yield Fold("The shortest story of each fault", stories)

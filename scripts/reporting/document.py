@@ -9,7 +9,7 @@ COLOUR_COUNT = 7
 @dataclass(frozen=True)
 class Span:
     text: str
-    style: str = ""  # code, strong, quiet, or a verdict: pass, fail, known, inconclusive, skip
+    style: str = ""  # code, strong, quiet, or a key of conformance.SYMBOLS
     link: str = ""  # an anchor in this document
     tip: str = ""
 

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Sequence
 
+AMPLE_FREEDOM = 200  # past this, Student's t is as good as normal
+
 
 def t_tail(t: float, freedom: float) -> float:
     """P(T > t). Substituting t = sqrt(freedom) * tan(a) leaves a power of cos(a) to integrate."""
@@ -64,14 +66,26 @@ class Mean:
         shares = sum((mean.error / error) ** 4 / mean.freedom for mean in (self, other))
         return Mean(value, error, round(1 / shares, 1))
 
+    def blurred(self, deviation: float) -> "Mean":
+        """With a further, independent error whose standard deviation is known."""
+        if not (self.freedom and deviation):
+            return self
+        error = math.hypot(self.error, deviation)
+        share = max((self.error / error) ** 4, self.freedom / AMPLE_FREEDOM)
+        return Mean(self.value, error, math.floor(self.freedom / share))
+
     @property
     def margin(self) -> float:
         """Half the width of the 95% interval."""
         return self.error * t_quantile(0.025, self.freedom) if self.error else 0
 
     @property
-    def p_value(self) -> float:
-        """One-sided: the chance of lying this far to this side of zero by luck."""
-        if not self.freedom or not self.value:
+    def ceiling(self) -> float:
+        """The true value is below this, with 95% confidence."""
+        return self.value + (self.error * t_quantile(0.05, self.freedom) if self.error else 0)
+
+    def p_value(self, sign: int) -> float:
+        """One-sided: the chance of lying this far to the side of `sign` by luck."""
+        if not self.freedom or self.value * sign <= 0:
             return 1
         return t_tail(abs(self.value) / self.error, self.freedom) if self.error else 0

@@ -2,14 +2,15 @@
 import csv
 import io
 import json
-from typing import Any, Iterable, Iterator, Mapping, Sequence
+from typing import Any, Iterator, Mapping, Sequence
 from xml.etree import ElementTree
 
 from .conformance import family_of
 from .document import Facts
 from .estimates import Mean
-from .results import (Results, benchmark_outcome, case_verdict, column, fault_of, grouped,
-                      search_name, search_verdict, signature, story_of, unexpected, work_name)
+from .results import (OVER_A_BOUND, Results, benchmark_outcome, case_verdict, column, decisive,
+                      identity, is_caught, is_over_a_bound, is_policy, reason_of, search_name,
+                      search_verdict, settings_of, story_of, work_name)
 from .schema import FORMAT, Case, Search, Violation
 from .units import number, unit_of
 
@@ -34,23 +35,43 @@ def csv_text(rows: Sequence[Row]) -> str:
     return output.getvalue()
 
 
+def collector_rows(results: Results) -> list[Row]:
+    """Only if some collector has more to tell than its version."""
+    if not any((*results.environments.values(), *results.controls.values())):
+        return []
+    return [{"collector": name, "version": version,
+             "environment": settings_of(results.environments.get(name, {})),
+             **{f"control {key}": state for key, state in results.controls.get(name, {}).items()}}
+            for name, version in results.versions.items()]
+
+
 def csv_files(results: Results) -> Iterator[tuple[str, str]]:
+    """The text is empty for a table without rows."""
     places: list[tuple[tuple[str, str], Case | Search]] = [*results.cases.items(),
                                                            *results.searches.items()]
     tables: dict[str, Sequence[Row]] = {
-        "cases": [{**case, "known": case_verdict(case) == "known"}
+        "cases": [{**case, "known": case_verdict(case) == "known",
+                   "policy": is_over_a_bound(case)}
                   for case in results.cases.values()],
-        "searches": [{**search, "violations": len(search["violations"])}
+        "searches": [{**search, "violations": len(search["violations"]),
+                      "verdict": search_verdict(search), "policy": is_over_a_bound(search)}
                      for search in results.searches.values()],
-        "violations": [{"collector": collector, "seen_in": place, **violation}
+        "violations": [{"collector": collector, "seen_in": place, **violation,
+                        "policy": is_policy(violation)}
                        for (collector, place), entry in places
                        for violation in entry["violations"]],
         "benchmarks": [{**entry, "sample": index + 1 if sample else None, **sample}
                        for entry in results.benchmarks.values()
                        for index, sample in enumerate(entry["samples"] or [{}])],
         "experiments": list(results.experiments.values()),
+        "collectors": collector_rows(results),
+        "problems": [{"kind": kind, "message": message} for kind, message in results.problems()],
     }
-    return ((f"{name}.csv", csv_text(rows)) for name, rows in tables.items() if rows)
+    return ((f"{name}.csv", csv_text(rows) if rows else "") for name, rows in tables.items())
+
+
+def type_of(violation: Violation) -> str:
+    return "over-a-bound" if is_policy(violation) else violation["kind"]
 
 
 class JUnit:
@@ -68,20 +89,22 @@ class JUnit:
                                       name=name, time=f"{seconds:.3f}")
         if tag:
             result = ElementTree.SubElement(test, tag, message=message)
-            stories = [f"{signature(each)}: {each['message']}\n{Facts(story_of(each)).in_columns}"
+            stories = [f"{identity(each)}: {each['message']}\n{Facts(story_of(each)).in_columns}"
                        for each in violations]
             # GitLab shows the text, and never the message.
             result.text = "\n\n".join(stories if stories and tag != "skipped"
                                       else [message, *stories])
             if tag != "skipped":
-                result.set("type", violations[0]["kind"] if violations else group)
+                result.set("type", type_of(violations[0]) if violations else group)
 
     def add_judged(self, entry: Case | Search, group: str, name: str, verdict: str) -> None:
-        violations = unexpected(entry) or entry["violations"]
-        reason = str(entry.get("reason", verdict))
+        violations = decisive(entry)
+        reason = reason_of(entry) or verdict
         if violations:
             reason = violations[0].get("known_reason", violations[0]["message"])
         prefix = {"known": "known failure: ", "inconclusive": "inconclusive: "}.get(verdict, "")
+        if is_over_a_bound(entry):
+            prefix += f"{OVER_A_BOUND}: "
         self.add(entry["collector"], group, name, seconds=entry.get("cpu_s", 0),
                  tag={"pass": "", "fail": "failure"}.get(verdict, "skipped"),
                  message=prefix + reason, violations=violations)
@@ -90,13 +113,12 @@ class JUnit:
         tag = {"fail": "failure", "skip": "skipped"}.get(outcome, "")
         self.add(collector, group, name, tag=tag, message=why)
 
-    def add_faults(self, entries: Iterable[Case | Search]) -> None:
-        faulty = grouped((entry for entry in entries if fault_of(entry["collector"])),
-                         lambda entry: entry["collector"])
-        for collector, group in faulty.items():
-            is_caught = any(entry["violations"] for entry in group)
-            self.add("sweepcheck", "faults", collector, tag="" if is_caught else "failure",
-                     message="the seeded fault was missed")
+    def add_properties(self, suite: str, properties: Mapping[str, str]) -> None:
+        if properties and suite in self.suites:
+            parent = ElementTree.Element("properties")
+            self.suites[suite].insert(0, parent)
+            for name, value in properties.items():
+                ElementTree.SubElement(parent, "property", name=name, value=value)
 
     def text(self) -> str:
         for parent in (self.root, *self.suites.values()):
@@ -113,23 +135,31 @@ class JUnit:
 def junit_tests(results: Results) -> JUnit:
     tests = JUnit()
     for case in results.cases.values():
-        if not fault_of(case["collector"]):
+        if case["collector"] not in results.planted:
             tests.add_judged(case, family_of(case), case["case"], case_verdict(case))
     for search in results.searches.values():
-        if not fault_of(search["collector"]):
+        if search["collector"] not in results.planted:
             tests.add_judged(search, "searches", search_name(search), search_verdict(search))
-    tests.add_faults((*results.cases.values(), *results.searches.values()))
+    for collector, entries in results.faults.items():
+        tests.add("sweepcheck", "faults", collector, tag="" if is_caught(entries) else "failure",
+                  message="the seeded fault was missed")
     for entry in results.benchmarks.values():
         tests.add_measured(entry["collector"], "benchmarks", work_name(entry),
                            benchmark_outcome(entry), entry.get("reason", ""))
     for (collector, name, variant), experiment in results.experiments.items():
         tests.add_measured(collector, "experiments", f"{name}/{variant}", experiment["outcome"],
                            experiment.get("reason", ""))
-    for group, messages in (("stale", results.stale), ("untested", results.untested)):
-        for message in messages:
-            tests.add("sweepcheck", group, message, tag="failure", message=message)
-    if not results.is_complete:
-        tests.add("sweepcheck", "run", "complete", tag="error", message="a run stopped early")
+    for kind, message in results.problems():
+        if kind == "incomplete":
+            tests.add("sweepcheck", "run", "complete", tag="error", message=message)
+        else:
+            tests.add("sweepcheck", kind, message, tag="error" if kind == "error" else "failure",
+                      message=message)
+    for name in results.versions:
+        tests.add_properties(name, {
+            **{f"environment.{key}": value
+               for key, value in results.environments.get(name, {}).items()},
+            **{f"control.{key}": state for key, state in results.controls.get(name, {}).items()}})
     return tests
 
 
@@ -139,13 +169,14 @@ def junit(results: Results) -> str:
 
 def failures(results: Results) -> list[str]:
     """A line for each test that a reader of the JUnit file would show in red."""
-    return [f"{test.get('classname')}: {test.get('name')}"
+    return [": ".join(dict.fromkeys(filter(None, (test.get("classname"), test.get("name"),
+                                                  result.get("message")))))
             for test in junit_tests(results).root.iter("testcase")
-            if any(result.tag != "skipped" for result in test)]
+            for result in test if result.tag != "skipped"]
 
 
 def benchmark_json(results: Results) -> str:
-    """For github-action-benchmark's `customSmallerIsBetter`."""
+    """For github-action-benchmark's `customSmallerIsBetter`. Empty if there is no figure."""
     figures = []
     for (collector, work), entry in results.benchmarks.items():
         for measure in TRACKED:
@@ -155,7 +186,7 @@ def benchmark_json(results: Results) -> str:
                 figures.append({"name": f"{collector} {work} {measure.rpartition('_')[0]}",
                                 "value": mean.value * scale, "unit": unit, **spread,
                                 "extra": f"mean of {len(values)}, with its 95% interval"})
-    return json.dumps(figures, indent=1) + "\n"
+    return json.dumps(figures, indent=1) + "\n" if figures else ""
 
 
 def results_json(results: Results) -> str:
@@ -163,12 +194,18 @@ def results_json(results: Results) -> str:
     for source in results.sources:  # the machine that matters is the one that was timed
         if source.get("command") == "bench":
             merged.update(source)
+    for of_one_run in ("arguments", "exit_status", "error"):
+        merged.pop(of_one_run, None)
+    collectors = [{"collector": name, "version": version,
+                   "environment": results.environments.get(name, {}),
+                   "controls": results.controls.get(name, {})}
+                  for name, version in results.versions.items()]
     merged.update(command="report", complete=results.is_complete, sources=results.sources,
-                  collectors=[{"collector": name, "version": version}
-                              for name, version in results.versions.items()])
+                  collectors=collectors)
     lines = [f"{json.dumps(key)}: {json.dumps(value)}" for key, value in merged.items()]
     # An entry to a line keeps the file small, and its changes readable under version control.
-    for section in ("cases", "searches", "benchmarks", "experiments", "stale", "untested"):
+    for section in ("cases", "searches", "benchmarks", "experiments", "stale", "untested",
+                    "displaced"):
         entries = ",\n".join(json.dumps(entry, separators=(",", ":"))
                              for entry in getattr(results, section).values())
         lines.append(f'"{section}": [\n{entries}]')

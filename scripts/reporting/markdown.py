@@ -26,11 +26,11 @@ def inline(span: Span) -> str:
     # Whether a bar inside backticks needs escaping depends on the viewer and the block.
     if span.style == "code" and span.text and not re.search(r"[`|\n]", span.text):
         text = f"`{span.text}`"
-    elif span.style in ("strong", "fail") and span.text.strip():
+    elif span.style in ("strong", "fail", "bound") and span.text.strip():
         text = f"**{escape(span.text.strip())}**"
     else:
         text = escape(span.text)
-    if span.style in ("pass", "fail", "known", "inconclusive"):
+    if span.style in ("pass", "fail", "bound", "known", "known-bound", "inconclusive"):
         text = text.replace(" ", "\N{NO-BREAK SPACE}")
     return f"[{text}](#{span.link})" if span.link else text
 

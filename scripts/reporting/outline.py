@@ -1,14 +1,19 @@
 """The whole report, surprises first."""
+import shlex
 from collections import Counter
 from typing import Iterator
 
 from . import experiments, performance
-from .conformance import Conformance, some_of
-from .document import Block, Facts, Heading, Paragraph, Span, Table, Text, count, keys_for
-from .results import (Results, benchmark_outcome, case_verdict, fault_of, grouped, machine_facts,
-                      work_name)
+from .conformance import Conformance, shown_case, shown_violation, some_of
+from .document import (Block, Facts, Fold, Heading, Listing, Paragraph, Span, Table, Text, count,
+                       keys_for)
+from .results import (OVER_A_BOUND, Results, benchmark_outcome, grouped, is_caught,
+                      machine_facts, settings_of, work_name)
 
 TITLE = "sweepcheck report"
+PROBLEMS = {"error": "Error: {}", "displaced": "Displaced: {}", "untested": "Untested: {}",
+            "incomplete": "A run stopped early, so these results are incomplete.",
+            "stale": "Stale known failure: {}"}
 
 
 def machines(results: Results) -> list[tuple[dict[str, str], list[str]]]:
@@ -19,19 +24,15 @@ def machines(results: Results) -> list[tuple[dict[str, str], list[str]]]:
             for facts, sources in groups.items()]
 
 
-def warnings(results: Results, conformance: Conformance) -> Iterator[str]:
-    if not results.is_complete:
-        yield "A run stopped early, so these results are incomplete."
-    yield from (f"Stale known failure: {message}" for message in results.stale)
-    yield from (f"Untested: {message}" for message in results.untested)
+def warnings(results: Results) -> Iterator[str]:
+    yield from (PROBLEMS[kind].format(message) for kind, message in results.problems())
     failed = [f"{work_name(entry)} on {entry['collector']}"
               for entry in results.benchmarks.values() if benchmark_outcome(entry) == "fail"]
     failed += [f"{entry['experiment']} on {entry['collector']}"
                for entry in results.experiments.values() if entry["outcome"] == "fail"]
     if failed:
         yield f"These failed, and so give no figure: {some_of(failed)}."
-    if missed := [collector for collector, entries in conformance.faulty().items()
-                  if not any(entry["violations"] for entry in entries)]:
+    if missed := [name for name, entries in results.faults.items() if not is_caught(entries)]:
         yield f"These seeded faults were missed: {some_of(missed)}."
     if sum(bool({"bench", "experiment"} & set(commands)) for _, commands in machines(results)) > 1:
         yield "The measurements come from different machines, and may not be comparable."
@@ -39,29 +40,53 @@ def warnings(results: Results, conformance: Conformance) -> Iterator[str]:
 
 def headline(results: Results, conformance: Conformance) -> Iterator[tuple[str, Text]]:
     if cases := conformance.cases:
-        verdicts = Counter(map(case_verdict, cases))
+        verdicts = Counter(map(shown_case, cases))
+        bounds = verdicts["bound"] + verdicts["known-bound"]
         yield "Cases", (
             f"{len({case['case'] for case in cases}):,} on "
             f"{count(len(conformance.collectors), 'collector')}, in "
             f"{count(sum(case.get('variants', 0) for case in cases), 'variant')}: "
             f"{verdicts['pass']:,} passed, {verdicts['fail'] + verdicts['known']:,} failed "
-            f"({verdicts['known']:,} known), {verdicts['inconclusive']:,} inconclusive, "
-            f"{verdicts['skip']:,} skipped")
+            f"({verdicts['known']:,} known), "
+            + (f"{bounds:,} {OVER_A_BOUND} ({verdicts['known-bound']:,} known), " if bounds else "")
+            + f"{verdicts['inconclusive']:,} inconclusive, {verdicts['skip']:,} skipped")
     if searches := conformance.searches:
+        counted = [each for each in searches if "conclusive" in each and "programs" in each]
+        share = (f"; {sum(each['conclusive'] for each in counted):,} of "
+                 f"{count(sum(each['programs'] for each in counted), 'program')} conclusive")
         yield "Searches", (f"{count(sum(each['operations'] for each in searches), 'operation')}, "
-                           f"{count(sum(each['collections'] for each in searches), 'collection')}")
+                           f"{count(sum(each['collections'] for each in searches), 'collection')}"
+                           + (share if counted else ""))
     if cases or searches:
-        known = sum(bug.violation.get("known", False) for bug in conformance.bugs.values())
-        others = len(conformance.bugs) - known
-        yield "Violations", [Span(f"{others:,} unexpected", "fail" if others else "pass"),
-                             f" and {known:,} known"]
-    if faulty := conformance.faulty():
-        caught = sum(any(entry["violations"] for entry in entries) for entries in faulty.values())
+        bugs = Counter(shown_violation(bug.violation) for bug in conformance.bugs.values())
+        calm = "" if bugs["bound"] or any(results.problems()) else "pass"
+        yield "Violations", [Span(f"{bugs['fail']:,} unexpected", "fail" if bugs["fail"] else calm),
+                             f" and {bugs['known']:,} known"]
+        if bugs["bound"] or bugs["known-bound"]:
+            yield "Over a bound", [
+                Span(f"{bugs['bound']:,} unexpected", "bound" if bugs["bound"] else ""),
+                f" and {bugs['known-bound']:,} known"]
+    if faulty := results.faults:
+        caught = sum(map(is_caught, faulty.values()))
         yield "Seeded faults", f"{caught} of {len(faulty)} caught"
     if results.benchmarks:
         collectors, works = map(set, zip(*results.benchmarks))
         yield "Benchmarks", \
             f"{count(len(works), 'workload')} on {count(len(collectors), 'collector')}"
+
+
+def collector_table(results: Results) -> Iterator[Block]:
+    names = [name for name in results.versions if name not in results.planted]
+    extras = {"Environment": [settings_of(results.environments.get(name, {})) for name in names],
+              "Controls": [", ".join(map(" ".join, sorted(results.controls.get(name, {}).items())))
+                           for name in names]}
+    columns = {"Collector": names, "Version": [results.versions[name] for name in names],
+               **{heading: cells for heading, cells in extras.items() if any(cells)}}
+    if names:
+        yield Table(list(columns), list(zip(*columns.values())))
+    if "Controls" in columns:
+        yield Paragraph("A control leaves out one kind of barrier on purpose. Where its loss was "
+                        "unseen, the cases that depend on it can show nothing.")
 
 
 def setup(results: Results) -> Iterator[Block]:
@@ -73,9 +98,9 @@ def setup(results: Results) -> Iterator[Block]:
                     f"{', '.join(versions)}".rstrip() + when + ".")
     for facts, commands in machines(results):
         yield Facts([("commands", ", ".join(commands)), *facts.items()])
-    if rows := [[name, version] for name, version in results.versions.items()
-                if not fault_of(name)]:
-        yield Table(["Collector", "Version"], rows)
+    yield from collector_table(results)
+    if lines := [shlex.join(each["arguments"]) for each in results.sources if "arguments" in each]:
+        yield Fold("The commands", [Listing("\n".join(lines))])
 
 
 def outline(results: Results) -> list[Block]:
@@ -83,9 +108,10 @@ def outline(results: Results) -> list[Block]:
     measured = results.in_order(key[0] for key in (*results.benchmarks, *results.experiments))
     keys = keys_for(list(dict.fromkeys(
         [*measured, *map(experiments.name_of, results.experiments.values())])))
-    return [*(Paragraph(text, is_warning=True) for text in warnings(results, conformance)),
+    return [*(Paragraph(text, is_warning=True) for text in warnings(results)),
             Facts(list(headline(results, conformance))),
-            *conformance.violations(are_known=False), *conformance.matrix(),
-            *conformance.search_table(), *conformance.violations(are_known=True),
+            *conformance.violations("fail"), *conformance.violations("bound"),
+            *conformance.matrix(), *conformance.search_table(),
+            *conformance.violations("known"), *conformance.violations("known-bound"),
             *conformance.faults(), *experiments.section(results, keys),
             *performance.section(results, keys), *setup(results)]

@@ -1,12 +1,15 @@
 """Merged results, and the questions that every format asks of them."""
 import re
+import shlex
 from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Callable, Hashable, Iterable, Sequence, TypeVar
+from typing import Callable, Hashable, Iterable, Iterator, Sequence, TypeVar, cast
 
-from .schema import (Benchmark, Case, Experiment, Machine, Problem, Sample, Search, Source,
-                     Violation)
+from .schema import (Benchmark, Case, Control, Displaced, Experiment, Machine, Problem, Run, Sample,
+                     Search, Source, Violation)
+
+OVER_A_BOUND = "over a bound"
 
 Item = TypeVar("Item")
 Name = TypeVar("Name", bound=Hashable)
@@ -16,12 +19,16 @@ Name = TypeVar("Name", bound=Hashable)
 class Results:
     sources: list[Source] = field(default_factory=list)
     versions: dict[str, str] = field(default_factory=dict)  # of every collector, in order
+    environments: dict[str, dict[str, str]] = field(default_factory=dict)
+    controls: dict[str, dict[str, Control]] = field(default_factory=dict)
+    planted: set[str] = field(default_factory=set)  # the collectors that --planted names
     cases: dict[tuple[str, str], Case] = field(default_factory=dict)
     searches: dict[tuple[str, str], Search] = field(default_factory=dict)
     benchmarks: dict[tuple[str, str], Benchmark] = field(default_factory=dict)
     experiments: dict[tuple[str, str, str], Experiment] = field(default_factory=dict)
     stale: dict[str, Problem] = field(default_factory=dict)
     untested: dict[str, Problem] = field(default_factory=dict)
+    displaced: dict[str, Displaced] = field(default_factory=dict)
     traces: dict[str, Path] = field(default_factory=dict)
 
     def in_order(self, collectors: Iterable[str]) -> list[str]:
@@ -32,6 +39,30 @@ class Results:
     def is_complete(self) -> bool:
         return all(source.get("complete", True) for source in self.sources)
 
+    @property
+    def judged(self) -> list[Case | Search]:
+        return [*self.cases.values(), *self.searches.values()]
+
+    @property
+    def faults(self) -> dict[str, list[Case | Search]]:
+        """What ran on each collector with a planted fault."""
+        groups = grouped(self.judged, lambda entry: entry["collector"])
+        return {name: groups.get(name, []) for name in self.in_order(self.planted)}
+
+    @property
+    def errors(self) -> list[str]:
+        return list(dict.fromkeys(f"{command_of(source)} ended in an error: {source['error']}"
+                                  for source in self.sources if "error" in source))
+
+    def problems(self) -> Iterator[tuple[str, str]]:
+        """What fails the check and belongs to no one entry: its kind, and a message."""
+        yield from (("error", message) for message in self.errors)
+        if any(not each.get("complete", True) and "error" not in each for each in self.sources):
+            yield "incomplete", "a run stopped early"
+        for kind, messages in (("displaced", list(self.displaced)), ("stale", list(self.stale)),
+                               ("untested", list(self.untested))):
+            yield from ((kind, message) for message in messages)
+
 
 def grouped(items: Iterable[Item], key: Callable[[Item], Name]) -> dict[Name, list[Item]]:
     groups = defaultdict(list)
@@ -40,10 +71,22 @@ def grouped(items: Iterable[Item], key: Callable[[Item], Name]) -> dict[Name, li
     return dict(groups)
 
 
-def fault_of(collector: str) -> str | None:
-    """The fault that was seeded on purpose, if any."""
-    found = re.search(r"[:,]fault=([^, ]+)", collector)
-    return found[1] if found and found[1] != "none" else None
+def command_of(run: Source | Displaced) -> str:
+    words = shlex.join(run.get("arguments", [])) or run.get("command")
+    return f"'{words}'" if words else "a command"
+
+
+def mentions(message: str, collector: str) -> bool:
+    """Not as a part of a longer name, such as that of the same collector with options."""
+    return bool(re.search(rf"(?<![^\s']){re.escape(collector)}(?=[:,;.']?(\s|$))", message))
+
+
+def judged_in(run: Run) -> list[Case | Search]:
+    return [*run.get("cases", []), *run.get("searches", [])]
+
+
+def settings_of(environment: dict[str, str]) -> str:
+    return " ".join(f"{name}={shlex.quote(value)}" for name, value in sorted(environment.items()))
 
 
 def signature(violation: Violation) -> str:
@@ -52,14 +95,57 @@ def signature(violation: Violation) -> str:
     return " ".join([violation["kind"], *parts])
 
 
+def is_policy(violation: Violation) -> bool:
+    return violation.get("policy", False)
+
+
+def identity(violation: Violation) -> str:
+    """The signature alone does not tell a missed bound from a refused allocation."""
+    return signature(violation) + (f" ({OVER_A_BOUND})" if is_policy(violation) else "")
+
+
 def unexpected(entry: Case | Search) -> list[Violation]:
     return [violation for violation in entry["violations"] if not violation.get("known")]
 
 
+def decisive(entry: Case | Search) -> list[Violation]:
+    """The violations that give the entry its verdict, defects first."""
+    return sorted(unexpected(entry) or entry["violations"], key=is_policy)
+
+
+def is_over_a_bound(entry: Case | Search) -> bool:
+    """Whether it failed on matters of policy alone."""
+    return bool(entry["violations"]) and is_policy(decisive(entry)[0])
+
+
+def is_caught(entries: Iterable[Case | Search]) -> bool:
+    """A known defect of the collector is not the fault that was planted in it."""
+    return any(map(unexpected, entries))
+
+
+def has_concluded(search: Search) -> bool:
+    return search["operations"] > 0 and search.get("conclusive", 1) > 0
+
+
+def conclusive_share(search: Search) -> str:
+    programs, conclusive = search.get("programs", 0), search.get("conclusive")
+    if conclusive is None or programs <= 0:
+        return ""
+    # Only none reads as 0%, and only all as 100%.
+    share = conclusive / programs
+    return f"{min(max(share, 0.001), 0.999) if 0 < share < 1 else share:.1%}"
+
+
 def search_verdict(search: Search) -> str:
     if not search["violations"]:
-        return "pass" if search["operations"] and "reason" not in search else "inconclusive"
+        return "pass" if has_concluded(search) and "reason" not in search else "inconclusive"
     return "fail" if unexpected(search) else "known"
+
+
+def reason_of(entry: Case | Search) -> str:
+    """Why one without a violation is no pass."""
+    is_idle = "case" not in entry and not has_concluded(cast(Search, entry))
+    return entry.get("reason", "no program was conclusive" if is_idle else "")
 
 
 def case_verdict(case: Case) -> str:
@@ -69,7 +155,8 @@ def case_verdict(case: Case) -> str:
 
 
 def benchmark_outcome(benchmark: Benchmark) -> str:
-    return benchmark.get("outcome", "pass" if benchmark["samples"] else "skip")
+    outcome = benchmark.get("outcome", "pass")
+    return "skip" if outcome == "pass" and not benchmark["samples"] else outcome
 
 
 def search_name(search: Search) -> str:

@@ -34,6 +34,7 @@ class Violation(_Violation, total=False):
     count: int
     known: bool
     known_reason: str
+    policy: bool  # a missed bound on RSS, and no broken object
 
 
 class _Judged(TypedDict):
@@ -153,8 +154,13 @@ class Experiment(_Experiment, total=False):
     checkpoints: Columns
 
 
+Control = Literal["not offered", "seen", "unseen"]
+
+
 class Collector(_Measured, total=False):
     version: str
+    environment: dict[str, str]
+    controls: dict[str, Control]
 
 
 class _Problem(TypedDict):
@@ -166,6 +172,13 @@ class Problem(_Problem, total=False):
     line: int
 
 
+class Displaced(_Problem, total=False):
+    """An earlier command that failed in the same folder."""
+    file: str
+    arguments: list[str]
+    folder: str  # added by merging
+
+
 class _Shard(TypedDict):
     index: int
     count: int
@@ -174,6 +187,7 @@ class _Shard(TypedDict):
 class Shard(_Shard, total=False):
     work: str
     unshown: list[Problem]
+    unjudged: list[str]
 
 
 class Source(TypedDict, total=False):
@@ -181,7 +195,10 @@ class Source(TypedDict, total=False):
     version: str
     command: str
     started: str
+    arguments: list[str]
     complete: bool
+    exit_status: int
+    error: str
     machine: Machine
 
 
@@ -195,3 +212,4 @@ class Run(Source, total=False):
     experiments: list[Experiment]
     stale: list[Problem]
     untested: list[Problem]
+    displaced: list[Displaced]

@@ -1,8 +1,9 @@
 """Checks that the shards given make up whole runs."""
 from pathlib import Path
-from typing import Iterator
+from typing import Iterator, Sequence
 
 from . import Refusal
+from .results import settings_of
 from .schema import Problem, Run, Shard
 
 MOST_NAMED = 8
@@ -23,11 +24,14 @@ def work_of(run: Run) -> str:
 class Shards:
     def __init__(self) -> None:
         self.runs: dict[str, dict[int, tuple[Path, Shard]]] = {}
+        self.environments: dict[tuple[str, str], tuple[Path, dict[str, str]]] = {}
 
     def add(self, path: Path, run: Run, has_verdict: bool) -> None:
         shard = run["shard"]
         if not 1 <= shard["index"] <= shard["count"]:
             raise Refusal(f"{path}: there can be no {name_of(shard)}")
+        if "error" in run:
+            raise Refusal(f"{path}: {name_of(shard)} ended in an error: {run['error']}")
         if not has_verdict:
             raise Refusal(f"{path}: {name_of(shard)} stopped early; run it again")
         found = self.runs.setdefault(work_of(run), {})
@@ -38,9 +42,21 @@ class Shards:
         if shard["index"] in found:
             raise Refusal(f"{found[shard['index']][0]} and {path} are both {name_of(shard)}")
         found[shard["index"]] = path, shard
+        self.check_environments(path, run)
 
-    def check(self) -> None:
-        """A shard of other work shows as two runs that each lack one, so both are told."""
+    def check_environments(self, path: Path, run: Run) -> None:
+        for collector in run.get("collectors", []):
+            name, own = collector["collector"], collector.get("environment", {})
+            first_path, first = self.environments.setdefault((work_of(run), name), (path, own))
+            if own != first:
+                raise Refusal(f"{first_path} and {path} are shards that ran {name} in different "
+                              f"environments: {settings_of(first) or 'nothing set'}, and "
+                              f"{settings_of(own) or 'nothing set'}")
+
+    def check(self, errors: Sequence[str]) -> None:
+        """A shard of other work shows as two runs that each lack one, so both are told.
+
+        One that failed at its start may not say which shard it is, so `errors` are told too."""
         gaps = []
         for work, found in self.runs.items():
             path, shard = next(iter(found.values()))
@@ -51,7 +67,7 @@ class Shards:
                 gaps.append(f"{path} is one shard of '{work}', but shard "
                             f"{', '.join(missing)}{more} is missing")
         if gaps:
-            raise Refusal("; ".join(gaps[:2]))
+            raise Refusal("; ".join([*gaps[:2], *errors]))
 
     def stale(self) -> Iterator[Problem]:
         """The known failures that no shard of a run showed. The list's path may differ."""

@@ -14,14 +14,20 @@ def violation(kind="premature-sweep", **more):
             "replay": "sweepcheck replay t.trace", **more}
 
 
+def over_a_bound(**more):
+    """As a file without the key `policy` has it."""
+    return {"kind": "memory-bound", "message": "RSS grew by 300 MiB", "rule": "memory.bounded",
+            **more}
+
+
 def case(name, outcome="pass", *violations, collector="gc", **more):
     return {"collector": collector, "case": name, "outcome": outcome, "variants": 3,
             "violations": list(violations), **more}
 
 
-def search(*violations, collector="gc", operations=1000):
+def search(*violations, collector="gc", operations=1000, **more):
     return {"collector": collector, "operations": operations, "collections": 10, "cpu_s": 0.5,
-            "violations": list(violations)}
+            "violations": list(violations), **more}
 
 
 def benchmark(times, collector="gc", workload="churn", rss=10 << 20, **more):
@@ -44,11 +50,15 @@ def everything(name):
          "lower_bound_overhead": {"mean": 1.2, "low": 1.1, "high": 1.3}}]}
     ran = {"collector": name, "outcome": "pass"}
     return {
-        "collectors": [{"collector": name, "version": name}],
+        "collectors": [{"collector": name, "version": name, "environment": {"GC_PARAMS": name},
+                        "controls": {"deletion": "unseen"}}],
+        "arguments": ["run", "-c", name],
+        "displaced": [{"file": "failed-1.json", "arguments": [name], "message": name}],
         "cases": [case("a/fails", "fail", told, collector=name),
                   case("a/skips", "skip", collector=name, reason=name, summary=name),
                   case("a/fails", "fail", told, collector="gc:fault=leak")],
-        "searches": [search(violation(known=True, known_reason=name), collector=name)],
+        "searches": [search(violation(known=True, known_reason=name), over_a_bound(known=True),
+                            collector=name, programs=9, conclusive=3)],
         "benchmarks": [benchmark([1, 2], name, timeline=timeline, heap_curve=curve),
                        benchmark([], outcome="fail", reason=name)],
         "experiments": [
@@ -63,9 +73,11 @@ def everything(name):
 
 class ResultsTest(CommandTest):
     def write_run(self, folder, **contents):
+        """A key whose value is None is left out."""
         (self.folder / folder).mkdir(exist_ok=True)
         run = {"tool": "sweepcheck", "format": 1, "version": "1", "command": "run",
-               "complete": True, "machine": MACHINE, "cases": [], **contents}
+               "complete": True, "machine": MACHINE, "cases": [], "exit_status": 0, **contents}
+        run = {key: value for key, value in run.items() if value is not None}
         (self.folder / folder / "results.json").write_text(json.dumps(run))
         return folder
 

@@ -54,8 +54,10 @@ class FuzzedResults(ResultsTest):
 
     def try_seed(self, seed, with_plots):
         chance = random.Random(seed)
-        run = json.loads(json.dumps({"machine": MACHINE, "shard": {"index": 1, "count": 1},
-                                     "stale": [{"message": "m"}], **everything("gc")}))
+        run = json.loads(json.dumps({"machine": MACHINE, "shard":
+                                     {"index": 1, "count": 1, "unjudged": ["gc2"]},
+                                     "stale": [{"message": "m"}], "exit_status": 1,
+                                     **everything("gc2")}))
         for _ in range(chance.randint(1, 4)):
             edit(run, chance)
         edited, out = self.folder / self.write_run("edited", **run), self.folder / "out"
@@ -65,12 +67,13 @@ class FuzzedResults(ResultsTest):
                                      "-f", formats, "-o", out)
         if status == 0 and not with_plots:
             ElementTree.parse(out / "junit.xml")
-            self.assertEqual(self.run_in_process(seed, "report", out, "-f", "csv"), 0, seed)
-        self.run_in_process(seed, "compare", *chance.sample([plain, edited], 2))
+            self.assertEqual(self.run_in_process(seed, "report", out, "-f", "junit"), 0, seed)
+        self.run_in_process(seed, "compare", *chance.sample([plain, edited], 2),
+                            *["--planted=gc:*"] * (seed % 3 == 0))
         return status == 0
 
     def test_an_edited_file_is_reported_or_refused(self):
-        self.write_run("plain", **everything("gc"))
+        self.write_run("plain", **everything("gc2"))
         seconds = float(os.environ.get("FUZZ_SECONDS", 0))
         deadline = time.monotonic() + seconds
         seeds = itertools.takewhile(lambda _: time.monotonic() < deadline,

@@ -8,8 +8,8 @@ import sys
 from html.parser import HTMLParser
 from xml.etree import ElementTree
 
-from made_up_results import (HOSTILE, MACHINE, ResultsTest, benchmark, case, everything, search,
-                             violation)
+from made_up_results import (HOSTILE, MACHINE, ResultsTest, benchmark, case, everything,
+                             over_a_bound, search, violation)
 
 CLEANED = re.sub("[\x1b\0\ud800]", "\ufffd", HOSTILE)
 
@@ -31,7 +31,7 @@ class Page(HTMLParser):
         return [value for key, value in self.attributes if key == name]
 
 
-class Formats(ResultsTest):
+class ReportTest(ResultsTest):
     def markdown(self, *folders):
         self.sweepcheck("report", *folders, "-f", "markdown", "--no-plots", "-o", "out")
         return self.read("out/report.md").replace("\N{NO-BREAK SPACE}", " ")
@@ -40,10 +40,38 @@ class Formats(ResultsTest):
         with open(self.folder / name, newline="") as file:
             return list(csv.DictReader(file))
 
+    def merged(self, *folders):
+        self.sweepcheck("report", *folders, "-f", "json", "-o", "merged")
+        return json.loads(self.read("merged/results.json"))
+
+    def refusal(self, *folders):
+        return self.sweepcheck("report", *folders, "-f", "csv", expect=2).stderr
+
+    def check(self, *words, expect):
+        """Merging first must not change the verdict."""
+        options = words[words.index("--planted"):] if "--planted" in words else ()
+        done = self.sweepcheck("report", *words, "--check", "-f", "json,junit", "-o", "merged",
+                               expect=expect)
+        self.sweepcheck("report", "merged", *options, "--check", "-f", "junit", expect=expect)
+        return done.stdout
+
+    def write_shard(self, index, count, unjudged=(), **contents):
+        return self.write_run(f"{contents.get('command', 'run')}{index}", **contents,
+                              shard={"index": index, "count": count, "unjudged": list(unjudged)})
+
+    def in_every_format(self, *folders):
+        self.sweepcheck("report", *folders, "-f", "all,json", "-o", "all")
+        return {"html": Page(self.read("all/report.html")).text,
+                "markdown": self.read("all/report.md").replace("\N{NO-BREAK SPACE}", " "),
+                "csv": "".join(file.read_text() for file in self.folder.glob("all/*.csv")),
+                "junit": self.read("all/junit.xml"), "json": self.read("all/results.json")}
+
+
+class Formats(ReportTest):
     def test_a_real_run_becomes_a_page_with_its_story(self):
         results = self.results("run", "old-holder-keeps-young-child", "-c", "refgc",
                                "-c", "refgc-faulty:fault=drop-barrier", expect=1)
-        self.sweepcheck("report", "out")
+        self.sweepcheck("report", "out", "--planted", "refgc-faulty:*", "--check")
         text = Page(self.read("out/report.html")).text
         self.assertIn("1 on 1 collector", text)
         self.assertIn("1 of 1 caught", text)
@@ -85,11 +113,12 @@ class Formats(ResultsTest):
             case("f/ok"), case("f/new", "fail", violation("crash")),
             case("f/old", "fail", violation(known=True, known_reason="upstream bug 7")),
             case("f/ok", collector="x:fault=quiet"), case("f/ok", collector="x:fault=none"),
-            case("f/ok", "fail", violation(), collector="x:barrier=card,fault=loud")]))
+            case("f/ok", "fail", violation(), collector="x:barrier=card,fault=loud")]),
+            "--planted", "x:fault=quiet", "--planted", "*=loud")
         self.assertRegex(text, r"\| gc \| ✓ 1 \[\*\*✗ 1\*\*\]\(#\S+\) \[▲ 1\]\(#\S+\) \|")
         self.assertIn("| Case | gc | x:fault=none |", text)
-        self.assertIn("| `quiet` | **✗ missed** | 0 of 1 |", text)
-        self.assertIn("| `loud` | ✓ caught | 1 of 1 |", text)
+        self.assertIn("| `x:fault=quiet` | **✗ missed** | 0 of 1 |", text)
+        self.assertIn("| `x:barrier=card,fault=loud` | ✓ caught | 1 of 1 |", text)
         self.assertIn("upstream bug 7", text)
         self.assertLess(text.index("crash"), text.index("## Conformance"))
 
@@ -155,18 +184,163 @@ class Formats(ResultsTest):
         self.assertNotIn("private words", self.markdown("a"))
 
 
-class Merging(ResultsTest):
-    def merged(self, *folders):
-        self.sweepcheck("report", *folders, "-f", "json", "-o", "merged")
-        return json.loads(self.read("merged/results.json"))
+class Check(ReportTest):
+    def test_no_option_of_a_collector_inverts_it(self):
+        for name in ("gc:fault=off", "gc:a=b,fault=leak", "refgc-faulty:fault=drop-barrier"):
+            self.write_run("good", cases=[case("f/a", collector=name)])
+            self.write_run("bad", cases=[case("f/a", "fail", violation(), collector=name)])
+            self.write_run("found", searches=[search(violation(), collector=name)])
+            for folder, status in (("good", 0), ("bad", 1), ("found", 1)):
+                self.check(folder, expect=status)
+                self.check(folder, "--planted", name, expect=1 - status)
+            self.assertIn("## Unexpected violations", self.markdown("bad"))
 
-    def refusal(self, *folders):
-        return self.sweepcheck("report", *folders, "-f", "csv", expect=2).stderr
+    def test_planted_excuses_only_what_it_names(self):
+        self.write_run("a", cases=[case("f/a", "fail", violation(), collector=name)
+                                   for name in ("gc", "gc:x=1")])
+        self.check("a", "--planted", "gc:*", expect=1)
+        self.assertIn("matches no collector", self.refusal("a", "--planted", "cg*"))
+        self.write_run("known", cases=[case("f/a", "fail", violation(known=True))])
+        self.assertIn("missed", self.check("known", "--planted", "gc", expect=1))
 
-    def write_shard(self, index, count, **contents):
-        return self.write_run(f"{contents.get('command', 'run')}{index}",
-                              shard={"index": index, "count": count}, **contents)
+    def test_a_bad_run_fails_it_alone_and_beside_a_good_one(self):
+        self.write_run("good", cases=[case("f/a"), case("f/a", collector="idle")],
+                       searches=[search(programs=5, conclusive=5)])
+        self.check("good", expect=0)
+        passed = {"cases": [case("f/a")]}
+        for words, contents in (
+                ("status 1", {**passed, "exit_status": 1}),
+                ("status 2", {"cases": [case("f/a", "fail", violation())], "exit_status": 2}),
+                ("stopped early", {**passed, "exit_status": None}),
+                ("stopped early", {**passed, "complete": False, "sources": [{"complete": True}]}),
+                ("was reclaimed", {"cases": [case("f/a", "pass", violation())]}),
+                ("nothing was judged by 'run'", {}),
+                ("nothing was judged on gc", {"cases": [case("f/a", "skip")]}),
+                ("nothing was judged on gc", {"cases": [case("f/a", "inconclusive")]}),
+                ("nothing was judged on idle", {**passed, "collectors": [{"collector": "idle"}]}),
+                ("nothing was judged on gc", {"searches": [search(programs=5, conclusive=0)]}),
+                ("no program of run", {**passed, "searches": [search(programs=5, conclusive=0)]}),
+                ("nothing was judged", {"benchmarks": [benchmark([], outcome="skip")]}),
+                ("nothing was judged", {"benchmarks": [benchmark([])]}),
+                ("no worker 'x'", {"error": "no worker 'x'", "complete": False,
+                                   "exit_status": None, "collectors": []}),
+                ("lost #2", {**passed, "displaced": [
+                    {"file": "failed-1.json", "arguments": ["fuzz"], "message": "lost #2"}]})):
+            with self.subTest(words, contents=contents):
+                self.write_run("bad", **contents)
+                for folders in (["bad"], ["bad", "good"], ["good", "bad"]):
+                    self.assertIn(words, self.check(*folders, expect=1))
 
+    def test_a_known_failure_does_not_excuse_another_runs_failure(self):
+        self.write_run("a", cases=[case("f/a", "fail", violation(known=True), variants=9)])
+        self.write_run("b", cases=[case("f/a", "fail")])
+        self.check("a", "b", expect=1)
+
+    def test_a_collector_that_was_not_named_may_skip_everything(self):
+        for words, status in ((["run", "moving"], 0), (["run", "-c", "gc", "-c", "idle"], 1),
+                              (["run", "-cidle"], 1), (["run", "--collector=idle"], 1)):
+            self.check(self.write_run("a", arguments=words, cases=[
+                case("f/a"), case("f/a", "skip", collector="idle")]), expect=status)
+
+    def test_a_collector_must_be_judged_by_some_shard(self):
+        common = {"arguments": ["run"], "cases": [case("f/a")]}
+        first = self.write_shard(1, 2, ["idle", "gc"], **common)
+        self.check(first, self.write_shard(2, 2, **common), expect=0)
+        self.check(first, self.write_shard(2, 2, ["idle"], **common), expect=1)
+        self.assertEqual(json.loads(self.read("merged/results.json"))["untested"],
+                         [{"message": "nothing was judged on idle"}])
+
+    def test_a_shard_that_ended_in_an_error_is_told_with_it(self):
+        failed = {"error": "no worker 'x'", "complete": False, "exit_status": None}
+        first = self.write_shard(1, 2, cases=[case("f/a")])
+        for second in (self.write_shard(2, 2, **failed), self.write_run("early", **failed)):
+            self.assertIn("no worker 'x'", self.refusal(first, second, "--check"))
+
+    def test_the_stale_entries_of_older_shards_are_still_read(self):
+        unshown = [{"collector": "gc", "line": 3, "message": "list:3: gone"}]
+        self.write_run("a", cases=[case("f/a")], shard={"index": 1, "count": 1, "unshown": unshown})
+        self.assertIn("list:3: gone", self.check("a", expect=1))
+
+
+class Contents(ReportTest):
+    def test_a_format_with_nothing_to_hold_is_refused(self):
+        self.write_run("times", benchmarks=[benchmark([1])])
+        self.write_run("cases", cases=[case("f/a")])
+        self.write_run("failed", benchmarks=[benchmark([], outcome="fail")])
+        for folder, name, status in (("cases", "benchmark", 2), ("failed", "benchmark", 2),
+                                     (self.write_run("empty"), "csv", 2), ("cases", "all", 0)):
+            self.sweepcheck("report", "times", "-f", "csv,benchmark", "-o", "out")
+            self.sweepcheck("report", folder, "-f", name, "-o", "out", expect=status)
+            earlier = "benchmarks.csv" if name == "csv" else "benchmark.json"
+            self.assertFalse((self.folder / "out" / earlier).exists())
+        self.assertIn("FAILED", self.sweepcheck("report", "times", "failed", self.write_run(
+            "other", benchmarks=[benchmark([1], "other")]), "-f", "benchmark").stderr)
+
+    def test_every_format_tells_what_fails_the_check(self):
+        self.write_run("empty")
+        self.write_run("error", error="no such worker", complete=False, exit_status=None)
+        self.write_run("displaced", cases=[case("f/a")], displaced=[
+            {"file": "failed-1.json", "arguments": ["fuzz"], "message": "lost a child"}])
+        for name, text in self.in_every_format("empty", "error", "displaced").items():
+            for words in ("nothing was judged", "no such worker", "lost a child", "failed-1.json"):
+                self.assertIn(words, text, name)
+
+    def test_a_missed_bound_is_a_failure_of_its_own_kind(self):
+        refused = over_a_bound(rule="memory.limit", message="an allocation failed")
+        self.write_run("a", searches=[search(over_a_bound())], cases=[
+            case("f/derived", "fail", over_a_bound()),
+            case("f/marked", "fail", over_a_bound(rule="memory.other", policy=True)),
+            case("f/known", "fail", over_a_bound(known=True)), case("f/refused", "fail", refused),
+            case("f/both", "fail", over_a_bound(), violation("native-leak"))])
+        texts = self.in_every_format("a")
+        for text in texts["html"], texts["markdown"]:
+            self.assertIn("2 failed (0 known), 3 over a bound (1 known)", text)
+            self.assertRegex(text, "✗ 2.*◆ 2.*△ 1")
+            self.assertIn("◆ gc: memory-bound (over a bound) in f/both", text)
+            self.assertIn("✗ gc: memory-bound in f/refused", text)
+            self.assertIn("✗ gc: native-leak", text)
+        root = ElementTree.fromstring(texts["junit"])
+        self.assertEqual({test.get("name"): test[0].get("type") for test in root.iter("testcase")},
+                         {"f/derived": "over-a-bound", "f/marked": "over-a-bound", "f/known": None,
+                          "run": "over-a-bound", "f/refused": "memory-bound",
+                          "f/both": "native-leak"})
+        self.assertEqual({row["case"] for row in self.rows("all/cases.csv")
+                          if row["policy"] == "True"}, {"f/derived", "f/marked", "f/known"})
+        self.write_run("b", cases=[case("f/refused", "fail", over_a_bound())])
+        self.assertIn("f/refused: over a bound", self.check("b", expect=1))
+        self.assertIn("f/refused: an allocation failed", self.check("b", "a", expect=1))
+
+    def test_a_search_shows_its_conclusive_share(self):
+        texts = self.in_every_format(self.write_run("a", searches=[
+            search(programs=37888, conclusive=141),
+            search(collector="idle", programs=9, conclusive=0)]))
+        self.assertIn("| 37,888 | 0.4% |", texts["markdown"])
+        self.assertRegex(texts["markdown"], r"\| idle .* 0.0% .*\? no program was conclusive")
+        self.assertIn("inconclusive: no program", texts["junit"])
+        self.assertEqual([row["verdict"] for row in self.rows("all/searches.csv")],
+                         ["pass", "inconclusive"])
+
+    def test_environments_and_controls_are_merged_and_shown(self):
+        def shard(index, params, **controls):
+            return self.write_shard(index, 2, cases=[case(f"f/{index}")], collectors=[
+                {"collector": "gc", "environment": {"PARAMS": params}, "controls": controls}])
+        first = shard(1, "minor=split", insertion="seen", deletion="unseen")
+        second = shard(2, "minor=split", deletion="seen", other="not offered")
+        for name, text in self.in_every_format(first, second).items():
+            for words in ("minor=split", "insertion", "unseen", "not offered"):
+                self.assertIn(words, text, name)
+        self.assertRegex(self.refusal(first, shard(2, "minor=simple")),
+                         "different environments: PARAMS=minor=split, and PARAMS=minor=simple")
+
+    def test_samples_from_different_environments_are_not_pooled(self):
+        runs = [self.write_run(name, benchmarks=[benchmark([1])],
+                               collectors=[{"collector": "gc", "environment": {"HEAP": name}}])
+                for name in "ab"]
+        self.assertEqual([each["collector"] for each in self.merged(*runs)["benchmarks"]],
+                         ["gc", "gc (HEAP=b)"])
+
+
+class Merging(ReportTest):
     def test_a_merged_violation_keeps_its_shortest_trace(self):
         runs = [self.write_run(f"run{i}", searches=[search(violation(operations=i))])
                 for i in (2, 1, 3)]
@@ -176,7 +350,8 @@ class Merging(ResultsTest):
     def test_a_run_may_stop_once_its_fault_is_caught(self):
         self.sweepcheck("run", "barrier", "--fail-fast", "-c", "refgc-faulty:fault=drop-barrier",
                         "--out", "out", expect=1)
-        self.assertTrue(self.merged("out")["complete"])
+        self.assertFalse(self.merged("out")["complete"])
+        self.assertTrue(self.merged("out", "--planted", "refgc-faulty:*")["complete"])
 
     def test_a_missing_or_unfinished_shard_is_an_error(self):
         first, third = self.write_shard(1, 3), self.write_shard(3, 3)
