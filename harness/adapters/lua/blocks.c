@@ -11,6 +11,7 @@
 enum { POISON = 0xdb, MOST_POISONED = 256, QUARANTINE_BYTES = 128 << 10 };
 
 struct allocator allocator;
+static bool has_spared_double_free;
 
 static struct {
     struct block *oldest, *newest;
@@ -54,6 +55,7 @@ static void retire(struct block *block, size_t size)
     if (block->state >= BLOCK_FREED) {
         if (!allocator.spares_freed)
             crash("freed");
+        has_spared_double_free = true;
         return;
     }
     if (block->id) {
@@ -65,6 +67,12 @@ static void retire(struct block *block, size_t size)
         free(block);
     else
         put_in_quarantine(block, size);
+}
+
+void block_check_spared(void)
+{
+    if (has_spared_double_free)
+        crash("freed");
 }
 
 static bool refuses(size_t growth)

@@ -74,19 +74,31 @@ static void set_pause(int percent)
 
 #endif
 
+static enum sc_collection whole_step_between(const struct collector_view *before,
+                                             const struct collector_view *now)
+{
+    return now->major_base == before->major_base ? before->next_step : SC_RAN_MAJOR;
+}
+
 static enum sc_collection collect(void *context, enum sc_request request)
 {
     (void)context;
-    if (request == SC_COLLECT_MAJOR) {
+    struct collector_view before = internals_view();
+    if (request == SC_COLLECT_MAJOR)
         lua_gc(running_thread, LUA_GCCOLLECT);
-        return SC_RAN_MAJOR;
-    }
-    enum sc_collection whole = internals_view().next_step;
-    if (request == SC_COLLECT_MINOR)
+    else if (request == SC_COLLECT_MINOR)
         take_minor_step();
     else
         take_smallest_step();
-    return whole ? whole : internals_view().phase;
+    struct collector_view now = internals_view();
+    bool has_marked = now.white != before.white;
+    if (request == SC_COLLECT_MAJOR)
+        return has_marked ? SC_RAN_MAJOR : SC_RAN_NOTHING;
+    if (before.next_step)
+        return has_marked ? whole_step_between(&before, &now) : SC_RAN_NOTHING;
+    bool has_stayed_idle =
+        !has_marked && before.phase == SC_RAN_CYCLE_END && now.phase == before.phase;
+    return has_stayed_idle ? SC_RAN_NOTHING : now.phase;
 }
 
 void collection_report_since(const struct collector_view *before)
@@ -95,7 +107,7 @@ void collection_report_since(const struct collector_view *before)
     if (allocator.refusals) /* Lua's answer to one is an emergency collection */
         sc_collected(SC_RAN_MAJOR);
     else if (now.white != before->white && before->next_step)
-        sc_collected(now.major_base == before->major_base ? before->next_step : SC_RAN_MAJOR);
+        sc_collected(whole_step_between(before, &now));
     else if (now.white != before->white || now.phase != before->phase)
         sc_collected(now.phase);
 }

@@ -36,7 +36,7 @@ struct global_state {
 
 struct thread {
     struct object_header header;
-    void *top;
+    const struct tagged_value *top;
     const struct global_state *global;
 };
 
@@ -65,6 +65,11 @@ struct collector_view internals_view(void)
 size_t internals_string_table_bytes(void)
 {
     return (size_t)global_state()->string_table_size * sizeof(void *);
+}
+
+const void *internals_object_on_top(lua_State *lua)
+{
+    return ((const struct thread *)lua)->top[-1].object;
 }
 
 static struct object_header *header_of(lua_State *lua, int index)
@@ -115,6 +120,7 @@ void internals_check(lua_State *lua)
     lua_gc(lua, LUA_GCCOLLECT);
     bool is_known = holds_table(lua, -2, registry) && holds_table(lua, -1, registry) &&
                     global_state()->registry.object == registry &&
+                    internals_object_on_top(lua) == lua_topointer(lua, -1) &&
                     internals_view().phase == SC_RAN_CYCLE_END && !internals_is_old(lua, -1);
     lua_gc(lua, LUA_GCGEN, 0, 0);
     if (!is_known || internals_view().next_step != SC_RAN_MINOR || !internals_is_old(lua, -1))

@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 lua_State *root_thread, *running_thread;
 
@@ -31,6 +32,20 @@ static const char script[] =
 
 /* ---- Calls that may fail ---- */
 
+/* Lua's own message. Early releases give it another status when it is raised again. */
+static const char out_of_memory[] = "not enough memory";
+
+void raise_out_of_memory(lua_State *lua)
+{
+    lua_pushstring(lua, out_of_memory);
+    lua_error(lua);
+}
+
+static bool is_out_of_memory(lua_State *lua)
+{
+    return lua_type(lua, -1) == LUA_TSTRING && strcmp(lua_tostring(lua, -1), out_of_memory) == 0;
+}
+
 struct call {
     void (*work)(lua_State *lua, const void *request);
     const void *request;
@@ -51,8 +66,8 @@ static bool call_protected(lua_State *lua, struct call *call)
     lua_pushlightuserdata(lua, call);
     bool is_done = lua_pcall(lua, 1, 0, 0) == LUA_OK;
     allocator.may_refuse = false;
-    if (!is_done && !allocator.refusals)
-        sc_fatal("Lua raised an error: %s", lua_tostring(lua, -1));
+    if (!is_done && !(allocator.refusals && is_out_of_memory(lua)))
+        crash_on_error(lua);
     return is_done;
 }
 
@@ -73,9 +88,20 @@ bool call_fallible(void (*work)(lua_State *lua, const void *request), const void
     return is_done;
 }
 
-static int panic(lua_State *lua)
+int crash_on_error(lua_State *lua)
 {
     fprintf(stderr, "Lua raised an error: %s\n", lua_tostring(lua, -1));
+    abort();
+}
+
+/* An error in a finalizer is only a warning, and by default a silent one. */
+static void crash_on_warning(void *unused, const char *text, int continues)
+{
+    (void)unused;
+    fputs(text, stderr);
+    if (continues)
+        return;
+    fputc('\n', stderr);
     abort();
 }
 
@@ -139,7 +165,8 @@ static lua_State *new_state(void)
 #endif
     if (!lua)
         sc_fatal("cannot create a Lua state");
-    lua_atpanic(lua, panic);
+    lua_atpanic(lua, crash_on_error);
+    lua_setwarnf(lua, crash_on_warning, NULL);
     lua_gc(lua, LUA_GCSTOP);
     return lua;
 }

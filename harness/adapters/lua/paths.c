@@ -97,6 +97,8 @@ static void take_back_from_proxy(lua_State *lua, unsigned reg)
     is_holder_in_proxy = allocator.spares_freed = false;
     root_push(lua, FIXTURE_PROXY);
     lua_getfield(lua, -1, "__newindex");
+    if (shape_id_on_top(lua) != UINT32_MAX) /* no loss of the holder will be reported */
+        block_check_spared();
     root_pop(lua, reg);
     lua_pushboolean(lua, false);
     lua_setfield(lua, -2, "__newindex");
@@ -260,7 +262,7 @@ static void by_setlocal_and_return(const struct writing *w)
     lua_State *thread = set_local(w);
     int results;
     if (thread && lua_resume(thread, NULL, 0, &results) != LUA_OK)
-        sc_fatal("a Lua frame failed to return: %s", lua_tostring(thread, -1));
+        crash_on_error(thread);
 }
 
 static void by_raw_write(const struct writing *w)
@@ -274,7 +276,7 @@ static lua_State *stack_with_room(const struct writing *w, int growth)
 {
     lua_State *thread = lua_tothread(w->lua, w->holder);
     if (growth > 0 && !lua_checkstack(thread, growth + 1))
-        luaL_error(w->lua, "no room on a stack");
+        raise_out_of_memory(w->lua);
     return thread;
 }
 

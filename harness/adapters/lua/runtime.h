@@ -43,6 +43,9 @@ static inline void root_pop(lua_State *lua, unsigned root)
 
 /* Runs work that may collect or run out of memory. Returns false in the latter case. */
 bool call_fallible(void (*work)(lua_State *lua, const void *request), const void *request);
+void raise_out_of_memory(lua_State *lua);
+/* No call raises anything else on a sound heap, so that is a crash and not a harness error. */
+__attribute__((noreturn)) int crash_on_error(lua_State *lua);
 
 /* ---- blocks.c: the allocator ---- */
 
@@ -77,6 +80,7 @@ extern struct allocator allocator;
 void *block_reallocate(void *unused, void *memory, size_t old_size, size_t new_size);
 /* For native benchmarks: the C library's own, with no header. */
 void *block_reallocate_bare(void *unused, void *memory, size_t old_size, size_t new_size);
+void block_check_spared(void); /* crashes if one was freed twice under `spares_freed` */
 struct block *block_of(lua_State *lua, int index); /* NULL if the value is not an object */
 
 /* ---- internals.c: all that is read from Lua's private structures ---- */
@@ -90,6 +94,7 @@ struct collector_view {
 
 struct collector_view internals_view(void);
 size_t internals_string_table_bytes(void);
+const void *internals_object_on_top(lua_State *lua);
 bool internals_is_old(lua_State *lua, int index);
 void internals_store_raw(lua_State *lua, int holder, int32_t slot, int value);
 void internals_check(lua_State *lua);
@@ -127,6 +132,8 @@ extern const char *const shape_fields[]; /* a record's keys */
 
 bool shape_allocate(void *context, const struct sc_allocation *allocation);
 sc_id shape_load(void *context, const struct sc_load *load);
+/* Never 0: for a freed block, or a value that is not the program's, an id that no object has. */
+sc_id shape_id_on_top(lua_State *lua);
 bool shape_payload_intact(void *context, unsigned reg, sc_id id, uint32_t bytes);
 void shape_push_key(lua_State *lua, unsigned shape, int32_t slot);
 /* Pushes the key that stands for an element, and its set of slots. False, with neither, if none. */

@@ -97,7 +97,8 @@ static int replace_own_upvalue(lua_State *lua)
 
 static void push_c_closure(lua_State *lua, int upvalues)
 {
-    luaL_checkstack(lua, upvalues, NULL);
+    if (!lua_checkstack(lua, upvalues))
+        raise_out_of_memory(lua);
     lua_settop(lua, lua_gettop(lua) + upvalues);
     lua_pushcclosure(lua, replace_own_upvalue, upvalues);
 }
@@ -124,7 +125,7 @@ static void push_stack(lua_State *lua, int elements)
 {
     lua_State *thread = lua_newthread(lua);
     if (!lua_checkstack(thread, elements + 1))
-        luaL_error(lua, "no room for a stack");
+        raise_out_of_memory(lua);
     lua_settop(thread, elements);
 }
 
@@ -247,6 +248,26 @@ static bool push_named(lua_State *lua, int holder, int32_t slot)
     return true;
 }
 
+sc_id shape_id_on_top(lua_State *lua)
+{
+    /* A userdata is not read to find its block, since it may be poison by now. */
+    const struct block *block = lua_type(lua, -1) == LUA_TUSERDATA
+                                    ? (const struct block *)internals_object_on_top(lua) - 1
+                                    : block_of(lua, -1);
+    return block && block->id && block->state < BLOCK_FREED ? block->id : UINT32_MAX;
+}
+
+/* Only what the adapter itself writes for "empty" reads as that. */
+static bool stands_for_empty(lua_State *lua, int32_t slot)
+{
+    if (slot != SLOT_METATABLE)
+        return !lua_toboolean(lua, -1);
+    for (int root = FIXTURE_STRONG_METATABLE; root <= FIXTURE_ALL_WEAK_METATABLE; root++)
+        if (lua_topointer(lua, -1) == lua_topointer(root_thread, root + 1))
+            return true;
+    return false;
+}
+
 sc_id shape_load(void *context, const struct sc_load *load)
 {
     (void)context;
@@ -255,9 +276,8 @@ sc_id shape_load(void *context, const struct sc_load *load)
     int holder = lua_gettop(lua);
     bool is_there = load->slot < 0 ? push_named(lua, holder, load->slot)
                                    : push_element(lua, holder, load->shape, load->slot);
-    const struct block *found = is_there ? block_of(lua, -1) : NULL;
-    sc_id id = found ? found->id : 0;
-    if (!id) /* `false`, or a default metatable */
+    sc_id id = is_there && !stands_for_empty(lua, load->slot) ? shape_id_on_top(lua) : 0;
+    if (!id)
         lua_pushnil(lua);
     root_pop(lua, load->to);
     lua_settop(lua, holder - 1);
@@ -270,5 +290,7 @@ bool shape_payload_intact(void *context, unsigned reg, sc_id id, uint32_t bytes)
     const struct userdata *userdata = lua_touserdata(root_thread, (int)reg + 1);
     const char *payload =
         userdata ? userdata->payload : lua_tostring(root_thread, (int)reg + 1) + sizeof id;
-    return sc_payload_matches(payload, bytes, id);
+    size_t length = (userdata ? sizeof *userdata : sizeof id) + bytes;
+    return lua_rawlen(root_thread, (int)reg + 1) == length &&
+           sc_payload_matches(payload, bytes, id);
 }

@@ -42,7 +42,7 @@ void stack_resume(void *context, unsigned reg)
     int results;
     /* Naming the resumer would limit nesting to 200 levels. */
     if (lua_resume(running_thread, NULL, 0, &results) > LUA_YIELD)
-        sc_fatal("a Lua coroutine failed: %s", lua_tostring(running_thread, -1));
+        crash_on_error(running_thread);
     running_thread = resumer;
     lua_pop(resumer, 1);
 }
