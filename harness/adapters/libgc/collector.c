@@ -121,8 +121,6 @@ static struct sc_adapter adapter = {
 
 static void enable_generations(unsigned mode)
 {
-    /* On a kernel with soft-dirty bits libgc would prefer those. */
-    setenv("GC_USE_GETWRITEWATCH", "0", false);
     GC_enable_incremental();
     if (!GC_is_incremental_mode())
         sc_fatal("this libgc has no incremental mode; only mode=plain can be tested");
@@ -142,10 +140,31 @@ static const char *loaded_version(void)
     return text;
 }
 
+static void refuse(const char *variable, const char *effect)
+{
+    if (getenv(variable))
+        sc_fatal("%s is set, which %s; unset it", variable, effect);
+}
+
+static void refuse_unfit_settings(unsigned mode)
+{
+    refuse("GC_DONT_GC", "stops all collections");
+    refuse("GC_FIND_LEAK", "makes libgc report garbage in place of collecting it");
+    refuse("GC_MAXIMUM_HEAP_SIZE", "makes allocations fail");
+    refuse("GC_INITIAL_HEAP_SIZE", "puts the cases' heap limits out of reach");
+    if (mode == PLAIN)
+        refuse("GC_ENABLE_INCREMENTAL", "contradicts mode=plain");
+    else
+        refuse("GC_DISABLE_INCREMENTAL", "leaves only mode=plain");
+}
+
 void sc_adapter_main(void)
 {
     unsigned mode = sc_option("mode", dirty_bits);
     sc_reads_environment("GC_*");
+    refuse_unfit_settings(mode);
+    /* On a kernel with soft-dirty bits libgc would prefer those. */
+    setenv("GC_USE_GETWRITEWATCH", "0", false);
     GC_set_manual_vdb_allowed(mode == MANUAL);
     GC_set_java_finalization(true);
     GC_set_warn_proc(GC_ignore_warn_proc);

@@ -35,6 +35,8 @@ void sc_libgc_start(bool is_manual)
     GC_set_no_dls(sc_is_watching());
     GC_register_has_static_roots_callback(is_library);
     GC_INIT();
+    if (!has_interior_pointers && GC_get_all_interior_pointers())
+        sc_fatal("GC_ALL_INTERIOR_POINTERS is set, which contradicts interior=off; unset it");
     if (sc_is_watching())
         GC_clear_roots();
     GC_add_roots(sc_libgc_free_lists, sc_libgc_free_lists + GC_TINY_FREELISTS);

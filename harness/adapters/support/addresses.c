@@ -40,6 +40,7 @@ static void relocate(struct entry *entry, uintptr_t address)
 
 void *sc_address_add(uintptr_t address, sc_id id, size_t note_bytes)
 {
+    sc_address_reclaimed(address);
     struct entry *entry = calloc(1, sizeof *entry + note_bytes);
     if (!entry)
         uthash_fatal("out of memory");

@@ -5,7 +5,8 @@
 
 #include "sweepcheck/adapter.h"
 
-/* Returns `note_bytes` of zeroed memory for the adapter's use, which last as long as the entry. */
+/* Returns `note_bytes` of zeroed memory for the adapter's use, which last as long as the entry.
+ * An object that is still listed at that address has lost its memory, and is reported. */
 void *sc_address_add(uintptr_t address, sc_id id, size_t note_bytes);
 void *sc_address_note(uintptr_t address); /* NULL if no object is there */
 

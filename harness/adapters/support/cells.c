@@ -109,6 +109,12 @@ static bool allocate(void *context, const struct sc_allocation *allocation)
     return cell != NULL;
 }
 
+/* The first word of a freed cell is zero or a link, and neither may read as "empty". */
+sc_id sc_id_in(const struct sc_cell *cell)
+{
+    return cell->low_bit && cell->high_bit && cell->id ? cell->id : UINT32_MAX;
+}
+
 static sc_id load(void *context, const struct sc_load *load)
 {
     (void)context;
@@ -117,7 +123,7 @@ static sc_id load(void *context, const struct sc_load *load)
     if (load->slot != SC_SELF)
         cell = kind->unwrap ? kind->unwrap(cell, load->slot) : sc_slots_of(cell)[load->slot];
     sc_registers[load->to] = cell;
-    return cell ? cell->id : 0;
+    return cell ? sc_id_in(cell) : 0;
 }
 
 static bool payload_intact(void *context, unsigned reg, sc_id id, uint32_t bytes)

@@ -12,6 +12,7 @@ extern struct sc_embedding sc_embedding;
 void sc_offer_cells(struct sc_adapter *adapter);
 void sc_add_kind(struct sc_kind kind);
 void **sc_slots_of(struct sc_cell *cell);
+sc_id sc_id_in(const struct sc_cell *cell); /* if it is no object, an id that none has */
 /* After any call that may have collected. */
 void sc_free_dead_annexes(void);
 /* realloc for an array, which never returns NULL. */

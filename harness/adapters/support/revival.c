@@ -43,7 +43,7 @@ static sc_id take_revived(void *context, unsigned to)
     revived[count] = NULL;
     if (count == 0 && capacity > SMALLEST_CAPACITY)
         set_capacity(SMALLEST_CAPACITY);
-    return sc_registers[to]->id;
+    return sc_registers[to] ? sc_id_in(sc_registers[to]) : UINT32_MAX;
 }
 
 void sc_offer_revival(struct sc_adapter *adapter)
