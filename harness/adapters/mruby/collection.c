@@ -42,6 +42,19 @@ static void run_minor(size_t most_old)
     mrb->gc.majorgc_old_threshold = threshold;
 }
 
+/* Returns whether it ran. Nothing counts cycles, but each sets this figure as its marking ends. */
+static bool run_major(void)
+{
+    const size_t unset = SIZE_MAX / 2;
+    size_t before = mrb->gc.live_after_mark;
+    mrb->gc.live_after_mark = unset;
+    mrb_full_gc(mrb);
+    if (mrb->gc.live_after_mark <= mrb->gc.live)
+        return true;
+    mrb->gc.live_after_mark += before - unset;
+    return false;
+}
+
 static void take_smallest_step(void)
 {
     int ratio = mrb->gc.step_ratio;
@@ -54,17 +67,21 @@ static enum sc_collection collect(void *context, enum sc_request request)
 {
     (void)context;
     bool starts_with_minor = is_minor_next(&mrb->gc);
-    enum sc_collection ran = SC_RAN_MAJOR;
+    bool was_idle = mrb->gc.state == MRB_GC_STATE_ROOT;
+    int white = mrb->gc.current_white_part; /* flips as a cycle starts */
+    enum sc_collection ran;
     if (request == SC_COLLECT_MAJOR) {
-        mrb_full_gc(mrb);
+        ran = run_major() ? SC_RAN_MAJOR : SC_RAN_NOTHING;
     } else if (request == SC_COLLECT_MINOR && starts_with_minor) {
         run_minor(is_automatic ? mrb->gc.majorgc_old_threshold : SIZE_MAX);
-        ran = SC_RAN_MINOR;
+        ran = mrb->gc.current_white_part != white ? SC_RAN_MINOR : SC_RAN_NOTHING;
     } else {
         if (starts_with_minor)
             run_minor(0);
         take_smallest_step();
         ran = phase();
+        if (was_idle && ran == SC_RAN_CYCLE_END && mrb->gc.current_white_part == white)
+            ran = SC_RAN_NOTHING;
     }
     hold_back();
     memory_settle(starts_with_minor || ran != SC_RAN_MARKING);
@@ -88,8 +105,8 @@ mrb_value collection_around(mrb_value (*work)(mrb_state *state, void *request), 
     mrb_bool has_raised;
     mrb_value result = mrb_protect_error(mrb, work, (void *)request, &has_raised);
     allocator.may_fail_once = allocator.may_run_out = false;
-    if (has_raised && !allocator.refusals)
-        sc_fatal("mruby raised %s", RSTRING_CSTR(mrb, mrb_inspect(mrb, result)));
+    if (has_raised && !(allocator.refusals && mrb_obj_ptr(result) == mrb->nomem_err))
+        crash_on_exception(result);
     mrb_gc_arena_restore(mrb, before.arena_idx);
 
     enum sc_collection ran = ran_since(&before);

@@ -3,6 +3,7 @@
 
 #include <mruby/compile.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 mrb_state *mrb;
 
@@ -16,12 +17,23 @@ static const char script[] =
     "def new_closure\n"
     "  a = b = c = nil\n"
     "  closure = ->(slot, value) { slot == 0 ? a = value : slot == 1 ? b = value : c = value }\n"
-    "  block_given? ? yield(closure) : closure\n"
+    "  return closure unless block_given?\n"
+    "  last_slot, last_value = yield(closure)\n"
+    "  last_slot == 0 ? a = last_value : last_slot == 1 ? b = last_value : c = last_value\n"
+    "  last_value = nil\n"
     "end\n"
     "def new_open_closure() Fiber.new { new_closure { |closure| Fiber.yield(closure) } }.resume "
     "end\n"
+    "def finish_frame(fiber, slot, value) fiber.resume(slot, value) end\n"
     "def new_fiber() Fiber.new { run_harness } end\n"
     "def resume_fiber(fiber) fiber.resume end\n";
+
+void crash_on_exception(mrb_value exception)
+{
+    mrb->exc = NULL;
+    fprintf(stderr, "mruby raised %s\n", RSTRING_CSTR(mrb, mrb_inspect(mrb, exception)));
+    abort();
+}
 
 static void drop(void *context, unsigned reg)
 {

@@ -65,6 +65,15 @@ static uintptr_t locate(uintptr_t address, void *note)
     return slot->tt != MRB_TT_FREE && slot->flags & WATCHED_FLAG ? address : 0;
 }
 
+sc_id memory_id_of(mrb_value value)
+{
+    if (mrb_immediate_p(value))
+        return UINT32_MAX;
+    uintptr_t address = (uintptr_t)mrb_ptr(value);
+    sc_id id = sc_address_id(address); /* first, since an unlisted one's page may be gone */
+    return id != UINT32_MAX && locate(address, NULL) ? id : UINT32_MAX;
+}
+
 void memory_settle(bool has_swept)
 {
     if (has_swept)

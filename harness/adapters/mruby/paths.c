@@ -154,13 +154,17 @@ static void by_calling_it(const struct writing *w)
     mrb_yield_argv(mrb, w->holder, 2, (mrb_value[]){w->index, w->value});
 }
 
-/* When the frame returns, its variables move to the heap. */
-static void by_calling_it_and_returning(const struct writing *w)
+/* When the frame returns, its variables move to the heap, with a barrier. The frame makes the
+ * assignment itself, since the closure's would run another barrier and hide the lack of that one.
+ */
+static void by_assigning_and_returning(const struct writing *w)
 {
-    by_calling_it(w);
     const struct REnv *variables = (struct REnv *)shape_cell_owner(w->holder);
     if (MRB_ENV_ONSTACK_P(variables))
-        SEND(mrb_top_self(mrb), "resume_fiber", mrb_obj_value(variables->cxt->fib));
+        SEND(mrb_top_self(mrb), "finish_frame", mrb_obj_value(variables->cxt->fib), w->index,
+             w->value);
+    else
+        by_calling_it(w);
 }
 
 /* ---- What a C extension does ---- */
@@ -241,7 +245,7 @@ static const struct way {
     {{"class_variable_set", SC_SET, .shapes = "module"}, send_name_and_value, "class_variable_set"},
     {{"mrb_const_set", SC_SET, .slot = "constant"}, by_const_set, NULL},
     {{"op_setupvar", SC_SET, .shapes = "closure open-closure"}, by_calling_it, NULL},
-    {{"op_setupvar.return", SC_SET, .shapes = "open-closure"}, by_calling_it_and_returning, NULL},
+    {{"op_setupvar.return", SC_SET, .shapes = "open-closure"}, by_assigning_and_returning, NULL},
     {{"mrb_field_write_barrier", SC_SET, .shapes = CELLS}, by_field_barrier, NULL},
     {{"mrb_write_barrier", SC_SET, .shapes = CELLS}, by_object_barrier, NULL},
     {{"raw", SC_SET, CELLS, .flags = SC_NO_BARRIER}, by_raw_write, NULL},

@@ -33,6 +33,9 @@ static inline void root_set(unsigned reg, mrb_value value)
                      sizeof((mrb_value[]){__VA_ARGS__}) / sizeof(mrb_value),                       \
                      (mrb_value[]){__VA_ARGS__})
 
+/* Only a lack of memory raises on a sound heap, so this is a crash and not a harness error. */
+__attribute__((noreturn)) void crash_on_exception(mrb_value exception);
+
 /* ---- memory.c: the allocator, and watching objects die ---- */
 
 struct allocator {
@@ -46,6 +49,7 @@ extern struct allocator allocator;
 
 void *memory_reallocate(mrb_state *state, void *block, size_t size, void *unused);
 void memory_watch(mrb_value object, sc_id id);
+sc_id memory_id_of(mrb_value value); /* unless it is a live, watched object, an id that none has */
 /* Must end each call into mruby. `has_swept` says whether the collector may have freed objects. */
 void memory_settle(bool has_swept);
 

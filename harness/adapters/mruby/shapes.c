@@ -195,7 +195,7 @@ static sc_id load(void *context, const struct sc_load *load)
     if (load->slot != SC_SELF)
         found = read_slot(found, load->shape, load->slot);
     root_set(load->to, found);
-    return sc_address_id((uintptr_t)mrb->gc.arena[load->to]);
+    return mrb_nil_p(found) ? 0 : memory_id_of(found);
 }
 
 static bool payload_intact(void *context, unsigned reg, sc_id id, uint32_t bytes)

@@ -74,7 +74,6 @@ void stack_serve(struct sc_adapter *adapter)
     define_frame();
     mrb_gc_arena_restore(mrb, SC_REGISTERS);
     adapter->collect(NULL, SC_COLLECT_MAJOR);
-    mrb_funcall(mrb, mrb_top_self(mrb), "run_harness", 0);
-    mrb_print_error(mrb);
-    sc_fatal("mruby raised an exception outside any store or allocation");
+    mrb_value result = mrb_funcall(mrb, mrb_top_self(mrb), "run_harness", 0);
+    crash_on_exception(mrb->exc ? mrb_obj_value(mrb->exc) : result);
 }
