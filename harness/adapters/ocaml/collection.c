@@ -19,7 +19,9 @@ struct progress {
 static struct progress read_progress(void)
 {
     return (struct progress){Caml_state->stat_minor_collections, Caml_state->stat_major_collections,
-                             caml_gc_phase == Phase_mark ? SC_RAN_MARKING : SC_RAN_SWEEPING};
+                             caml_gc_phase == Phase_idle   ? SC_RAN_NOTHING
+                             : caml_gc_phase == Phase_mark ? SC_RAN_MARKING
+                                                           : SC_RAN_SWEEPING};
 }
 
 #else
@@ -60,12 +62,16 @@ static void end_pause(void)
 static enum sc_collection collect(void *context, enum sc_request request)
 {
     (void)context;
-    uintnat cycles = reported.cycles;
+    if (request == SC_COLLECT_MINOR) /* OCaml 4 does not count the minor of an empty heap */
+        caml_alloc(1, 0);
+    struct progress before = read_progress();
     caml_callback(*requests[request], Val_unit);
     collection_catch_up();
+    if (request == SC_COLLECT_MINOR)
+        return reported.minors == before.minors ? SC_RAN_NOTHING : SC_RAN_MINOR;
     if (request == SC_COLLECT_STEP)
-        return reported.cycles == cycles ? reported.phase : SC_RAN_CYCLE_END;
-    return request == SC_COLLECT_MINOR ? SC_RAN_MINOR : SC_RAN_MAJOR;
+        return reported.cycles == before.cycles ? reported.phase : SC_RAN_CYCLE_END;
+    return reported.cycles == before.cycles ? SC_RAN_NOTHING : SC_RAN_MAJOR;
 }
 
 static bool is_old(void *context, unsigned reg)

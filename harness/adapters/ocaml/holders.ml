@@ -153,10 +153,12 @@ let rec until_none_is_finalized collect () =
 
 let () =
   let usual_overhead = (Gc.get ()).max_overhead and never = 1_000_000 in
+  (* A slice of n marks 375 n / space_overhead words, which must not round to none. *)
+  let least_slice = 1 + ((Gc.get ()).space_overhead / 300) in
   Callback.register "version" (fun () -> Sys.ocaml_version);
   Callback.register "minor" Gc.minor;
   Callback.register "major" (until_none_is_finalized Gc.full_major);
-  Callback.register "step" (fun () -> ignore (Gc.major_slice 1));
+  Callback.register "step" (fun () -> ignore (Gc.major_slice least_slice));
   Callback.register "compact" (until_none_is_finalized Gc.compact);
   Callback.register "compact unasked" (fun on ->
       Gc.set { (Gc.get ()) with max_overhead = (if on then usual_overhead else never) })

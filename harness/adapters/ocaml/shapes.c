@@ -2,6 +2,7 @@
 #include "runtime.h"
 
 #include <caml/custom.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 enum shape {
@@ -80,10 +81,22 @@ static void free_buffer(value custom)
     *buffer = NULL;
 }
 
+static void finalize_buffer(value custom)
+{
+    static char finalized;
+    void **buffer = Data_custom_val(custom);
+    if (*buffer == &finalized) {
+        fputs("OCaml finalized a custom block twice\n", stderr);
+        abort();
+    }
+    free(*buffer);
+    *buffer = &finalized;
+}
+
 static void attach(void *context, unsigned reg, size_t bytes, size_t reported)
 {
     (void)context;
-    static struct custom_operations operations = {"sweepcheck.buffer", .finalize = free_buffer};
+    static struct custom_operations operations = {"sweepcheck.buffer", .finalize = finalize_buffer};
     if (Is_block(Field(registers[reg], 1)))
         free_buffer(Field(registers[reg], 1));
     value custom = caml_alloc_custom_mem(&operations, sizeof(void *), reported);
@@ -143,8 +156,14 @@ sc_id shape_id_of(value object)
 {
     if (object == Val_unit)
         return 0;
+    if (Is_long(object))
+        return UINT32_MAX;
+    /* The first field of a freed or moved block is zero or a link, and neither may read as empty.
+     */
     const struct opaque *opaque = opaque_part(object);
-    return opaque ? opaque->id : (sc_id)Long_val(Field(object, 0));
+    value first = Field(object, 0);
+    sc_id id = opaque ? opaque->id : Is_long(first) ? (sc_id)Long_val(first) : 0;
+    return id ? id : UINT32_MAX;
 }
 
 static sc_id load(void *context, const struct sc_load *load)
