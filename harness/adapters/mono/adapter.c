@@ -46,20 +46,79 @@ static void set_automatic(void *context, bool on)
     (void)context, (void)on;
 }
 
-/* Returns how many minors promote an object. */
+/* What follows `start` in the variable's last setting that begins so, or NULL. */
+static const char *inherited(const char *variable, const char *start)
+{
+    const char *found = NULL;
+    for (const char *at = getenv(variable); at && *at; at += strcspn(at, ",")) {
+        at += strspn(at, ",");
+        if (strncmp(at, start, strlen(start)) == 0)
+            found = at + strlen(start);
+    }
+    return found;
+}
+
+static bool is_value(const char *text, const char *value)
+{
+    return text && strcspn(text, ",") == strlen(value) && strncmp(text, value, strlen(value)) == 0;
+}
+
+static void refuse_unfit_settings(void)
+{
+    static const struct {
+        const char *variable, *start, *effect;
+    } unfit[] = {
+        {"MONO_GC_PARAMS", "max-heap-size", "makes allocations fail"},
+        {"MONO_GC_DEBUG", "max-valloc-size", "makes allocations fail"},
+        {"MONO_GC_DEBUG", "disable-minor", "stops minors"},
+        {"MONO_GC_DEBUG", "disable-major", "stops majors"},
+        {"MONO_GC_DEBUG", "do-not-finalize", "stops finalizers"},
+        {"MONO_GC_DEBUG", "collect-before-allocs", "leaves no object young"},
+        {"MONO_GC_DEBUG", "verify-before-allocs", "is slow enough to pass for a hang"},
+    };
+    for (size_t i = 0; i < sizeof unfit / sizeof *unfit; i++)
+        if (inherited(unfit[i].variable, unfit[i].start))
+            sc_fatal("%s has %s, which %s; take it out", unfit[i].variable, unfit[i].start,
+                     unfit[i].effect);
+    const char *suspend = getenv("MONO_THREADS_SUSPEND");
+    if (suspend && strcmp(suspend, "preemptive") != 0)
+        sc_fatal("MONO_THREADS_SUSPEND is '%s', but the adapter needs 'preemptive'; unset it",
+                 suspend);
+}
+
+/* MONO_GC_PARAMS may replace a default, but results must not bear the name of an unused option. */
+static void require_in_force(const char *option, const char *start, const char *value)
+{
+    const char *other = inherited("MONO_GC_PARAMS", start);
+    if ((other && !is_value(other, value)) || inherited("MONO_GC_PARAMS", "mode="))
+        sc_fatal("MONO_GC_PARAMS overrides the option %s; drop one of them", option);
+}
+
+/* Returns how many minors promote an object, at most. */
 static unsigned choose_collectors(void)
 {
+    enum { USUAL_AGE = 2, GREATEST_AGE = 15 };
     static const char *const majors[] = {"concurrent marks in the background", "serial", NULL};
     static const char *const minors[] = {"simple", "split ages objects in the nursery", NULL};
     bool is_serial = sc_option("major", majors), is_split = sc_option("minor", minors);
-    const char *inherited = getenv("MONO_GC_PARAMS");
+    if (is_serial)
+        require_in_force("major=serial", "major=", "marksweep");
+    if (is_split)
+        require_in_force("minor=split", "minor=", "split");
+    const char *others = getenv("MONO_GC_PARAMS");
     char *parameters;
     if (asprintf(&parameters, "major=%s,minor=%s,%s", is_serial ? "marksweep" : "marksweep-conc",
-                 is_split ? "split" : "simple", inherited ? inherited : "") < 0)
+                 is_split ? "split" : "simple", others ? others : "") < 0)
         sc_fatal("no memory for MONO_GC_PARAMS");
     setenv("MONO_GC_PARAMS", parameters, true);
     free(parameters);
-    return is_split ? 3 : 1;
+    if (!is_value(inherited("MONO_GC_PARAMS", "minor="), "split"))
+        return 1;
+    const char *text = inherited("MONO_GC_PARAMS", "promotion-age=");
+    long age = text ? strtol(text, NULL, 10) : USUAL_AGE;
+    if (age < 1 || age >= GREATEST_AGE)
+        sc_fatal("the promotion-age in MONO_GC_PARAMS must be from 1 to %d", GREATEST_AGE - 1);
+    return (unsigned)age + 1;
 }
 
 static void start_runtime(void)
@@ -100,6 +159,7 @@ void sc_adapter_main(void)
     };
     sc_reads_environment(
         "MONO_GC_PARAMS MONO_GC_DEBUG MONO_THREADS_SUSPEND MONO_DEBUG MONO_NO_SMP");
+    refuse_unfit_settings();
     adapter.minors_to_promote = choose_collectors();
     start_runtime();
     sgen_start_watching();

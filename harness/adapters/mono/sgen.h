@@ -54,7 +54,8 @@ bool sgen_store(void *context, const struct sc_store *store);
 
 /* watch.c: what the collector did. Any call that allocates ends with sgen_catch_up(). */
 void sgen_start_watching(void);
-void sgen_watch(MonoObject *object, sc_id id);
+void sgen_watch(MonoObject *object, sc_id id, bool has_own_finalizer);
+sc_id sgen_id_of(MonoObject *object); /* if it is no object, an id that none has */
 enum sc_collection sgen_catch_up(void);
 enum sc_collection sgen_collect(void *context, enum sc_request request);
 void sgen_add_finalizer(void *context, unsigned reg, sc_id id, bool revive);

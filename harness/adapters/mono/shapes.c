@@ -1,8 +1,6 @@
 /* The kinds of object: how each is made and read. */
 #include "sgen.h"
 
-#include "adapters/support/addresses.h"
-
 enum { ANY_SIZE = 1 << 24, FIELDS = 3 };
 
 /* The structs mix references with numbers, so that the collector needs their layout. */
@@ -186,12 +184,14 @@ MonoObject **sgen_slot_address(unsigned shape, MonoObject *holder, int32_t slot)
 bool sgen_allocate(void *context, const struct sc_allocation *allocation)
 {
     (void)context;
-    MonoObject *object = kinds[allocation->shape].create(allocation);
-    if (object) {
+    const struct kind *kind = &kinds[allocation->shape];
+    MonoObject *object = kind->create(allocation);
+    if (object)
         sgen_put(allocation->to, object);
-        sgen_watch(object, allocation->id);
-    }
-    sgen_catch_up();
+    sgen_catch_up(); /* first, since it may lie where another was before a collection */
+    if (object)
+        sgen_watch(object, allocation->id,
+                   kind->create == new_weak_reference || kind->create == new_weak_table);
     return object != NULL;
 }
 
@@ -204,7 +204,7 @@ sc_id sgen_load(void *context, const struct sc_load *load)
         object = kind->read ? kind->read(object, load->slot)
                             : *sgen_slot_address(load->shape, object, load->slot);
     sgen_catch_up();
-    sc_id id = sc_address_id((uintptr_t)object);
+    sc_id id = object ? sgen_id_of(object) : 0;
     sgen_put(load->to, id == UINT32_MAX ? NULL : object); /* a stale address must not be a root */
     return id;
 }

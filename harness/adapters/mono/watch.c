@@ -10,7 +10,8 @@
 
 struct note {
     uint32_t handle; /* weak, and cleared only once no finalizer can bring the object back */
-    bool has_finalizer, revives;
+    MonoVTable *type;
+    bool has_own_finalizer, revives;
     void *buffer;
     size_t reported;
 };
@@ -53,10 +54,20 @@ void sgen_start_watching(void)
     mono_profiler_set_gc_finalizing_object_callback(profiler, on_finalizing);
 }
 
-void sgen_watch(MonoObject *object, sc_id id)
+void sgen_watch(MonoObject *object, sc_id id, bool has_own_finalizer)
 {
     struct note *note = sc_address_add((uintptr_t)object, id, sizeof *note);
     note->handle = mono_gchandle_new_weakref(object, true);
+    note->type = mono_object_get_vtable(object);
+    note->has_own_finalizer = has_own_finalizer;
+}
+
+/* The table follows the weak handles, so it is believed only if the object's header agrees. */
+sc_id sgen_id_of(MonoObject *object)
+{
+    const struct note *note = sc_address_note((uintptr_t)object);
+    return note && note->type == mono_object_get_vtable(object) ? sc_address_id((uintptr_t)object)
+                                                                : UINT32_MAX;
 }
 
 static uintptr_t locate(uintptr_t address, void *pointer)
@@ -76,7 +87,7 @@ static void report_finalized(uint32_t handle)
 {
     uintptr_t address = (uintptr_t)mono_gchandle_get_target(handle);
     struct note *note = sc_address_note(address);
-    bool is_programs = note && note->has_finalizer;
+    bool is_programs = note && !note->has_own_finalizer;
     if (is_programs)
         sc_finalized(sc_address_id(address));
     if (is_programs && note->revives)
@@ -131,7 +142,6 @@ void sgen_add_finalizer(void *context, unsigned reg, sc_id id, bool revive)
 {
     (void)context, (void)id;
     struct note *note = sc_address_note((uintptr_t)sgen_get(reg));
-    note->has_finalizer = true;
     note->revives = revive;
     SGEN_CALL("System.GC", "ReRegisterForFinalize", NULL, sgen_get(reg));
     sgen_catch_up();
@@ -145,7 +155,7 @@ sc_id sgen_take_revived(void *context, unsigned to)
     uint32_t handle = revived.items[--revived.count];
     sgen_put(to, mono_gchandle_get_target(handle));
     mono_gchandle_free(handle);
-    return sc_address_id((uintptr_t)sgen_get(to));
+    return sgen_id_of(sgen_get(to));
 }
 
 void sgen_attach(void *context, unsigned reg, size_t bytes, size_t reported)
