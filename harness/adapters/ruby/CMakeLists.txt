@@ -19,7 +19,7 @@ if(NOT RUBY_FOUND OR NOT UTHASH_INCLUDE_DIR)
 endif()
 
 sweepcheck_bundle_worker(ruby
-  adapter.c collection.c data.c paths.c registers.c shapes.c stacks.c
+  adapter.c brakes.c collection.c data.c paths.c registers.c shapes.c stacks.c
   ../support/addresses.c ../support/holds.c)
 target_include_directories(worker-ruby SYSTEM PRIVATE ${RUBY_INCLUDE_DIRS} ${UTHASH_INCLUDE_DIR})
 target_link_libraries(worker-ruby PRIVATE ${RUBY_LINK_LIBRARIES})

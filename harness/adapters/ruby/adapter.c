@@ -119,12 +119,22 @@ static VALUE serve(VALUE unused)
     sc_serve(&adapter, NULL);
 }
 
+static void refuse_unfit_settings(void)
+{
+    static const char name[] = "RUBY_GC_HEAP_OLDOBJECT_LIMIT_FACTOR";
+    const char *text = getenv(name);
+    double factor = text ? strtod(text, NULL) : 0; /* Ruby ignores one that is not positive */
+    if (factor > 0 && factor <= 1)
+        sc_fatal("%s is %s, which turns minors into majors; raise it above 1", name, text);
+}
+
 void sc_adapter_main(void)
 {
     static char *arguments[] = {"sweepcheck", "--disable-gems", "--disable-rubyopt", "-e", ""};
     int state;
     sc_reads_environment("RUBY_GC_* RUBY_*_STACK_SIZE RUBY_SHARED_FIBER_POOL_FREE_STACKS "
                          "RUBY_YJIT_ENABLE");
+    refuse_unfit_settings();
     RUBY_INIT_STACK;
     /* GC.start is written in Ruby, and only ruby_options loads it. */
     if (ruby_setup() != 0 ||

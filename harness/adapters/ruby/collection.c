@@ -36,6 +36,7 @@ static void on_event(VALUE tracepoint, void *unused)
         break;
     case RUBY_INTERNAL_EVENT_GC_END_MARK:
         latest = SC_RAN_SWEEPING;
+        cruby_release_brakes();
         break;
     case RUBY_INTERNAL_EVENT_GC_END_SWEEP:
         report_finished();
@@ -113,12 +114,34 @@ static void make_spares(void)
         rb_ary_store(spares, made / SPACING, rb_ary_new());
 }
 
+/* Ruby sets one free page in seven aside for a cycle, uses two of them for a step, and then marks
+ * all the rest at once. A pinned object in each page keeps the heap from shrinking. */
+static void reserve_pages(void)
+{
+    enum { PAGES = 45, SLOTS_IN_A_PAGE = 408 };
+    for (long made = 0; made < PAGES * SLOTS_IN_A_PAGE; made++) {
+        VALUE object = rb_ary_new();
+        if (made % SLOTS_IN_A_PAGE == 0)
+            cruby_keep(object);
+    }
+}
+
 /* Ruby has no call for a step: it takes one when the allocator runs out of free slots. */
 static void step(void)
 {
+    /* The reserved pages would add many steps, in which nothing of the program's is swept. */
+    enum { MOST_SWEEPING_STEPS = 2 };
+    static unsigned sweeping_steps;
+    sweeping_steps = latest == SC_RAN_SWEEPING ? sweeping_steps + 1 : 0;
+    if (CRUBY_HAS_BRAKES && sweeping_steps >= MOST_SWEEPING_STEPS) {
+        cruby_finish_sweeping();
+        return;
+    }
     if (is_cycle_under_way()) {
+        cruby_set_braking(CRUBY_HAS_BRAKES && latest == SC_RAN_MARKING);
         for (unsigned long before = pauses; pauses == before;)
-            rb_ary_new();
+            cruby_allocate_garbage();
+        cruby_set_braking(false);
         return;
     }
     make_major_due();
@@ -154,7 +177,11 @@ static void run(void *request)
 enum sc_collection cruby_collect(void *context, enum sc_request request)
 {
     (void)context;
+    size_t begun = rb_gc_count();
+    bool continues = request == SC_COLLECT_STEP && is_cycle_under_way();
     sc_call_unspilled(run, &request);
+    if (!continues && rb_gc_count() == begun)
+        return SC_RAN_NOTHING;
     return latest == SC_RAN_CYCLE_END && request != SC_COLLECT_STEP ? SC_RAN_MAJOR : latest;
 }
 
@@ -184,6 +211,8 @@ void cruby_start_collection(void)
     rb_gc_disable();
     if (!sc_is_native())
         make_spares();
+    if (CRUBY_HAS_BRAKES && !sc_is_benchmark())
+        reserve_pages();
     /* Once Ruby's own objects are old, the first minors of a program are like any others. */
     for (int age = 0; age < CRUBY_OLD_AGE; age++)
         cruby_collect(NULL, SC_COLLECT_MAJOR);

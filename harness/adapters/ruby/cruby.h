@@ -43,6 +43,15 @@ VALUE cruby_new_fiber(const struct sc_allocation *allocation);
 void cruby_hold(void *context, const struct sc_hold *hold);
 void cruby_resume(void *context, unsigned reg);
 
+/* brakes.c. From Ruby 3.2 a step comes after too few allocations for them to hold. */
+enum { CRUBY_HAS_BRAKES = RUBY_API_VERSION_CODE < 30200 };
+void cruby_set_braking(bool on); /* around each step of marking */
+void cruby_allocate_garbage(void);
+void cruby_release_brakes(void); /* when marking ends */
+/* For mark functions. The first acts once all that is marked after it has been traced. */
+void cruby_brake_later(void);
+void cruby_brake_after_holder(void);
+
 /* collection.c */
 enum { CRUBY_OLD_AGE = 3 }; /* collections survived */
 void cruby_start_collection(void);

@@ -20,8 +20,13 @@ void cruby_start_data(void)
 
 static void mark_with(const struct data *data, void (*mark)(VALUE))
 {
-    for (uint32_t slot = 0; slot < data->size; slot++)
+    bool holds_any = false;
+    for (uint32_t slot = 0; slot < data->size; slot++) {
         mark(data->slots[slot]);
+        holds_any |= !NIL_P(data->slots[slot]);
+    }
+    if (holds_any)
+        cruby_brake_after_holder();
 }
 
 static void mark_movable(void *data)

@@ -223,6 +223,16 @@ bool cruby_allocate(void *context, const struct sc_allocation *allocation)
     return true;
 }
 
+/* The table is believed only if the slot agrees. A zeroed word is `false`, and so not empty. */
+static sc_id id_of(VALUE object)
+{
+    sc_id id = RB_SPECIAL_CONST_P(object) ? UINT32_MAX : sc_address_id(object);
+    if (id == UINT32_MAX)
+        return id;
+    enum ruby_value_type type = RB_BUILTIN_TYPE(object);
+    return type == RUBY_T_NONE || type == RUBY_T_ZOMBIE || type == RUBY_T_MOVED ? UINT32_MAX : id;
+}
+
 sc_id cruby_load(void *context, const struct sc_load *load)
 {
     (void)context;
@@ -230,7 +240,7 @@ sc_id cruby_load(void *context, const struct sc_load *load)
     if (load->slot != SC_SELF)
         object = kinds[load->shape].read(object, load->slot);
     cruby_registers[load->to] = object;
-    return NIL_P(object) ? 0 : sc_address_id(object);
+    return NIL_P(object) ? 0 : id_of(object);
 }
 
 bool cruby_payload_intact(void *context, unsigned reg, sc_id id, uint32_t bytes)
