@@ -164,6 +164,33 @@ static inline void pattern_each_root_order(struct sc_mutator *m, struct sc_root 
     *second = lower;
 }
 
+/* Moves a buried object to another holder at each step of a cycle, with barriers left out. */
+enum { PATTERN_RAW_INSERTION = 1, PATTERN_RAW_DELETION = 2 };
+static inline void pattern_move_behind_marker(struct sc_mutator *m, unsigned raw)
+{
+    struct sc_root holder = sc_new(m, sc_first_shape_with(m, SC_RAW_HOLDER | SC_SEQUENCE));
+    struct sc_root list = pattern_bury(m, sc_new_leaf(m));
+    pattern_each_root_order(m, &holder, &list);
+    pattern_stop_at_each_step(m);
+    struct sc_root last = pattern_follow(m, list, PATTERN_DEPTH - 1);
+    (raw & PATTERN_RAW_INSERTION ? pattern_give_raw : pattern_give)(m, holder, 0,
+                                                                    sc_load(m, last, 0));
+    if (raw & PATTERN_RAW_DELETION)
+        sc_store_raw(m, last, 0, sc_nothing());
+    else
+        sc_clear(m, last, 0);
+    sc_drop(m, last);
+    sc_finish_cycle(m);
+}
+
+static inline void pattern_enter_mode_with(struct sc_mutator *m, unsigned ability)
+{
+    if (!sc_offers(m, ability))
+        sc_change_mode(m);
+    if (!sc_offers(m, ability))
+        sc_skip(m, "the mode lacks that kind of collection");
+}
+
 /* Leaves holes, so that a compactor has somewhere to move the objects that come next. */
 static inline void pattern_fragment(struct sc_mutator *m)
 {

@@ -12,6 +12,7 @@ SC_CASE(
     pattern_move(m);
     pattern_fragment(m);
     sc_settle(m);
+    sc_audit(m);
     sc_drop(m, object);
     sc_settle(m);
 }

@@ -160,7 +160,10 @@ static void copy_cases(struct collector *collector, const struct sc_description 
         words_clean_line(entry.file);
         words_clean_line(entry.summary);
         words_clean_line(entry.rule);
-        sc_push(&collector->cases, entry);
+        if (entry.is_control)
+            sc_push(&collector->controls, entry);
+        else
+            sc_push(&collector->cases, entry);
     }
 }
 
@@ -169,6 +172,8 @@ void collector_take_description(struct collector *collector, const struct sc_des
     copy_offer(&collector->offer, &given->offer);
     copy_settings(collector, given);
     copy_cases(collector, given);
+    collector->environment_patterns =
+        words_format("%.*s", (int)sizeof given->environment, given->environment);
 }
 
 /* A refusal that goes away without the options is the user's mistake, not the worker's. */
@@ -225,11 +230,6 @@ static const char *default_value(const struct collector *collector, const char *
     return NULL;
 }
 
-bool collector_offers_option(const struct collector *collector, const char *key)
-{
-    return default_value(collector, key) != NULL;
-}
-
 char *collector_option(const struct collector *collector, const char *key)
 {
     for (const char *pair = collector->options; *pair; pair += strspn(pair, ", ")) {
@@ -240,6 +240,30 @@ char *collector_option(const struct collector *collector, const char *key)
     }
     const char *value = default_value(collector, key);
     return value ? words_format("%s", value) : NULL;
+}
+
+bool collector_check_option(const struct collector *collector, const char *key, const char *value,
+                            struct sc_error *error)
+{
+    struct sc_nearest keys = {.word = key}, values = {.word = value};
+    SC_EACH (setting, &collector->settings) {
+        sc_consider(&keys, setting->key);
+        if (strcmp(setting->key, key) != 0)
+            continue;
+        if (strcmp(setting->words, SC_ANY_NUMBER) == 0)
+            return !value[strspn(value, "+-0123456789")] ||
+                   sc_refuse(error, "option '%s' takes a number, not '%.100s'", key, value);
+        if (strcmp(setting->value, value) == 0)
+            return true;
+        sc_consider(&values, setting->value);
+    }
+    return values.best ? sc_refuse_unknown(error, key, &values)
+                       : sc_refuse_unknown(error, "option", &keys);
+}
+
+static bool plants_faults(const struct collector *collector)
+{
+    return default_value(collector, "fault") != NULL;
 }
 
 static void choose_each_mode(collectors *chosen, struct collector *plain)
@@ -265,7 +289,7 @@ const collectors *collector_chosen(void)
         return &chosen;
     SC_EACH (bundled, collector_bundled()) {
         struct collector *collector = bundled->lacks ? NULL : collector_open(bundled->name);
-        if (collector && !collector_offers_option(collector, "fault"))
+        if (collector && !plants_faults(collector))
             choose_each_mode(&chosen, collector);
     }
     if (!chosen.count)

@@ -18,7 +18,8 @@ struct collector {
     struct sc_offer offer;
     SC_ARRAY(struct setting) settings;
     char *settings_text;
-    SC_ARRAY(struct sc_case_entry) cases; /* in the worker's order */
+    char *environment_patterns;
+    SC_ARRAY(struct sc_case_entry) cases, controls; /* in the worker's order */
 };
 
 typedef SC_ARRAY(struct collector *) collectors;
@@ -38,8 +39,9 @@ const collectors *collector_chosen(void);
 /* The value in force for an option: the one given, or else the default; NULL if it has neither.
  * The caller frees it. */
 char *collector_option(const struct collector *collector, const char *key);
-/* Whether the adapter lists values for this option. */
-bool collector_offers_option(const struct collector *collector, const char *key);
+/* Whether the adapter has that option, and the option can have that value. */
+bool collector_check_option(const struct collector *collector, const char *key, const char *value,
+                            struct sc_error *error);
 
 /* The collectors that ship with sweepcheck, by name. */
 struct bundled {

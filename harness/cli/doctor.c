@@ -59,10 +59,9 @@ static unsigned replay(struct exam *exam, probe_writer *write, unsigned first, u
         count += probe.ops.count > before;
     }
     if (count) {
-        runner_begin(exam->runner, exam->trial.collector, SC_JOB_REPLAY);
+        runner_begin_replay(exam->runner, exam->trial.collector, &probe.ops);
         exam->runner->job.is_lenient = true;
         exam->runner->job.extra_majors = exam->check->flags & PATIENT ? EXTRA_MAJORS : 0;
-        exam->runner->ops = &probe.ops;
         runner_run_or_exit(exam->runner);
         exam->runner->ops = NULL;
         struct sc_tally tally = runner_tally(exam->runner);

@@ -139,6 +139,11 @@ const struct check doctor_checks[] = {
      .claim = "Holders are finalized first", .mistake = "A child is finalized before its holder",
      .fix = "Do not declare SC_HOLDERS_FIRST."},
 
+    {"doctor/finalizer-chain", write_finalizer_chains, SC_FINALIZERS, EACH_SHAPE, NO_LOSS,
+     .claim = "Chains of finalizers run within majors_to_settle",
+     .mistake = "A finalizer that another finalizable object reaches runs late",
+     .fix = "If a finalizer always waits for those that reach it, declare SC_HOLDERS_FIRST. "
+            "Otherwise raise majors_to_settle to what the longest chain takes."},
     {"doctor/hold", write_hold, SC_HOLDS, EACH_PLACE, NO_LOSS, GATE,
      .claim = "Holds keep their objects", .mistake = "A held object is lost, or does not come back",
      .fix = "Offer only places that the collector scans. Restore the object to the register that "

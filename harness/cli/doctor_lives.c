@@ -214,6 +214,28 @@ void write_finalizer_order(struct probe *probe)
     }
 }
 
+/* Chains of three, made from either end, and then closed into rings. */
+void write_finalizer_chains(struct probe *probe)
+{
+    enum { LINKS = 3 };
+    int path = probe_path(probe, probe->subject, SC_STRONG, 0);
+    if (!probe_is(probe, probe->subject, SC_FINALIZABLE) || path < 0 ||
+        probe->offer->shapes[probe->subject].max_objects)
+        return;
+    for (unsigned form = 0; form < (probe_has(probe, SC_HOLDERS_FIRST) ? 2 : 3); form++) {
+        for (unsigned chain = 0; chain < CROWD; chain++) {
+            for (unsigned made = 0; made < LINKS; made++) {
+                unsigned link = form == 1 ? LINKS - 1 - made : made;
+                probe_new(probe, link, probe->subject, 1);
+                probe_add(probe, "finalizer r%u", link);
+            }
+            for (unsigned link = 0; link < LINKS - (form < 2); link++)
+                probe_store(probe, link, probe->offer->paths[path].label, (link + 1) % LINKS, path);
+        }
+        probe_add(probe, "reset");
+    }
+}
+
 static void hold(struct probe *probe, const char *verb)
 {
     probe_new(probe, 0, 0, 2);

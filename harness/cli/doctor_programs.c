@@ -26,7 +26,7 @@ uint32_t probe_new(struct probe *probe, unsigned reg, unsigned shape, uint32_t e
 {
     enum { PAYLOAD_BYTES = 21 };
     const struct sc_offer_shape *limits = &probe->offer->shapes[shape];
-    elements = MAX(MIN(elements, limits->max_elements), limits->min_elements);
+    elements = sc_nearest_size(limits, elements);
     probe_add(probe, "new r%u %s %u %d", reg, sc_offer_name(probe->offer, SC_SHAPE_NAMES, shape),
               elements, limits->traits & SC_PAYLOAD ? PAYLOAD_BYTES : 0);
     return elements;

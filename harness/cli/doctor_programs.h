@@ -44,8 +44,8 @@ probe_writer write_path, write_path_into_old, write_tracing, write_raw_stores,
 probe_writer write_shape, write_plainest_store, write_drop, write_major, write_roots,
     write_overwritten_roots, write_dropped_roots, write_garbage, write_minors, write_promotion,
     write_steps, write_compaction, write_mode, write_identity, write_weak_slots, write_ephemerons,
-    write_finalizers, write_revival, write_finalizer_order, write_hold, write_hidden_hold,
-    write_coroutine;
+    write_finalizers, write_revival, write_finalizer_order, write_finalizer_chains, write_hold,
+    write_hidden_hold, write_coroutine;
 
 /* doctor_memory.c */
 probe_writer write_growth, write_buffer_total, write_buffer_pressure, write_automatic, write_spike,

@@ -97,6 +97,8 @@ static void fuzz_collector(struct fuzz *fuzz, const struct collector *collector)
     fuzz->batches = 0;
     pool_run(&(struct pool){options.jobs, run_batches, tell_progress, fuzz});
     search_close(&fuzz->search, coverage);
+    if (options.shard_index == 0 && !fuzz->input)
+        ledger_try_witnesses(collector);
     free(coverage);
     free(seed);
 }

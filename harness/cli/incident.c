@@ -1,12 +1,13 @@
 #include "cli/incident.h"
 
 #include "cli/collector.h"
+#include "cli/limits.h"
 #include "cli/words.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { TOLD_OPS = 6, TOLD_OUTPUT_LINES = 8 };
+enum { TOLD_OPS = 6, TOLD_OUTPUT_LINES = 8, TOLD_REPORT_LINES = 24 };
 
 enum blame incident_blame(const struct ending *ending)
 {
@@ -15,7 +16,7 @@ enum blame incident_blame(const struct ending *ending)
     if (!died && ending->kind != ENDED_VIOLATION)
         return BLAME_NOBODY;
     if (ending->progress.broke)
-        return died ? BLAME_PROGRAM : BLAME_COLLECTOR;
+        return died && ending->progress.is_exposed ? BLAME_PROGRAM : BLAME_COLLECTOR;
     bool follows_mistake = ending->progress.broke_earlier && ending->progress.program_start;
     return follows_mistake ? BLAME_UNCLEAR : BLAME_COLLECTOR;
 }
@@ -51,14 +52,15 @@ static void tell_last_ops(struct incident *incident)
     }
 }
 
-static void tell_output(struct sc_finding *finding, const char *output)
+static void tell_lines(struct sc_finding *finding, const char *label, const char *text, int most)
 {
-    for (int line = 0; line < TOLD_OUTPUT_LINES && *(output += strspn(output, "\n")); line++) {
-        size_t length = strcspn(output, "\n");
-        sc_add_text(finding->story, "%s\t%.*s\n", line ? "" : "worker said",
-                    length < 200 ? (int)length : 200, output);
-        output += length;
+    for (int line = 0; line < most && *(text += strspn(text, "\n ")); line++) {
+        size_t length = strcspn(text, "\n");
+        sc_add_text(finding->story, "%s\t%.*s\n", line ? "" : label,
+                    length < 400 ? (int)length : 400, text);
+        text += length;
     }
+    words_clean(finding->story, sizeof finding->story, "\n\t");
 }
 
 static enum sc_violation kind_of_death(const struct ending *ending, const struct sc_op *last)
@@ -91,8 +93,12 @@ static void tell_death(struct incident *incident, const struct runner *runner, b
     if (!is_whole || ending->is_overwritten)
         sc_add_text(finding->story, "overwritten\tthe harness's own memory was written over\n");
     tell_last_ops(incident);
-    tell_output(finding, ending->output);
-    words_clean(finding->story, sizeof finding->story, "\n\t");
+    if (*limits_tell().text)
+        sc_add_text(finding->story, "limits\tit ran%s\n", limits_tell().text);
+    if (!*ending->output.report && !runner->job.narrates)
+        tell_lines(finding, "worker said", ending->output.head, TOLD_OUTPUT_LINES);
+    if (ending->kind == ENDED_HANG)
+        incident->hang = ending->hang;
     incident->wait_status = ending->wait_status;
     incident->is_hang_or_limit = ending->kind != ENDED_CRASH;
 }
@@ -116,11 +122,22 @@ void incident_capture(struct incident *incident, const struct runner *runner)
         incident->finding = ending->progress.finding;
     else
         tell_death(incident, runner, is_whole);
+    tell_lines(&incident->finding, "sanitizer", ending->output.report, TOLD_REPORT_LINES);
+    incident->collections = runner_tally(runner).collections;
+    incident->refusals = runner_tally(runner).refusals;
     if (!incident->ops.count) /* a trace cannot be empty */
         sc_push(&incident->ops, (struct sc_op){.kind = SC_OP_AUDIT});
     drop_ending(&incident->ops);
     if (incident->program_start >= incident->ops.count)
         incident->program_start = 0;
+}
+
+void incident_copy(struct incident *copy, const struct incident *incident)
+{
+    *copy = *incident;
+    copy->ops = (sc_ops){0};
+    SC_EACH (op, &incident->ops)
+        sc_push(&copy->ops, *op);
 }
 
 void incident_free(struct incident *incident)
@@ -140,6 +157,11 @@ bool finding_is_like(const struct sc_finding *met, const struct sc_finding *earl
     return signature_equals(&met->signature, &earlier->signature) &&
            (!signature_is_bare(&met->signature) || !*met->rule ||
             !strcmp(met->rule, earlier->rule));
+}
+
+bool finding_is_policy(const struct sc_finding *finding)
+{
+    return finding->signature.kind == SC_MEMORY_BOUND && sc_rule_is_policy(finding->rule);
 }
 
 bool signature_is_bare(const struct sc_signature *signature)

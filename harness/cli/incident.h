@@ -9,7 +9,9 @@ struct incident {
     struct sc_finding finding;
     int wait_status;       /* of a crash */
     bool is_hang_or_limit; /* the supervisor ended the worker */
-    bool broke;            /* the program had broken one of the embedder's obligations */
+    struct hang hang;
+    uint64_t collections, refusals; /* at most so many came before it */
+    bool broke;                     /* the program had broken one of the embedder's obligations */
     char source[sizeof((struct sc_job){0}).source];
     sc_ops ops;           /* without the audit and reset that end every trace */
     size_t program_start; /* where the last program begins in `ops` */
@@ -25,11 +27,14 @@ enum blame incident_blame(const struct ending *ending);
 
 /* From the runner's last worker, which must have ended in a violation or died. */
 void incident_capture(struct incident *incident, const struct runner *runner);
+void incident_copy(struct incident *copy, const struct incident *incident);
 void incident_free(struct incident *incident);
 
 bool signature_equals(const struct sc_signature *one, const struct sc_signature *other);
 /* Whether they count as one bug: by the signature, and by the rule where that is a kind alone. */
 bool finding_is_like(const struct sc_finding *met, const struct sc_finding *earlier);
+/* Whether it only misses a bound on RSS. */
+bool finding_is_policy(const struct sc_finding *finding);
 /* Whether it has nothing but its kind. */
 bool signature_is_bare(const struct sc_signature *signature);
 /* "KIND shape=S slot=S path=P", as a list of known failures spells it. */

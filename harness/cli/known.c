@@ -1,102 +1,91 @@
 #include "cli/known.h"
 
 #include "cli/doctor_checks.h"
+#include "cli/versions.h"
 #include "cli/words.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_ENTRIES = 10000 };
-enum field { SHAPE, SLOT, PATH, RULE, CASE, AFTER, WITH, COLLECTOR, VERSIONS, FIELDS };
+enum { MAX_ENTRIES = 10000, MAX_OPTIONS = 32 };
 
-static const char *const field_names[FIELDS] = {"shape", "slot", "path",      "rule",    "case",
-                                                "after", "with", "collector", "versions"};
-static const char digits[] = "0123456789", blanks[] = " \t";
+enum field {
+    SHAPE,
+    SLOT,
+    PATH,
+    RULE,
+    CASE,
+    AFTER,
+    WITH,
+    COLLECTOR,
+    VERSIONS,
+    CONFIRMED,
+    NEEDS,
+    WITNESS,
+    FIELDS
+};
+static const char *const field_names[FIELDS] = {"shape",    "slot",      "path",  "rule",
+                                                "case",     "after",     "with",  "collector",
+                                                "versions", "confirmed", "needs", "witness"};
+static const char blanks[] = " \t";
 
 /* One line, cut into its parts. */
 struct parsed {
-    struct sc_signature signature;
-    sc_name rule;
+    uint32_t kinds;
     char *fields[FIELDS];
+    struct {
+        const char *key, *value;
+    } options[MAX_OPTIONS];
+    unsigned option_count;
+    bool has_inline_witness;
     const char *reason;
-    int after;
-    bool applies;
 };
 
-static unsigned long long next_number(const char **text)
+/* ---- The form of a line ---- */
+
+/* Blanks between double quotes do not end a word. */
+static char *next_word(char **rest)
 {
-    char *end;
-    *text += strcspn(*text, digits);
-    unsigned long long number = strtoull(*text, &end, 10);
-    *text = end;
-    return number;
+    char *word = *rest + strspn(*rest, blanks), *end = word;
+    for (bool is_quoted = false; *end && (is_quoted || !strchr(blanks, *end)); end++)
+        is_quoted ^= *end == '"';
+    *rest = *end ? end + 1 : end;
+    *end = '\0';
+    return *word ? word : NULL;
 }
 
-int known_compare_version(const char *version, const char *bound)
+static bool parse_kinds(struct parsed *parsed, char *words, struct sc_error *error)
 {
-    while (strpbrk(bound, digits)) {
-        unsigned long long have = next_number(&version), limit = next_number(&bound);
-        if (have != limit)
-            return have < limit ? -1 : 1;
+    while (words) {
+        struct sc_nearest nearest = {.word = strsep(&words, ",")};
+        unsigned kind = SC_NO_VIOLATION + 1;
+        for (; kind < SC_VIOLATION_KINDS && strcmp(sc_violation_name(kind), nearest.word) != 0;
+             kind++)
+            sc_consider(&nearest, sc_violation_name(kind));
+        if (kind == SC_VIOLATION_KINDS)
+            return sc_refuse_unknown(error, "kind of violation", &nearest);
+        parsed->kinds |= 1U << kind;
     }
-    return 0;
-}
-
-static bool is_bound(const char *bound)
-{
-    return !*bound || (isdigit((unsigned char)*bound) && !strstr(bound, ".."));
-}
-
-static bool apply_versions(struct parsed *parsed, const char *version, struct sc_error *error)
-{
-    char *low = parsed->fields[VERSIONS];
-    if (!low)
-        return sc_refuse(error, "the entry lacks versions=LOW..HIGH");
-    char *dots = strstr(low, "..");
-    const char *high = dots ? dots + 2 : low;
-    if (!is_bound(high) || (dots != low && !is_bound((char[]){*low, '\0'})))
-        return sc_refuse(error, "expected versions=LOW..HIGH, such as 5.4.0..5.4.6, not '%.100s'",
-                         low);
-    if (dots)
-        *dots = '\0';
-    if (known_compare_version(low, high) > 0)
-        return sc_refuse(error, "the versions run backwards, from %.100s to %.100s", low, high);
-    parsed->applies &=
-        known_compare_version(version, low) >= 0 && known_compare_version(version, high) <= 0;
     return true;
 }
 
-static bool apply_options(struct parsed *parsed, char *pairs, const struct collector *collector,
-                          struct sc_error *error)
+static bool parse_options(struct parsed *parsed, char *pairs, struct sc_error *error)
 {
     while (pairs) {
-        char *wanted = strsep(&pairs, ",");
-        const char *key = strsep(&wanted, "=");
-        if (!*key || !wanted || !*wanted)
+        char *value = strsep(&pairs, ",");
+        const char *key = strsep(&value, "=");
+        if (!*key || !value || !*value)
             return sc_refuse(error, "expected with=KEY=VALUE, such as with=mode=incremental");
-        char *value = collector_option(collector, key);
-        parsed->applies &= value && strcmp(value, wanted) == 0;
-        free(value);
+        if (parsed->option_count == MAX_OPTIONS)
+            return sc_refuse(error, "more options than the limit of %d", MAX_OPTIONS);
+        parsed->options[parsed->option_count].key = key;
+        parsed->options[parsed->option_count++].value = value;
     }
     return true;
 }
 
-static bool parse_kind(struct parsed *parsed, const char *word, struct sc_error *error)
-{
-    struct sc_nearest nearest = {.word = word ? word : ""};
-    for (unsigned kind = SC_NO_VIOLATION + 1; kind < SC_VIOLATION_KINDS; kind++) {
-        parsed->signature.kind = kind;
-        if (strcmp(sc_violation_name(kind), nearest.word) == 0)
-            return true;
-        sc_consider(&nearest, sc_violation_name(kind));
-    }
-    return sc_refuse_unknown(error, "kind of violation", &nearest);
-}
-
-static bool parse_field(struct parsed *parsed, char *word, const struct collector *collector,
-                        struct sc_error *error)
+static bool parse_field(struct parsed *parsed, char *word, struct sc_error *error)
 {
     struct sc_nearest nearest = {.word = strsep(&word, "=")};
     enum field field = 0;
@@ -104,104 +93,198 @@ static bool parse_field(struct parsed *parsed, char *word, const struct collecto
         sc_consider(&nearest, field_names[field]);
     if (field == FIELDS)
         return sc_refuse_unknown(error, "field", &nearest);
+    if (word && *word == '"') {
+        if (!word[1] || !words_end_with(++word, "\""))
+            return sc_refuse(error, "'%s' lacks its closing quote", nearest.word);
+        word[strlen(word) - 1] = '\0';
+        parsed->has_inline_witness |= field == WITNESS && !words_end_with(word, ".trace");
+    }
     if (!word || !*word)
         return sc_refuse(error, "'%s' lacks '=' and a value", nearest.word);
     if (field == WITH)
-        return apply_options(parsed, word, collector, error);
+        return parse_options(parsed, word, error);
     if (parsed->fields[field])
         return sc_refuse(error, "'%s' is given twice", nearest.word);
     parsed->fields[field] = word;
-    if (field == COLLECTOR)
-        parsed->applies &=
-            !strcmp(word, collector->name) || !strcmp(word, collector->offer.collector);
-    if (field > RULE)
-        return true;
-    char *parts[] = {parsed->signature.shape, parsed->signature.slot, parsed->signature.path,
-                     parsed->rule};
-    sc_append_text(parts[field], sizeof(sc_name), "%s", word);
-    return strlen(word) <= SC_MAX_NAME ||
+    return field > RULE || strlen(word) <= SC_MAX_NAME ||
            sc_refuse(error, "the %s is longer than the limit of %d bytes", nearest.word,
                      SC_MAX_NAME);
 }
 
-/* In place of a case, for a bug that none shows. No run of the cases makes such an entry stale. */
-static const char search_only[] = "fuzz";
+static bool parse_line(struct parsed *parsed, char *line, struct sc_error *error)
+{
+    char *word, **fields = parsed->fields;
+    if (!parse_kinds(parsed, next_word(&line), error))
+        return false;
+    while ((word = next_word(&line)) && strcmp(word, "--") != 0)
+        if (!parse_field(parsed, word, error))
+            return false;
+    parsed->reason = line + strspn(line, blanks);
+    if (!*parsed->reason)
+        return sc_refuse(error, "the entry lacks ' -- ' and a reason");
+    if (fields[CASE] && strcmp(fields[CASE], "fuzz") == 0) /* format 1's word for "no case" */
+        fields[CASE] = NULL;
+    if (fields[WITNESS])
+        return true;
+    if (!fields[SHAPE] && !fields[SLOT] && !fields[PATH] && !fields[RULE] && !fields[CASE] &&
+        !fields[AFTER])
+        return sc_refuse(error, "the entry would hide every %s: give a witness or a case",
+                         sc_violation_name(__builtin_ctz(parsed->kinds)));
+    if (fields[CONFIRMED])
+        return sc_refuse(error, "'confirmed' is for an entry with a witness");
+    return fields[VERSIONS] || sc_refuse(error, "the entry lacks versions=LOW..HIGH, or a witness");
+}
+
+/* ---- Its names, which are one collector's ---- */
+
+/* Whether the choice is the word. */
+static bool is_word(struct sc_nearest *nearest, const char *choice)
+{
+    sc_consider(nearest, choice);
+    return strcmp(nearest->word, choice) == 0;
+}
+
+/* `others` are the words that a signature may have in place of a name; they end with NULL. */
+static bool check_name(const struct sc_offer *offer, const char *name, const char *what,
+                       unsigned kinds, const char *const *others, struct sc_error *error)
+{
+    struct sc_nearest nearest = {.word = name};
+    bool is_found = !name;
+    for (; !is_found && *others; others++)
+        is_found = is_word(&nearest, *others);
+    for (unsigned kind = 0; kind < SC_NAME_KINDS; kind++)
+        for (uint32_t i = 0; !is_found && kinds >> kind & 1 && i < sc_offer_count(offer, kind); i++)
+            is_found = is_word(&nearest, sc_offer_name(offer, kind, i));
+    return is_found || sc_refuse_unknown(error, what, &nearest);
+}
+
+static bool check_rule(const char *rule, const struct collector *collector, struct sc_error *error)
+{
+    SC_EACH (entry, &collector->cases)
+        if (rule && strcmp(entry->rule, rule) == 0)
+            return true;
+    return check_name(&collector->offer, rule, "rule", 0, sc_rules, error);
+}
 
 static bool check_case(const char *name, const struct collector *collector, struct sc_error *error)
 {
     struct sc_nearest nearest = {.word = name};
-    if (strcmp(name, search_only) == 0)
-        return true;
+    bool is_found = !name;
     SC_EACH (entry, &collector->cases)
-        if (strcmp(entry->name, name) == 0)
-            return true;
+        is_found = is_found || is_word(&nearest, entry->name);
     for (const struct check *check = doctor_checks; check->name; check++)
-        if (strcmp(check->name, name) == 0)
-            return true;
-    SC_EACH (entry, &collector->cases)
-        sc_consider(&nearest, entry->name);
-    return sc_refuse_unknown(error, "case", &nearest);
+        is_found = is_found || is_word(&nearest, check->name);
+    return is_found || sc_refuse_unknown(error, "case", &nearest);
 }
 
-static bool find_earlier_path(struct parsed *parsed, const struct collector *collector,
-                              struct sc_error *error)
+static bool check_names(char *const *fields, const struct collector *collector,
+                        struct sc_error *error)
 {
-    unsigned path;
-    if (!parsed->applies || !parsed->fields[AFTER])
-        return true;
-    if (!sc_offer_lookup(&collector->offer, SC_PATH_NAMES, parsed->fields[AFTER], &path, error))
-        return false;
-    parsed->after = (int)path;
+    static const char *const shapes[] = {"main-stack", NULL}, *const paths[] = {NULL};
+    static const char *const slots[] = {"element", "root", "allocation-failure", NULL};
+    const struct sc_offer *offer = &collector->offer;
+    return check_name(offer, fields[SHAPE], "shape", 1U << SC_SHAPE_NAMES, shapes, error) &&
+           check_name(offer, fields[SLOT], "slot", 1U << SC_SLOT_NAMES | 1U << SC_PLACE_NAMES,
+                      slots, error) &&
+           check_name(offer, fields[PATH], "store path", 1U << SC_PATH_NAMES, paths, error) &&
+           check_rule(fields[RULE], collector, error) && check_case(fields[CASE], collector, error);
+}
+
+static bool check_options(const struct parsed *parsed, const struct collector *collector,
+                          bool *applies, struct sc_error *error)
+{
+    for (unsigned i = 0; i < parsed->option_count; i++) {
+        if (!collector_check_option(collector, parsed->options[i].key, parsed->options[i].value,
+                                    error))
+            return false;
+        char *value = collector_option(collector, parsed->options[i].key);
+        *applies &= value && strcmp(value, parsed->options[i].value) == 0;
+        free(value);
+    }
     return true;
 }
 
-static bool parse_line(struct parsed *parsed, char *line, const struct collector *collector,
-                       struct sc_error *error)
+static bool read_needs(struct known_entry *entry, const struct parsed *parsed,
+                       const struct sc_offer *offer, struct sc_error *error)
 {
-    char *rest, *word;
-    if (!parse_kind(parsed, strtok_r(line, blanks, &rest), error))
+    char after[SC_MAX_LINE];
+    sc_set_text(after, "path:%s", parsed->fields[AFTER] ? parsed->fields[AFTER] : "");
+    entry->has_stated_needs = parsed->fields[NEEDS];
+    if (!parsed->fields[NEEDS])
+        needs_derive(&entry->needs, offer, &entry->witness.ops,
+                     entry->kinds >> SC_MEMORY_BOUND & 1);
+    else if (!needs_parse(&entry->needs, offer, parsed->fields[NEEDS], error))
         return false;
-    while ((word = strtok_r(NULL, blanks, &rest)) && strcmp(word, "--") != 0)
-        if (!parse_field(parsed, word, collector, error))
-            return false;
-    parsed->reason = word ? rest + strspn(rest, blanks) : "";
-    if (!*parsed->reason)
-        return sc_refuse(error, "the entry lacks ' -- ' and a reason");
-    if (signature_is_bare(&parsed->signature) && !parsed->fields[AFTER] && !*parsed->rule &&
-        (!parsed->fields[CASE] || strcmp(parsed->fields[CASE], search_only) == 0))
-        return sc_refuse(error,
-                         "the entry would hide every %s: give a shape, slot, path, rule or case",
-                         sc_violation_name(parsed->signature.kind));
-    return apply_versions(parsed, collector->offer.version, error) &&
-           find_earlier_path(parsed, collector, error) &&
-           (!parsed->applies || !parsed->fields[CASE] ||
-            check_case(parsed->fields[CASE], collector, error));
+    if (parsed->fields[AFTER] && !needs_parse(&entry->needs, offer, after, error))
+        return false;
+    return !entry->witness.ops.count || needs_are_met(&entry->needs, &entry->witness.ops) ||
+           sc_refuse(error, "the witness does not use all that the entry needs");
 }
 
-static bool read_entries(known_list *list, struct sc_lines *lines, const char *path,
-                         const struct collector *collector, struct sc_error *error)
+static bool read_witness(struct known_entry *entry, const struct parsed *parsed,
+                         const struct sc_offer *offer, struct sc_error *error)
 {
-    for (char *line; (line = sc_next_line(lines, error));) {
-        struct parsed parsed = {.after = -1, .applies = true};
-        words_clean(line, strlen(line) + 1, "\t");
-        if (!parse_line(&parsed, line, collector, error))
-            return false;
-        if (!parsed.applies)
-            continue;
-        if (list->count == MAX_ENTRIES)
-            return sc_refuse(error, "more entries than the limit of %d", MAX_ENTRIES);
-        const char *case_name = parsed.fields[CASE];
-        sc_push(list, (struct known_entry){
-                          .file = words_format("%s", path),
-                          .line = lines->number,
-                          .signature = parsed.signature,
-                          .case_name = case_name ? words_format("%s", case_name) : NULL,
-                          .after = parsed.after,
-                          .reason = words_format("%s", parsed.reason),
-                      });
-        sc_set_text(list->items[list->count - 1].rule, "%s", parsed.rule);
-    }
-    return !lines->failed;
+    char *text = parsed->fields[WITNESS];
+    return !text || (parsed->has_inline_witness
+                         ? witness_parse(&entry->witness, offer, text, error)
+                         : witness_read(&entry->witness, offer, text, entry->file, error));
+}
+
+/* ---- Lists ---- */
+
+static void free_entry(struct known_entry *entry)
+{
+    void *parts[] = {entry->file,      entry->reason,      entry->misfit,
+                     entry->case_name, entry->needs.items, entry->witness.ops.items};
+    for (size_t i = 0; i < SC_COUNT(parts); i++)
+        free(parts[i]);
+}
+
+static struct known_entry entry_of(const struct parsed *parsed, const char *path, unsigned line)
+{
+    struct known_entry entry = {.file = words_format("%s", path),
+                                .line = line,
+                                .kinds = parsed->kinds,
+                                .reason = words_format("%s", parsed->reason)};
+    char *parts[] = {entry.signature.shape, entry.signature.slot, entry.signature.path, entry.rule};
+    for (enum field field = SHAPE; field <= RULE; field++)
+        sc_append_text(parts[field], sizeof(sc_name), "%s",
+                       parsed->fields[field] ? parsed->fields[field] : "");
+    entry.case_name = parsed->fields[CASE] ? words_format("%s", parsed->fields[CASE]) : NULL;
+    return entry;
+}
+
+static bool add_entry(known_list *list, const struct parsed *parsed, const char *path,
+                      unsigned line, const struct collector *collector, struct sc_error *error)
+{
+    char *const *fields = parsed->fields;
+    const struct sc_offer *offer = &collector->offer;
+    bool applies, is_confirmed;
+    if (!versions_check(fields[VERSIONS] ? fields[VERSIONS] : "..", offer->version, &applies,
+                        error) ||
+        !versions_check(fields[CONFIRMED] ? fields[CONFIRMED] : "..", offer->version, &is_confirmed,
+                        error))
+        return false;
+    if (!applies || (fields[COLLECTOR] && strcmp(fields[COLLECTOR], collector->name) != 0 &&
+                     strcmp(fields[COLLECTOR], offer->collector) != 0))
+        return true;
+    if (list->count == MAX_ENTRIES)
+        return sc_refuse(error, "more entries than the limit of %d", MAX_ENTRIES);
+
+    struct known_entry entry = entry_of(parsed, path, line);
+    entry.is_confirmed = is_confirmed;
+    /* Other options may bring other shapes, so names are checked only where the entry applies. */
+    bool fits = check_options(parsed, collector, &applies, error) &&
+                (!applies || (check_names(fields, collector, error) &&
+                              read_witness(&entry, parsed, offer, error) &&
+                              read_needs(&entry, parsed, offer, error)));
+    entry.misfit = fits ? NULL : words_format("%s", error->text);
+    /* A version that the entry was never tried on may well lack one of its names. */
+    if (fits ? applies : is_confirmed)
+        sc_push(list, entry);
+    else
+        free_entry(&entry);
+    return true;
 }
 
 bool known_read(known_list *list, const char *path, const struct collector *collector,
@@ -210,91 +293,30 @@ bool known_read(known_list *list, const char *path, const struct collector *coll
     struct sc_lines lines = {.file = fopen(path, "re")};
     if (!lines.file)
         return sc_refuse(error, "%s: %s", path, strerror(errno));
-    bool is_read = read_entries(list, &lines, path, collector, error);
+    bool is_read = true;
+    for (char *line; is_read && (line = sc_next_line(&lines, error));) {
+        struct parsed parsed = {0};
+        words_clean(line, strlen(line) + 1, "\t");
+        is_read = parse_line(&parsed, line, error) &&
+                  add_entry(list, &parsed, path, lines.number, collector, error);
+    }
     fclose(lines.file);
-    return is_read || sc_locate(error, path, lines.number);
+    return (is_read && !lines.failed) || sc_locate(error, path, lines.number);
 }
 
 void known_free(known_list *list)
 {
-    SC_EACH (entry, list) {
-        free(entry->file);
-        free(entry->case_name);
-        free(entry->reason);
-    }
+    SC_EACH (entry, list)
+        free_entry(entry);
     free(list->items);
     *list = (known_list){0};
 }
 
-static bool part_matches(const char *listed, const char *found)
+char *known_suggest(const struct collector *collector, const char *signature, const char *proof)
 {
-    return !*listed || strcmp(listed, found) == 0;
-}
-
-static bool names_case(const struct known_entry *entry, const char *case_name)
-{
-    return entry->case_name && case_name && strcmp(entry->case_name, case_name) == 0;
-}
-
-static bool has_stored_by(const struct incident *incident, int path)
-{
-    for (size_t i = incident->program_start; i < incident->ops.count; i++)
-        if (sc_op_is_store(&incident->ops.items[i]) && incident->ops.items[i].name == path)
-            return true;
-    return false;
-}
-
-/* Some bugs strike at any store that follows the faulty one, and some involve no store at all. An
- * entry for one is too wide for other cases, but a search has no other way to get past it. */
-static bool is_in_scope(const struct known_entry *entry, const struct incident *incident,
-                        const char *case_name)
-{
-    if (entry->after >= 0 || *entry->rule)
-        return (!case_name || names_case(entry, case_name)) &&
-               part_matches(entry->rule, incident->finding.rule) &&
-               (entry->after < 0 || has_stored_by(incident, entry->after));
-    return !signature_is_bare(&entry->signature) || names_case(entry, case_name);
-}
-
-const struct known_entry *known_match(known_list *list, const struct incident *incident,
-                                      const char *case_name)
-{
-    const struct sc_signature *signature = &incident->finding.signature;
-    const struct known_entry *first = NULL;
-    SC_EACH (entry, list) {
-        const struct sc_signature *listed = &entry->signature;
-        if (listed->kind != signature->kind || !part_matches(listed->shape, signature->shape) ||
-            !part_matches(listed->slot, signature->slot) ||
-            !part_matches(listed->path, signature->path) ||
-            !is_in_scope(entry, incident, case_name))
-            continue;
-        entry->was_shown |= !entry->case_name || names_case(entry, case_name);
-        first = first ? first : entry;
-    }
-    return first;
-}
-
-void known_note_tested(known_list *list, const char *case_name)
-{
-    SC_EACH (entry, list)
-        entry->was_tested |= case_name ? names_case(entry, case_name) : !entry->case_name;
-}
-
-char *known_suggest(const struct collector *collector, const struct sc_finding *finding,
-                    const char *case_name)
-{
-    const struct sc_signature *signature = &finding->signature;
-    bool needs_rule = signature_is_bare(signature) && !case_name;
-    if (needs_rule && !*finding->rule)
-        return NULL;
-    const char *version = collector->offer.version + strcspn(collector->offer.version, digits);
-    int length = (int)strspn(version, "0123456789.");
     char *mode = collector_option(collector, "mode");
-    char *entry =
-        words_format("%s%s%s case=%s%s%s versions=%.*s..%.*s -- REASON",
-                     signature_format(signature).text, needs_rule ? " rule=" : "",
-                     needs_rule ? finding->rule : "", case_name ? case_name : search_only,
-                     mode ? " with=mode=" : "", mode ? mode : "", length, version, length, version);
+    char *entry = words_format("%s%s%s %s -- REASON", signature, mode ? " with=mode=" : "",
+                               mode ? mode : "", proof);
     free(mode);
     return entry;
 }

@@ -1,20 +1,29 @@
-/* Lists of known failures. */
+/* Lists of known failures, as they are written. triage.h says which finds they excuse. */
 #ifndef CLI_KNOWN_H
 #define CLI_KNOWN_H
 
 #include "cli/collector.h"
-#include "cli/incident.h"
+#include "cli/witness.h"
 
 struct known_entry {
     char *file;
     unsigned line;
-    struct sc_signature signature; /* an empty part matches any */
-    char *case_name;               /* or NULL */
-    sc_name rule;                  /* or empty */
-    int after;                     /* a store path that the failing program must have used, or -1 */
     char *reason;
-    bool was_tested; /* what it names ran to a pass or a failure */
-    bool was_shown;
+    /* A name in it that this collector does not have, as an error's text. Such an entry is kept
+     * only for that: it may be meant for another collector that shares the list. */
+    char *misfit;
+
+    uint32_t kinds;                /* a bit for each kind of violation */
+    struct sc_signature signature; /* an empty part matches any */
+    sc_name rule;                  /* or empty */
+    char *case_name;               /* the only case in which it counts; or NULL */
+    need_list needs;
+    bool has_stated_needs;  /* rather than those of its witness */
+    struct witness witness; /* without operations if there is none */
+    bool is_confirmed;      /* this version should have the defect */
+
+    bool was_tested; /* its case came to a pass or a failure */
+    _Atomic bool was_shown;
 };
 
 /* The entries that apply to one collector, in its version and with its options. */
@@ -24,17 +33,13 @@ bool known_read(known_list *list, const char *path, const struct collector *coll
                 struct sc_error *error);
 void known_free(known_list *list);
 
-/* The first entry that lists the violation, or NULL. `case_name` is NULL outside a case. */
-const struct known_entry *known_match(known_list *list, const struct incident *incident,
-                                      const char *case_name);
-/* Notes that a case came to a pass or a failure; for NULL, that the whole suite ran. */
-void known_note_tested(known_list *list, const char *case_name);
+/* Nothing ties such an entry to one defect, so it excuses nothing. */
+static inline bool known_is_too_wide(const struct known_entry *entry)
+{
+    return !entry->case_name && !entry->witness.ops.count;
+}
 
-/* The entry that would list a violation, or NULL if none can. The caller frees it. */
-char *known_suggest(const struct collector *collector, const struct sc_finding *finding,
-                    const char *case_name);
-
-/* Compares as many numbers as the bound has, so 5.4.4 equals the bound 5.4. */
-int known_compare_version(const char *version, const char *bound);
+/* An entry for a violation. `proof` is its witness or its case, as a field. The caller frees it. */
+char *known_suggest(const struct collector *collector, const char *signature, const char *proof);
 
 #endif

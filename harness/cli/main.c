@@ -1,6 +1,7 @@
 /* The sweepcheck command: picks the subcommand. */
 #include "cli/commands.h"
 #include "cli/process.h"
+#include "cli/results.h"
 #include "common/array.h"
 
 #include <string.h>
@@ -9,18 +10,20 @@ static const struct command {
     const char *name;
     int (*run)(int argc, char **argv);
     const char *summary;
+    bool writes_results;
 } commands[] = {
-    {"run", command_run, "Run the cases on each collector"},
-    {"fuzz", command_fuzz, "Run random programs, and shrink what they find"},
-    {"exhaust", command_exhaust, "Run every small program"},
-    {"replay", command_replay, "Run saved traces again, step by step"},
-    {"bench", command_bench, "Measure time, memory and pauses"},
-    {"experiment", command_experiment, "Run the three classic experiments"},
-    {"list", command_list, "List collectors, cases, workloads, faults or what each adapter offers"},
-    {"report", command_report, "Merge results into a page, or into files for other tools"},
-    {"compare", command_report, "List what changed between two runs"},
-    {"init", command_init, "Write an adapter to start from, for a collector of your own"},
-    {"doctor", command_doctor, "Test an adapter, before its collector is blamed"},
+    {"run", command_run, "Run the cases on each collector", true},
+    {"fuzz", command_fuzz, "Run random programs, and shrink what they find", true},
+    {"exhaust", command_exhaust, "Run every small program", true},
+    {"replay", command_replay, "Run saved traces again, step by step", true},
+    {"bench", command_bench, "Measure time, memory and pauses", true},
+    {"experiment", command_experiment, "Run the three classic experiments", true},
+    {"list", command_list, "List collectors, cases, workloads, faults or what each adapter offers",
+     false},
+    {"report", command_report, "Merge results into a page, or into files for other tools", false},
+    {"compare", command_report, "List what changed between two runs", false},
+    {"init", command_init, "Write an adapter to start from, for a collector of your own", false},
+    {"doctor", command_doctor, "Test an adapter, before its collector is blamed", true},
 };
 
 static void print_usage(FILE *file)
@@ -33,6 +36,13 @@ static void print_usage(FILE *file)
     fputs("\n'sweepcheck COMMAND --help' gives a command's options, and 'sweepcheck --version' the "
           "version.\n",
           file);
+}
+
+static int start(const struct command *command, int argc, char **argv)
+{
+    if (options_foresee(argc, argv) && command->writes_results)
+        results_claim_early();
+    return command->run(argc, argv);
 }
 
 static int dispatch(int argc, char **argv)
@@ -54,7 +64,7 @@ static int dispatch(int argc, char **argv)
     struct sc_nearest nearest = {.word = argv[1]};
     for (size_t i = 0; i < SC_COUNT(commands); i++) {
         if (strcmp(commands[i].name, argv[1]) == 0)
-            return commands[i].run(argc - 1, argv + 1);
+            return start(&commands[i], argc - 1, argv + 1);
         sc_consider(&nearest, commands[i].name);
     }
     process_unknown("command", &nearest);

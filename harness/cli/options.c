@@ -4,6 +4,7 @@
 #include "cli/words.h"
 
 #include <ctype.h>
+#include <getopt.h>
 #include <inttypes.h>
 #include <sched.h>
 #include <stdlib.h>
@@ -193,13 +194,38 @@ static error_t parse_own_option(int key, char *word, struct argp_state *state)
     return command_argp->parser(key, word, state);
 }
 
-void options_parse(const struct argp *argp, int argc, char **argv, void *input)
+bool options_foresee(int argc, char **argv)
 {
-    static char title[64], out[64];
+    static const struct option known[] = {{"out", required_argument, NULL, 'o'},
+                                          {"help", no_argument, NULL, 'h'},
+                                          {"usage", no_argument, NULL, 'h'},
+                                          {0}};
+    static char out[64];
     options.command = argv[0];
-    sc_set_text(title, "sweepcheck %s", options.command);
     sc_set_text(out, "sweepcheck-out/%s", options.command);
     options.out = out;
+    opterr = 0;
+    int next = 0;
+    bool wants_help = false;
+    for (int key, from = 1; (key = getopt_long(argc, argv, "-o:c:j:", known, NULL)) != -1;
+         from = optind) {
+        wants_help |= key == 'h' || strcmp(argv[from], "-?") == 0;
+        if (key != 'o' || !*optarg)
+            continue;
+        options.out = optarg;
+        for (; next < from; next++)
+            sc_push(&options.arguments, words_format("%s", argv[next]));
+        next = optind;
+    }
+    for (; next < argc; next++)
+        sc_push(&options.arguments, words_format("%s", argv[next]));
+    return !wants_help;
+}
+
+void options_parse(const struct argp *argp, int argc, char **argv, void *input)
+{
+    static char title[64];
+    sc_set_text(title, "sweepcheck %s", options.command);
     options.jobs = options.jobs ? options.jobs : count_cores();
 
     refuse_unknown_options(argp, argc, argv);

@@ -15,8 +15,9 @@ typedef SC_ARRAY(char *) strings;
 
 struct options {
     const char *command;
-    strings words; /* the arguments that are not options */
-    strings own;   /* the options that only this command has, each as --NAME[=VALUE] */
+    strings arguments; /* all, from the command's name on, but for --out */
+    strings words;     /* the arguments that are not options */
+    strings own;       /* the options that only this command has, each as --NAME[=VALUE] */
 
     strings collectors;
     const char *out;
@@ -45,6 +46,9 @@ static inline uint64_t options_nth_of_shard(uint64_t nth)
 /* A command's own keys start here. */
 enum { OPTIONS_FIRST_KEY = 1024 };
 
+/* Sets `command`, `arguments` and `out` alone, whatever mistakes the rest has. Returns false if
+ * help is asked for. */
+bool options_foresee(int argc, char **argv);
 /* Fills `options`, or exits. `input` goes to the command's own parser. */
 void options_parse(const struct argp *argp, int argc, char **argv, void *input);
 

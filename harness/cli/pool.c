@@ -1,5 +1,6 @@
 #include "cli/pool.h"
 
+#include "cli/limits.h"
 #include "cli/options.h"
 #include "cli/process.h"
 #include "cli/terminal.h"
@@ -73,7 +74,8 @@ bool pool_run(const struct pool *pool)
     for (size_t i = 0; i < count; i++) {
         int error = pthread_create(&threads[i], NULL, take_tasks, &shared);
         if (error)
-            process_fail("cannot start thread %zu of %zu: %s", i + 1, count, strerror(error));
+            process_fail("cannot start thread %zu of %zu: %s%s", i + 1, count, strerror(error),
+                         limits_tell().text);
     }
     for (size_t i = 0; i < count; i++)
         while (!join_soon(threads[i]))

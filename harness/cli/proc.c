@@ -13,7 +13,14 @@
 #include <unistd.h>
 
 /* The fields of /proc/PID/stat, numbered as in proc(5). */
-enum { PARENT = 4, USER_TICKS = 14, SYSTEM_TICKS = 15, THREADS = 20, RSS_PAGES = 24 };
+enum {
+    PARENT = 4,
+    USER_TICKS = 14,
+    SYSTEM_TICKS = 15,
+    THREADS = 20,
+    VIRTUAL_BYTES = 23,
+    RSS_PAGES = 24
+};
 
 /* Gives an empty text if the file cannot be read. */
 static void read_head(const char *path, char *text, size_t size)
@@ -44,6 +51,7 @@ static struct proc_task read_task(const char *folder, pid_t id)
         .state = name_end[2],
         .threads = (unsigned)fields[THREADS],
         .cpu_s = (double)(fields[USER_TICKS] + fields[SYSTEM_TICKS]) / (double)sysconf(_SC_CLK_TCK),
+        .virtual_bytes = fields[VIRTUAL_BYTES],
         .rss_bytes = fields[RSS_PAGES] * (uint64_t)getpagesize(),
     };
 }

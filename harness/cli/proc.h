@@ -14,7 +14,7 @@ struct proc_task {
     char state; /* as in proc(5): R, S, D, T, Z, ... */
     unsigned threads;
     double cpu_s;
-    uint64_t rss_bytes;
+    uint64_t rss_bytes, virtual_bytes;
 };
 typedef SC_ARRAY(struct proc_task) proc_tasks;
 

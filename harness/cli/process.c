@@ -16,7 +16,7 @@
 #include <unistd.h>
 
 static bool is_bisecting;
-static void (*save_results)(bool is_last);
+static void (*save_results)(const char *error);
 static sigset_t interrupts;
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 
@@ -47,7 +47,7 @@ void process_unlock(void)
     pthread_mutex_unlock(&lock);
 }
 
-void process_keep_saving(void (*save)(bool is_last))
+void process_keep_saving(void (*save)(const char *error))
 {
     process_lock();
     save_results = save;
@@ -76,7 +76,7 @@ static void wind_up(const char *message)
         fprintf(stderr, "sweepcheck: %s\n", message);
     }
     if (is_first && save_results)
-        save_results(true);
+        save_results(message);
 }
 
 static __attribute__((noreturn)) void leave(int status, const char *format, va_list arguments)
@@ -147,7 +147,7 @@ static void *watch_signals(void *unused)
         children_tidy();
         process_lock();
         if (save_results)
-            save_results(false);
+            save_results(NULL);
         process_unlock();
     }
     wind_up("interrupted");

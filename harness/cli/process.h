@@ -33,8 +33,8 @@ __attribute__((noreturn)) SC_PRINTF(1) void process_fail(const char *format, ...
 __attribute__((noreturn)) SC_PRINTF(1) void process_cannot_test(const char *format, ...);
 __attribute__((noreturn)) void process_unknown(const char *what, const struct sc_nearest *nearest);
 
-/* From now on `save` is called with the lock held: every second, and once before an early end.
- * NULL stops that. */
-void process_keep_saving(void (*save)(bool is_last));
+/* From now on `save` is called with the lock held: every second with NULL, and once before an early
+ * end with its message. NULL stops that. */
+void process_keep_saving(void (*save)(const char *error));
 
 #endif

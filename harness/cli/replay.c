@@ -1,6 +1,8 @@
 /* sweepcheck replay: saved traces, one told step by step or many as a regression suite. */
 #include "cli/as_case.h"
+#include "cli/bisection.h"
 #include "cli/commands.h"
+#include "cli/controls.h"
 #include "cli/files.h"
 #include "cli/pool.h"
 #include "cli/process.h"
@@ -145,12 +147,15 @@ static void replay_trace(struct runner *runner, size_t task, void *context)
 {
     struct replay *replay = context;
     struct trial *trial = &replay->trials.items[task];
-    runner_begin(runner, trial->collector, SC_JOB_REPLAY);
+    runner_begin_replay(runner, trial->collector, &replay->programs.items[task]);
     sc_set_text(runner->job.source, "%s", trial->origin.name);
     sc_set_text(runner->job.drawing, "%s", replay->drawing ? replay->drawing : "");
     runner->job.narrates = narrates(replay);
-    runner->ops = &replay->programs.items[task];
+    trial->is_sought = process_is_bisecting() ? bisection_seeks : NULL;
+    trial->context = runner->ops;
     trial_run(trial, runner);
+    controls_review(trial, runner_spare(runner));
+    trial_close(trial);
     if (!replay->drawing)
         return;
     if (runner->ending.kind == ENDED_VIOLATION)

@@ -1,5 +1,7 @@
 #include "cli/results.h"
 
+#include "cli/displaced.h"
+#include "cli/environment.h"
 #include "cli/files.h"
 #include "cli/machine.h"
 #include "cli/process.h"
@@ -7,8 +9,11 @@
 #include "common/random.h"
 #include "common/trace.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/param.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -22,6 +27,7 @@ struct entry {
 };
 
 static json_t *document;
+static const collectors *opened;
 static json_t *made_traces;     /* for each that this run made, how many violations use it */
 static strings released_traces; /* which the saved results may still name */
 static char *path, *earlier_path;
@@ -111,9 +117,10 @@ static void write_document(const char *aside)
     next_save_at = now + MIN(20 * (process_now() - now), LONGEST_UNSAVED_S);
 }
 
-static void checkpoint(bool is_last)
+static void checkpoint(const char *error)
 {
-    if (!is_last && process_now() < next_save_at)
+    results_set_text(document, "error", error);
+    if (!error && process_now() < next_save_at)
         return;
     process_keep_saving(NULL); /* a failure to save must not try again on its way out */
     write_document(NULL);
@@ -137,6 +144,16 @@ static enum earlier_run earlier_run_in(const char *name)
     return has_ended ? RUN_ENDED : RUN_CUT_SHORT;
 }
 
+/* The lock lasts as long as the process. Some file systems have none. */
+static void wait_for_folder(void)
+{
+    int folder = open(options.out, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (flock(folder, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
+        return;
+    fprintf(stderr, "sweepcheck: waiting for another command to finish with %s\n", options.out);
+    flock(folder, LOCK_EX);
+}
+
 /* The earlier results give up their name at once, or they could be taken for this run's. They stay
  * until it ends, and a run that was cut short never displaces one that was not. */
 static void claim_folder(void)
@@ -144,11 +161,46 @@ static void claim_folder(void)
     path = words_format("%s/results.json", options.out);
     earlier_path = words_format("%s/earlier-results.json", options.out);
     files_make_folder(options.out);
+    wait_for_folder();
     enum earlier_run last = earlier_run_in(path), before = earlier_run_in(earlier_path);
+
+    char date[32];
+    strftime(date, sizeof date, "%FT%TZ", gmtime(&(time_t){time(NULL)}));
+    json_t *arguments = json_array();
+    SC_EACH (word, &options.arguments)
+        json_array_append_new(arguments, results_string(*word));
+    document = json_pack("{s:s, s:i, s:s, s:s, s:o, s:s, s:b, s:i, s:o, s:[]}", "tool",
+                         "sweepcheck", "format", RESULTS_FORMAT, "version", SWEEPCHECK_VERSION,
+                         "command", options.command, "arguments", arguments, "started", date,
+                         "complete", false, "jobs", 1, "machine", machine_describe(), "collectors");
+    made_traces = json_object();
+    began_at = process_now();
     process_lock();
+    displaced_keep(document, path);
     write_document(last >= before ? earlier_path : NULL);
     process_keep_saving(checkpoint);
     process_unlock();
+}
+
+void results_claim_early(void)
+{
+    char *name = words_format("%s/results.json", options.out);
+    if (access(name, F_OK) == 0)
+        claim_folder();
+    free(name);
+}
+
+static json_t *describe_environment(const struct collector *collector)
+{
+    json_t *environment = json_object();
+    strings settings = environment_of(collector);
+    SC_EACH (setting, &settings) {
+        const char *value = strchr(*setting, '=');
+        json_object_setn_new(environment, *setting, (size_t)(value - *setting),
+                             results_string(value + 1));
+    }
+    free(settings.items);
+    return environment;
 }
 
 static json_t *describe_collector(const struct collector *collector)
@@ -157,17 +209,10 @@ static json_t *describe_collector(const struct collector *collector)
     for (uint32_t bit = 1; bit; bit <<= 1)
         if (collector->offer.abilities & bit && sc_ability_name(bit))
             json_array_append_new(abilities, json_string(sc_ability_name(bit)));
-    return json_pack("{s:o, s:s, s:s, s:o}", "collector", results_string(collector->spec), "name",
-                     collector->offer.collector, "version", collector->offer.version, "abilities",
-                     abilities);
-}
-
-static uint64_t hash(const char *text, size_t size)
-{
-    uint64_t sum = size;
-    for (size_t i = 0; i < size; i++)
-        sum = sc_mix(sum + (unsigned char)text[i]);
-    return sum;
+    return json_pack("{s:o, s:s, s:s, s:o, s:o, s:{}}", "collector",
+                     results_string(collector->spec), "name", collector->offer.collector, "version",
+                     collector->offer.version, "abilities", abilities, "environment",
+                     describe_environment(collector), "controls");
 }
 
 /* With the collectors and the versions, `work` is all that decides what each shard does. */
@@ -176,7 +221,7 @@ static json_t *describe_shard(const collectors *used)
     uint64_t cases = 0;
     SC_EACH (collector, used)
         SC_EACH (entry, &(*collector)->cases)
-            cases = sc_mix(cases + hash(entry->name, strlen(entry->name)));
+            cases = sc_mix(cases + words_hash(entry->name, strlen(entry->name)));
     struct draft work;
     draft_open(&work);
     SC_EACH (word, &options.own)
@@ -193,20 +238,30 @@ static json_t *describe_shard(const collectors *used)
 
 void results_open(const collectors *used)
 {
-    char date[32];
-    strftime(date, sizeof date, "%FT%TZ", gmtime(&(time_t){time(NULL)}));
-    json_t *described = json_array();
+    if (!document)
+        claim_folder();
+    process_lock();
+    json_integer_set(json_object_get(document, "jobs"), options.jobs);
     SC_EACH (collector, used)
-        json_array_append_new(described, describe_collector(*collector));
-    document = json_pack("{s:s, s:i, s:s, s:s, s:s, s:b, s:i, s:o, s:o}", "tool", "sweepcheck",
-                         "format", RESULTS_FORMAT, "version", SWEEPCHECK_VERSION, "command",
-                         options.command, "started", date, "complete", false, "jobs",
-                         (int)options.jobs, "machine", machine_describe(), "collectors", described);
+        json_array_append_new(json_object_get(document, "collectors"),
+                              describe_collector(*collector));
     if (options.shard_count > 1)
         json_object_set_new(document, "shard", describe_shard(used));
-    made_traces = json_object();
-    began_at = process_now();
-    claim_folder();
+    opened = used;
+    write_document(NULL);
+    process_unlock();
+}
+
+void results_note_control(const struct collector *collector, const char *name, const char *state)
+{
+    process_lock();
+    for (size_t i = 0; i < opened->count; i++)
+        if (opened->items[i] == collector)
+            results_set_text(
+                json_object_get(json_array_get(json_object_get(document, "collectors"), i),
+                                "controls"),
+                name, state);
+    process_unlock();
 }
 
 void results_close(bool is_complete, int status)
@@ -215,7 +270,14 @@ void results_close(bool is_complete, int status)
     process_keep_saving(NULL);
     json_object_set_new(document, "complete", json_boolean(is_complete));
     json_object_set_new(document, "exit_status", json_integer(status));
+    gather_sections();
+    strings answered = displaced_take_answered(document);
     write_document(NULL);
+    SC_EACH (file, &answered) {
+        unlink(*file);
+        free(*file);
+    }
+    free(answered.items);
     unlink(earlier_path);
     process_unlock();
 }
@@ -256,7 +318,7 @@ char *results_save_trace(const struct collector *collector, const char *kind, co
     free(folder);
 
     /* Someone may have edited the trace of that name. */
-    for (uint64_t sum = hash(draft.text, draft.size);; sum = sc_mix(sum + 1)) {
+    for (uint64_t sum = words_hash(draft.text, draft.size);; sum = sc_mix(sum + 1)) {
         char *name = words_format("traces/%s-%010llx.trace", kind, (unsigned long long)(sum >> 24));
         if (save_as(name, &draft)) {
             free(draft.text);

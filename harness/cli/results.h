@@ -8,8 +8,12 @@
 
 enum section { SECTION_CASES, SECTION_SEARCHES, SECTION_BENCHMARKS, SECTION_EXPERIMENTS, SECTIONS };
 
+/* Claims --out if it holds results, before anything can go wrong and leave them to be taken for
+ * this command's. */
+void results_claim_early(void);
 /* Claims --out. From then on results.json is saved every second, and on an error or a signal. */
 void results_open(const collectors *used);
+void results_note_control(const struct collector *collector, const char *name, const char *state);
 /* The top-level object, for more keys. */
 json_t *results_document(void);
 /* Takes the entry over. A section is written by rising `order`, whichever thread came first.

@@ -1,5 +1,6 @@
 /* sweepcheck run: the cases, on each collector. */
 #include "cli/commands.h"
+#include "cli/controls.h"
 #include "cli/doctor.h"
 #include "cli/pool.h"
 #include "cli/process.h"
@@ -64,24 +65,9 @@ static void run_case(struct runner *runner, size_t task, void *context)
 {
     struct run *run = context;
     struct trial *trial = &run->trials.items[task];
-    const struct sc_case_entry *entry = trial->definition;
-    uint32_t lacking = sc_lowest_bit(entry->needs & ~trial->collector->offer.abilities);
-    if (lacking) {
-        struct sc_error reason;
-        sc_refuse(&reason, "needs %s",
-                  sc_ability_name(lacking) ? sc_ability_name(lacking) : "more");
-        trial_end(trial, OUTCOME_SKIP, reason.text);
-        return;
-    }
-    runner_begin(runner, trial->collector, SC_JOB_CASE);
-    runner->job.case_index = (uint32_t)(entry - trial->collector->cases.items);
-    runner->job.budget = run->budget     ? run->budget
-                         : entry->budget ? entry->budget
-                                         : SC_DEFAULT_BUDGET;
-    sc_set_text(runner->job.source, "%s", entry->file);
-    trial_run(trial, runner);
-    if (trial->outcome == OUTCOME_PASS || trial->outcome == OUTCOME_FAIL)
-        ledger_note_tested(trial->collector, entry->name);
+    trial_run_case(trial, runner, run->budget);
+    controls_review(trial, runner);
+    trial_close(trial);
     process_lock();
     run->failures += trial->has_unexpected;
     process_unlock();
@@ -117,18 +103,6 @@ static void keep_own_shard(trial_list *trials)
     trials->count = kept;
 }
 
-/* Whether every case was chosen, and all that fell to this shard have run. */
-static bool has_run_suite(const struct run *run, const struct collector *collector)
-{
-    SC_EACH (entry, &collector->cases)
-        if (!selection_has(&options.words, entry->name))
-            return false;
-    SC_EACH (trial, &run->trials)
-        if (trial->collector == collector && trial->outcome == OUTCOME_NONE)
-            return false;
-    return true;
-}
-
 int command_run(int argc, char **argv)
 {
     struct run run = {0};
@@ -142,8 +116,8 @@ int command_run(int argc, char **argv)
         doctor_check_quickly(used);
     bool is_complete = pool_run(&(struct pool){run.trials.count, run_case, tell_progress, &run});
     SC_EACH (collector, used)
-        if (has_run_suite(&run, *collector))
-            ledger_note_tested(*collector, NULL);
+        if (is_complete && !options.words.count && options.shard_index == 0)
+            ledger_try_witnesses(*collector);
     summary_print(&run.trials, used, process_now() - began);
     free(run.trials.items);
     return ledger_close(is_complete);

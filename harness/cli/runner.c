@@ -2,6 +2,7 @@
 
 #include "cli/children.h"
 #include "cli/collector.h"
+#include "cli/limits.h"
 #include "cli/options.h"
 #include "cli/process.h"
 #include "cli/watchdog.h"
@@ -24,10 +25,12 @@
  */
 static const double least_outside_job_s = 60;
 
+/* How soon, and how often, a worker is checked for standing where another has hung. */
+static const double second_look_s = 0.25;
+
 struct child {
     pid_t pid;
     int output; /* -1 once it is closed */
-    size_t kept;
 };
 
 struct runner *runner_new(void)
@@ -35,15 +38,18 @@ struct runner *runner_new(void)
     if (!proc_is_usable())
         process_fail("cannot watch workers: /proc is not mounted for this PID namespace");
     struct runner *runner = words_allocate(1, sizeof *runner);
+    runner->capacity = limits_channel_capacity();
+    size_t bytes = sc_channel_bytes(runner->capacity);
     runner->descriptor = memfd_create("sweepcheck-channel", MFD_CLOEXEC | MFD_ALLOW_SEALING);
     /* Sealed, or a worker that truncated it would kill the supervisor with SIGBUS. */
-    if (runner->descriptor < 0 || ftruncate(runner->descriptor, sizeof *runner->channel) != 0 ||
+    if (runner->descriptor < 0 || ftruncate(runner->descriptor, (off_t)bytes) != 0 ||
         fcntl(runner->descriptor, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_SEAL) != 0)
         process_fail("cannot make the memory to share with a worker: %s", strerror(errno));
-    runner->channel = mmap(NULL, sizeof *runner->channel, PROT_READ | PROT_WRITE,
-                           MAP_SHARED | MAP_NORESERVE, runner->descriptor, 0);
+    runner->channel = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE,
+                           runner->descriptor, 0);
     if (runner->channel == MAP_FAILED)
-        process_fail("cannot map the memory to share with a worker: %s", strerror(errno));
+        process_fail("cannot map the memory to share with a worker: %s%s", strerror(errno),
+                     limits_tell().text);
     return runner;
 }
 
@@ -52,7 +58,7 @@ void runner_free(struct runner *runner)
     if (!runner)
         return;
     runner_free(runner->spare);
-    munmap(runner->channel, sizeof *runner->channel);
+    munmap(runner->channel, sc_channel_bytes(runner->capacity));
     close(runner->descriptor);
     free(runner);
 }
@@ -67,12 +73,20 @@ struct runner *runner_spare(struct runner *runner)
 void runner_begin(struct runner *runner, const struct collector *collector, enum sc_job_kind kind)
 {
     runner->collector = collector;
-    runner->job = (struct sc_job){.kind = kind};
+    runner->job = (struct sc_job){.kind = kind, .capacity = runner->capacity};
     sc_set_text(runner->job.options, "%s", collector->options);
     runner->ops = NULL;
     runner->timeout_s = options.timeout_s;
     runner->channel->tally = (struct sc_tally){0};
-    runner->channel->choices.node_count = 0;
+    *sc_channel_choices(runner->channel, runner->capacity) =
+        (struct sc_choice_tree){.capacity = runner->capacity};
+}
+
+void runner_begin_replay(struct runner *runner, const struct collector *collector,
+                         const sc_ops *ops)
+{
+    runner_begin(runner, collector, SC_JOB_REPLAY);
+    runner->ops = ops;
 }
 
 static void fill_channel(struct runner *runner)
@@ -83,7 +97,10 @@ static void fill_channel(struct runner *runner)
     channel->job = runner->job;
     memset(&channel->progress, 0, sizeof channel->progress);
     if (runner->ops && runner->ops->count) {
-        channel->progress.written = (uint32_t)MIN(runner->ops->count, SC_MAX_OPS);
+        if (runner->ops->count > runner->capacity && runner->capacity < SC_MAX_OPS)
+            process_cannot_test("a trace is limited to %u operations%s", runner->capacity,
+                                limits_tell().text);
+        channel->progress.written = (uint32_t)MIN(runner->ops->count, runner->capacity);
         memcpy(channel->journal, runner->ops->items,
                channel->progress.written * sizeof *channel->journal);
     }
@@ -107,20 +124,36 @@ static void drain(struct runner *runner, struct child *child)
         close(child->output);
         child->output = -1;
     }
-    size_t room = sizeof runner->ending.output - 1 - child->kept;
-    if (length <= 0 || (!room && !runner->job.narrates))
+    if (length <= 0)
         return;
     for (ssize_t i = 0; i < length; i++)
         if (!text[i])
             text[i] = '?';
     words_clean(text, (size_t)length + 1, "\n\t");
+    output_add(&runner->ending.output, text);
     if (runner->job.narrates) {
         fputs(text, stdout);
         fflush(stdout);
-        return;
     }
-    memcpy(runner->ending.output + child->kept, text, MIN(room, (size_t)length));
-    child->kept += MIN(room, (size_t)length);
+}
+
+/* Whether a worker that has stalled is to be given up. */
+static bool has_hung(struct runner *runner, const struct child *child, double stalled_s,
+                     double *examined_at_s)
+{
+    struct hang *hang = &runner->ending.hang;
+    bool is_late = stalled_s > runner->timeout_s;
+    *examined_at_s = MIN(*examined_at_s, stalled_s);
+    if (!is_late &&
+        (stalled_s < *examined_at_s + second_look_s || !hang_was_confirmed_on(runner->collector)))
+        return false;
+    *examined_at_s = stalled_s;
+    hang_examine(hang, runner->collector, &runner->channel->progress, child->pid);
+    if (is_late && runner->timeout_s >= options.timeout_s)
+        hang_confirm(hang, runner->collector);
+    if (!is_late && !hang->place && !hang->is_stopped)
+        hang_release(&runner->channel->progress);
+    return is_late || hang->place;
 }
 
 /* ENDED_DONE if the worker ended by itself, however it did so. */
@@ -128,7 +161,7 @@ static enum ending_kind watch(struct runner *runner, struct child *child, int pi
                               struct watchdog *watchdog)
 {
     const volatile struct sc_progress *progress = &runner->channel->progress;
-    for (;;) {
+    for (double examined_at_s = 0;;) {
         struct pollfd events[] = {{pidfd, POLLIN, 0}, {child->output, POLLIN, 0}};
         /* Some sandboxes refuse pidfds. There, the end of the output hints at the exit. */
         poll(events, SC_COUNT(events), pidfd < 0 && child->output < 0 ? 1 : WATCHDOG_PERIOD_MS);
@@ -145,8 +178,8 @@ static enum ending_kind watch(struct runner *runner, struct child *child, int pi
             process_cannot_test("%s: a worker has taken most of the %" PRIu64 " MiB that there are "
                                 "here; give a --memory-limit well below that",
                                 runner->collector->spec, proc_memory_bytes() >> 20);
-        if (watchdog->stalled_s > runner->timeout_s &&
-            (status == SC_WORKER_RUNNING || watchdog->stalled_s > least_outside_job_s))
+        if ((status == SC_WORKER_RUNNING || watchdog->stalled_s > least_outside_job_s) &&
+            has_hung(runner, child, watchdog->stalled_s, &examined_at_s))
             return ENDED_HANG;
     }
 }
@@ -162,19 +195,20 @@ static void see_to_end(struct runner *runner, struct child *child)
     watchdog_end(&watchdog);
     ending->cpu_s = (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
                     (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
+    ending->virtual_bytes = watchdog.peak_virtual_bytes;
     drain(runner, child);
-    words_clean(ending->output, sizeof ending->output, "\n\t");
     if (pidfd >= 0)
         close(pidfd);
 }
 
-static bool is_overwritten(const struct sc_channel *channel)
+static bool is_overwritten(const struct runner *runner)
 {
+    const struct sc_channel *channel = runner->channel;
     const struct sc_progress *progress = &channel->progress;
     return channel->handshake.supervisor_version != SC_INTERFACE_VERSION ||
            channel->handshake.supervisor_layout != sizeof *channel ||
            progress->status > SC_WORKER_ERROR || progress->started > progress->written ||
-           progress->written > SC_MAX_OPS ||
+           progress->written > runner->capacity ||
            (progress->broke | progress->broke_earlier) >> SC_CONTROL_UNREPORTED > 1;
 }
 
@@ -182,7 +216,7 @@ static void copy_progress(struct runner *runner)
 {
     struct sc_progress *progress = &runner->ending.progress;
     *progress = runner->channel->progress;
-    runner->ending.is_overwritten = is_overwritten(runner->channel);
+    runner->ending.is_overwritten = is_overwritten(runner);
     if (runner->ending.is_overwritten) {
         *progress = (struct sc_progress){.status = SC_WORKER_RUNNING};
         runner->channel->tally = (struct sc_tally){0};
@@ -207,10 +241,14 @@ struct sc_error runner_tell_death(const struct runner *runner)
     struct sc_error told;
     int signal = WTERMSIG(ending->wait_status);
     if (ending->kind == ENDED_HANG)
-        sc_set_text(told.text, "made no progress for %g s", runner->timeout_s);
+        sc_set_text(told.text, "%smade no progress for %g s",
+                    ending->hang.is_stopped ? "was stopped by a signal, and " : "",
+                    options.timeout_s);
     else if (ending->kind == ENDED_OVER_LIMIT)
         sc_set_text(told.text, "went over the memory limit of %" PRIu64 " MiB",
                     options.memory_limit_bytes >> 20);
+    else if (*ending->output.report)
+        sc_set_text(told.text, "drew a sanitizer's report");
     else if (!WIFSIGNALED(ending->wait_status))
         sc_set_text(told.text, "exited with status %d", WEXITSTATUS(ending->wait_status));
     else if (sigabbrev_np(signal))
@@ -238,7 +276,9 @@ static bool failed_to_start(struct runner *runner)
                           sizeof *runner->channel);
     if (progress->status != SC_WORKER_STARTING || progress->started)
         return false;
-    const char *said = runner->ending.output + strspn(runner->ending.output, "\n\t ");
+    const struct output *output = &runner->ending.output;
+    const char *said =
+        *output->report ? output->report : output->head + strspn(output->head, "\n\t ");
     return !sc_refuse(&progress->error, "%s %s%s%.*s",
                       handshake.worker_version ? "at start-up, before sc_serve(), the adapter"
                                                : "not a sweepcheck worker, or one that cannot "
@@ -259,10 +299,19 @@ static bool is_too_large(struct ending *ending)
                       bytes >> 20, options.memory_limit_bytes >> 20);
 }
 
+/* Many runtimes abort when the system refuses them memory. */
+static bool is_starved(struct ending *ending)
+{
+    return ending->virtual_bytes > limits_address_space() / 2 && !ending->progress.broke &&
+           !sc_refuse(&ending->progress.error, "a worker died with most of its address space in "
+                                               "use, so the collector cannot be blamed");
+}
+
 static enum ending_kind kind_of_exit(const struct ending *ending)
 {
     uint32_t found = ending->progress.finding.signature.kind;
-    bool is_clean = ending->wait_status == 0;
+    bool is_clean =
+        ending->wait_status == 0 && !(*ending->output.report && ending->progress.started);
     switch (ending->progress.status) {
     case SC_WORKER_DONE:
         return is_clean ? ENDED_DONE : ENDED_CRASH;
@@ -301,7 +350,11 @@ const struct ending *runner_run(struct runner *runner)
             ending->kind = kind_of_exit(ending);
         else if (ending->kind == ENDED_OVER_LIMIT && is_too_large(ending))
             ending->kind = ENDED_ERROR;
+        if (ending->kind == ENDED_CRASH && is_starved(ending))
+            ending->kind = ENDED_ERROR;
     }
+    if (ending->kind == ENDED_ERROR || ending->kind == ENDED_UNSTARTED)
+        sc_add_text(ending->progress.error.text, "%s", limits_tell().text);
     if (child.output >= 0)
         close(child.output);
     return ending;

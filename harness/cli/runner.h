@@ -2,7 +2,8 @@
 #ifndef CLI_RUNNER_H
 #define CLI_RUNNER_H
 
-#include "common/channel.h"
+#include "cli/hangs.h"
+#include "cli/output.h"
 
 struct collector;
 
@@ -22,15 +23,17 @@ struct ending {
     int wait_status;
     bool is_overwritten; /* the collector wrote over the channel, so its counts mean nothing */
     struct sc_progress progress; /* a copy, whose counts and strings are safe to use */
-    uint64_t peak_rss_bytes;
+    uint64_t peak_rss_bytes, virtual_bytes;
     double cpu_s, wall_s;
-    char output[2048]; /* the head of what it printed, safe to show */
+    struct output output;
+    struct hang hang; /* for ENDED_HANG */
 };
 
 /* A thread's channel, and the job that its next worker gets. */
 struct runner {
     int descriptor;
     struct sc_channel *channel;
+    uint32_t capacity; /* of the channel */
     const struct collector *collector;
     struct sc_job job;
     const sc_ops *ops; /* the journal to start from, or NULL */
@@ -46,6 +49,9 @@ struct runner *runner_spare(struct runner *runner);
 
 /* Begins a job: clears the tally and the choices. Set the rest of `runner->job` afterwards. */
 void runner_begin(struct runner *runner, const struct collector *collector, enum sc_job_kind kind);
+/* Begins a job that replays the operations, which must last as long as the job. */
+void runner_begin_replay(struct runner *runner, const struct collector *collector,
+                         const sc_ops *ops);
 /* Runs a fresh worker on the job. */
 const struct ending *runner_run(struct runner *runner);
 /* The same, but exits on ENDED_ERROR and ENDED_UNSTARTED. */

@@ -1,5 +1,7 @@
 #include "cli/search.h"
 
+#include "cli/controls.h"
+#include "cli/mistakes.h"
 #include "cli/pool.h"
 #include "cli/process.h"
 #include "cli/terminal.h"
@@ -41,24 +43,48 @@ static uint64_t deadline_in(double seconds)
 
 /* Returns the failures so far. */
 static uint64_t account(struct search *search, const struct runner *runner,
-                        const struct sc_tally *before, double searched_s)
+                        const struct sc_tally *before, enum blame blame, double searched_s)
 {
     struct sc_tally after = runner_tally(runner);
-    bool has_failed = incident_blame(&runner->ending) == BLAME_COLLECTOR;
     process_lock();
     search->programs += after.variants - before->variants;
     search->conclusive += after.conclusive - before->conclusive;
-    search->expected_losses += after.expected_losses - before->expected_losses +
-                               (incident_blame(&runner->ending) == BLAME_PROGRAM);
+    search->expected_losses +=
+        after.expected_losses - before->expected_losses + (blame == BLAME_PROGRAM);
     search->operations += after.operations - before->operations;
     search->collections += after.collections - before->collections;
     search->cpu_s += runner->ending.cpu_s;
-    if (has_failed && search->failures++ == 0)
+    search->searched_s += runner->ending.wall_s;
+    if (blame == BLAME_COLLECTOR && search->failures++ == 0)
         search->first_find_s = searched_s;
     uint64_t failures = search->failures;
     publish(search);
     process_unlock();
     return failures;
+}
+
+/* Each find of a known defect has to be shrunk. When that takes over, the search goes round them.
+ */
+static struct sc_ingredients ingredients_to_avoid(const struct search *search)
+{
+    process_lock();
+    bool is_swamped = search->triage_s > search->searched_s / 3;
+    process_unlock();
+    return is_swamped ? ledger_ingredients_to_avoid(search->collector) : (struct sc_ingredients){0};
+}
+
+/* Returns how long it took, if the defect was known. */
+static double record(struct search *search, struct runner *runner, struct incident *incident)
+{
+    double began = process_now();
+    if (!ledger_record(runner, incident, &search->origin)->known)
+        return 0;
+    double spent_s = process_now() - began;
+    process_lock();
+    search->known_failures++;
+    search->triage_s += spent_s;
+    process_unlock();
+    return spent_s;
 }
 
 bool search_run(struct search *search, struct runner *runner, double *searched_s, double most_s,
@@ -67,14 +93,21 @@ bool search_run(struct search *search, struct runner *runner, double *searched_s
     while (*searched_s < most_s && !pool_is_stopping()) {
         struct sc_tally before = runner_tally(runner);
         runner->job.deadline_ns = deadline_in(most_s - *searched_s);
+        runner->job.avoided = ingredients_to_avoid(search);
         const struct ending *ending = runner_run_or_exit(runner);
         *searched_s += ending->wall_s;
-        if (account(search, runner, &before, *searched_s) >= most_failures)
+        struct incident incident;
+        enum blame blame = mistakes_assign_blame(runner, &incident);
+        if (account(search, runner, &before, blame, *searched_s) >= most_failures)
             pool_stop();
-        if (incident_blame(ending) == BLAME_COLLECTOR) {
-            struct incident incident;
-            incident_capture(&incident, runner);
-            ledger_record(runner, &incident, &search->origin);
+        /* Half of it counts, so that a defect which cannot be gone round still lets a search end.
+         */
+        if (blame == BLAME_COLLECTOR)
+            *searched_s += record(search, runner, &incident) / 2;
+        if (*runner_tally(runner).inconclusive_because) {
+            process_lock();
+            sc_set_text(search->doubt, "%s", runner_tally(runner).inconclusive_because);
+            process_unlock();
         }
         struct sc_tally after = runner_tally(runner);
         if (after.is_complete || ending->kind == ENDED_DONE || after.variants == before.variants)
@@ -91,6 +124,24 @@ void search_tell_progress(const struct search *search, char *line, size_t size)
                    sc_plural(found));
 }
 
+static void review(const struct search *search)
+{
+    enum { MOST_PROGRAMS_FOR_A_VERDICT = 10 };
+    const char *name = search->collector->spec;
+    if (!search->programs)
+        return;
+    ledger_note_judged(search->collector, NULL);
+    if (search->failures > search->known_failures)
+        return;
+    struct sc_error doubt = controls_doubt_sweep(search->collector);
+    if (search->conclusive * MOST_PROGRAMS_FOR_A_VERDICT < search->programs)
+        ledger_note_untested("only %lu of %lu programs were conclusive on %s: %s",
+                             search->conclusive, search->programs, name,
+                             *search->doubt ? search->doubt : "the others met known failures");
+    else if (*doubt.text)
+        ledger_note_untested("%s: %s", name, doubt.text);
+}
+
 void search_close(struct search *search, const char *coverage)
 {
     char line[512] = "";
@@ -100,8 +151,7 @@ void search_close(struct search *search, const char *coverage)
     process_unlock();
     search_tell_progress(search, line, sizeof line);
     terminal_print(BOLD, "%s", line);
-    printf("\n  %lu collections in %.1f s of CPU; %s\n", search->collections, search->cpu_s,
-           coverage);
-    if (search->programs == 0 && options.shard_count == 1)
-        ledger_note_untested("%s ran no program", search->collector->spec);
+    printf("\n  %lu conclusive; %lu collections in %.1f s of CPU; %s\n", search->conclusive,
+           search->collections, search->cpu_s, coverage);
+    review(search);
 }

@@ -2,6 +2,7 @@
 
 #include "cli/collector.h"
 #include "cli/options.h"
+#include "common/trace.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -20,13 +21,15 @@ struct shrinker {
     struct runner *runner;
     struct incident best;
     sc_ops candidate;
-    double allowed_s, spent_s;
+    const struct shrink_goal *goal;
+    double spent_s;
+    bool is_reached;
     bool is_confirming; /* run the trace just as `replay` would */
 };
 
 static bool has_time(const struct shrinker *shrinker)
 {
-    return shrinker->spent_s < shrinker->allowed_s;
+    return shrinker->spent_s < shrinker->goal->seconds && !shrinker->is_reached;
 }
 
 static void add_ops(sc_ops *ops, const sc_ops *from, size_t begin, size_t end)
@@ -49,18 +52,30 @@ static const struct ending *run_candidate(struct shrinker *shrinker)
 {
     struct runner *runner = shrinker->runner;
     const struct incident *best = &shrinker->best;
-    sc_push(&shrinker->candidate, (struct sc_op){.kind = SC_OP_AUDIT});
-    sc_push(&shrinker->candidate, (struct sc_op){.kind = SC_OP_RESET});
-    runner_begin(runner, best->collector, SC_JOB_REPLAY);
+    sc_trace_end(&shrinker->candidate);
+    runner_begin_replay(runner, best->collector, &shrinker->candidate);
     sc_set_text(runner->job.source, "%s", best->source);
     /* A lenient worker gives up at a broken obligation, which this bug may need. */
     runner->job.is_lenient = !shrinker->is_confirming && !best->broke;
     if (best->finding.signature.kind == SC_HANG && !shrinker->is_confirming)
         runner->timeout_s = MIN(runner->timeout_s, candidate_hang_s);
-    runner->ops = &shrinker->candidate;
     const struct ending *ending = runner_run(runner);
     shrinker->spent_s += MAX(ending->cpu_s, ending->wall_s * share_of_waiting);
     return ending;
+}
+
+static bool is_same_bug(const struct shrinker *shrinker, const struct incident *met)
+{
+    const struct incident *best = &shrinker->best;
+    uint32_t kind = met->finding.signature.kind;
+    /* A candidate's short timeout may catch a call that is only slow. */
+    if (best->hang.place && !met->hang.place)
+        return false;
+    if (!shrinker->goal->kinds)
+        return finding_is_like(&met->finding, &best->finding) &&
+               met->wait_status == best->wait_status;
+    return shrinker->goal->kinds >> kind & 1 &&
+           (kind != SC_MEMORY_BOUND || strcmp(met->finding.rule, best->finding.rule) == 0);
 }
 
 /* If the candidate meets the same bug, what ran of it becomes the best trace. */
@@ -71,18 +86,51 @@ static bool try_candidate(struct shrinker *shrinker)
     if (!count || incident_blame(run_candidate(shrinker)) != BLAME_COLLECTOR)
         return false;
     incident_capture(&met, shrinker->runner);
-    bool is_same = finding_is_like(&met.finding, &best->finding) &&
-                   met.wait_status == best->wait_status && met.ops.count <= count;
+    bool is_same = is_same_bug(shrinker, &met) && met.ops.count <= count;
     incident_free(is_same ? best : &met);
-    if (is_same)
-        *best = met;
-    return is_same;
+    if (!is_same)
+        return false;
+    *best = met;
+    const struct shrink_goal *goal = shrinker->goal;
+    shrinker->is_reached = goal->is_reached && goal->is_reached(best, goal->context);
+    return true;
 }
 
 static bool try_without(struct shrinker *shrinker, size_t begin, size_t end)
 {
     propose_without(shrinker, begin, end);
     return try_candidate(shrinker);
+}
+
+static bool take_out(struct shrinker *shrinker, const struct sc_ingredients *unwanted)
+{
+    const struct incident *best = &shrinker->best;
+    const need_list need = {(struct sc_ingredients *)unwanted, 1, 1};
+    size_t swapped = 0;
+    for (int swaps = 1; swaps >= 0 && !shrinker->is_reached && needs_are_met(&need, &best->ops);
+         swaps--) {
+        needs_take_out(&shrinker->candidate, &best->ops, &best->collector->offer, unwanted, swaps);
+        if (!swaps && shrinker->candidate.count == swapped)
+            break; /* nothing could be swapped, so this is the same candidate */
+        swapped = shrinker->candidate.count;
+        if (try_candidate(shrinker))
+            return true;
+    }
+    return false;
+}
+
+/* An exotic shape, path or operation that plays no part would mislead the reader. */
+static bool take_out_ingredients(struct shrinker *shrinker)
+{
+    need_list needs = {0}, left = {0};
+    needs_derive(&needs, &shrinker->best.collector->offer, &shrinker->best.ops, false);
+    for (size_t i = needs.count; i-- > 0 && has_time(shrinker);)
+        take_out(shrinker, &needs.items[i]);
+    needs_derive(&left, &shrinker->best.collector->offer, &shrinker->best.ops, false);
+    bool has_shrunk = left.count < needs.count;
+    free(needs.items);
+    free(left.items);
+    return has_shrunk;
 }
 
 /* From the end, since later operations depend on earlier ones. */
@@ -132,6 +180,30 @@ static bool lower_numbers(struct shrinker *shrinker)
     return has_shrunk;
 }
 
+/* Where several operations must agree on a slot, none of them can be lowered alone. */
+static bool try_moving_slot(struct shrinker *shrinker, int32_t high, int32_t low)
+{
+    sc_ops *candidate = propose_without(shrinker, 0, 0);
+    SC_EACH (op, candidate)
+        if (strchr(sc_op_forms[op->kind].operands, '@') && op->slot == high)
+            op->slot = low;
+    return try_candidate(shrinker);
+}
+
+static bool lower_shared_slots(struct shrinker *shrinker)
+{
+    enum { LOW_SLOTS = 3 };
+    const sc_ops *ops = &shrinker->best.ops;
+    for (size_t index = 0; index < ops->count && has_time(shrinker); index++) {
+        int32_t slot =
+            strchr(sc_op_forms[ops->items[index].kind].operands, '@') ? ops->items[index].slot : 0;
+        for (int32_t low = 0; low < MIN(slot, LOW_SLOTS); low++)
+            if (try_moving_slot(shrinker, slot, low))
+                return true;
+    }
+    return false;
+}
+
 static bool try_folding(struct shrinker *shrinker, size_t from, size_t into)
 {
     uint32_t times = shrinker->best.ops.items[from].times + shrinker->best.ops.items[into].times;
@@ -167,7 +239,8 @@ static void rename_register(sc_ops *ops, size_t begin, size_t end, uint8_t from,
     }
 }
 
-/* A load or an alias can go if its register and an earlier one become one, under either name. */
+/* What fills a register can go if that register and an earlier one become one, under either name.
+ */
 static bool try_bypassing(struct shrinker *shrinker, size_t index)
 {
     const sc_ops *ops = &shrinker->best.ops;
@@ -189,17 +262,31 @@ static bool try_bypassing(struct shrinker *shrinker, size_t index)
     return false;
 }
 
-/* An exotic shape that plays no part would mislead the reader. */
+/* For one object, where others may need the shape. */
 static bool try_first_shape(struct shrinker *shrinker, size_t index)
 {
-    const struct sc_offer_shape *first = &shrinker->best.collector->offer.shapes[0];
     struct sc_op *op = &propose_without(shrinker, 0, 0)->items[index];
     if (op->name == 0)
         return false;
     op->name = 0;
-    op->count = MIN(MAX(op->count, first->min_elements), first->max_elements);
+    op->count = sc_nearest_size(&shrinker->best.collector->offer.shapes[0], op->count);
     op->amount = 0;
     return try_candidate(shrinker);
+}
+
+/* One collection may do in place of several. Programs that differ only in how they collect then
+ * shrink to the same trace, which is what lets a find be compared with a witness. */
+static bool try_one_collection(struct shrinker *shrinker, size_t index)
+{
+    static const uint8_t kinds[] = {SC_OP_MAJOR, SC_OP_MINOR};
+    const struct sc_op op = shrinker->best.ops.items[index];
+    for (size_t i = 0; i < SC_COUNT(kinds) && (op.kind != kinds[i] || op.times > 1); i++) {
+        propose_without(shrinker, 0, 0)->items[index] =
+            (struct sc_op){.kind = kinds[i], .times = 1, .line = op.line};
+        if (try_candidate(shrinker))
+            return true;
+    }
+    return false;
 }
 
 static bool simplify_ops(struct shrinker *shrinker)
@@ -211,7 +298,13 @@ static bool simplify_ops(struct shrinker *shrinker)
         if (kind == SC_OP_LOAD || kind == SC_OP_ALIAS)
             has_shrunk |= try_bypassing(shrinker, index);
         else if (kind == SC_OP_NEW || kind == SC_OP_GARBAGE)
-            has_shrunk |= try_first_shape(shrinker, index);
+            has_shrunk |=
+                try_first_shape(shrinker, index) ||
+                (kind == SC_OP_NEW && shrinker->goal->kinds && try_bypassing(shrinker, index));
+        else if (shrinker->goal->kinds &&
+                 (kind == SC_OP_MAKE_OLD || kind == SC_OP_SETTLE || kind == SC_OP_MINOR ||
+                  kind == SC_OP_FINISH_CYCLE || kind == SC_OP_COMPACT))
+            has_shrunk |= try_one_collection(shrinker, index);
     }
     return has_shrunk;
 }
@@ -219,6 +312,9 @@ static bool simplify_ops(struct shrinker *shrinker)
 /* Returns whether it came to an end in time. */
 static bool reduce(struct shrinker *shrinker)
 {
+    if (shrinker->goal->first)
+        SC_EACH (need, shrinker->goal->first)
+            take_out(shrinker, need);
     for (size_t size = shrinker->best.ops.count / 2; size > 1 && has_time(shrinker);) {
         delete_chunks(shrinker, size);
         size = MIN(size, shrinker->best.ops.count) / 2;
@@ -226,8 +322,8 @@ static bool reduce(struct shrinker *shrinker)
     do {
         while (delete_chunks(shrinker, 1))
             continue;
-    } while (fold_repeats(shrinker) || lower_numbers(shrinker) || simplify_ops(shrinker) ||
-             delete_chunks(shrinker, 2));
+    } while (take_out_ingredients(shrinker) || fold_repeats(shrinker) || lower_numbers(shrinker) ||
+             lower_shared_slots(shrinker) || simplify_ops(shrinker) || delete_chunks(shrinker, 2));
     return has_time(shrinker);
 }
 
@@ -247,15 +343,15 @@ static void measure_rate(struct shrinker *shrinker, struct shrinkage *shrinkage)
 static void start_from(struct shrinker *shrinker, const struct incident *incident)
 {
     incident_free(&shrinker->best);
-    shrinker->best = *incident;
-    shrinker->best.ops = (sc_ops){0};
-    add_ops(&shrinker->best.ops, &incident->ops, 0, incident->ops.count);
+    incident_copy(&shrinker->best, incident);
+    shrinker->is_reached = false;
 }
 
-struct shrinkage shrink(struct runner *runner, struct incident *incident, double seconds)
+struct shrinkage shrink(struct runner *runner, struct incident *incident,
+                        const struct shrink_goal *goal)
 {
     struct shrinkage shrinkage = {.original_count = incident->ops.count};
-    struct shrinker shrinker = {.runner = runner, .allowed_s = seconds};
+    struct shrinker shrinker = {.runner = runner, .goal = goal};
     start_from(&shrinker, incident);
     bool repeats =
         (incident->program_start && try_without(&shrinker, 0, incident->program_start)) ||
@@ -264,7 +360,10 @@ struct shrinkage shrink(struct runner *runner, struct incident *incident, double
         measure_rate(&shrinker, &shrinkage);
     if (repeats || shrinkage.repeats) {
         shrinkage.is_minimal = reduce(&shrinker);
-        measure_rate(&shrinker, &shrinkage);
+        if (goal->seconds == 0 && repeats && !shrinker.is_reached)
+            shrinkage.repeats = shrinkage.tries = 1; /* each try may take seconds */
+        else
+            measure_rate(&shrinker, &shrinkage);
         if (!shrinkage.repeats) { /* luck led it astray */
             shrinkage.is_minimal = false;
             start_from(&shrinker, incident);

@@ -3,7 +3,7 @@
 #ifndef CLI_SHRINK_H
 #define CLI_SHRINK_H
 
-#include "cli/incident.h"
+#include "cli/needs.h"
 
 struct shrinkage {
     size_t original_count;   /* of operations */
@@ -12,7 +12,19 @@ struct shrinkage {
     double spent_s;
 };
 
-/* Replaces the incident with the smallest that it finds in about that much CPU time. */
-struct shrinkage shrink(struct runner *runner, struct incident *incident, double seconds);
+struct shrink_goal {
+    double seconds; /* of CPU time, roughly */
+    /* A bit for each kind of violation that counts as the same bug, whatever the rest of its
+     * signature. With none, the signature must stay. */
+    uint32_t kinds;
+    const need_list *first; /* to take out before all else, however long that takes; may be NULL */
+    /* Ends the shrinking early; may be NULL. */
+    bool (*is_reached)(const struct incident *incident, void *context);
+    void *context;
+};
+
+/* Replaces the incident with the smallest that it finds. */
+struct shrinkage shrink(struct runner *runner, struct incident *incident,
+                        const struct shrink_goal *goal);
 
 #endif

@@ -1,6 +1,8 @@
 #include "cli/story.h"
 
+#include "cli/environment.h"
 #include "cli/files.h"
+#include "cli/process.h"
 #include "cli/terminal.h"
 #include "cli/words.h"
 
@@ -72,6 +74,8 @@ void story_to_json(const struct bug *bug, json_t *violation)
     results_set_text(violation, "replay", command);
     json_object_set_new(violation, "operations", json_integer((json_int_t)bug->op_count));
     json_object_set_new(violation, "known", json_boolean(bug->known));
+    if (finding_is_policy(&bug->finding))
+        json_object_set_new(violation, "policy", json_true());
     results_set_text(violation, "known_reason", bug->known ? bug->known->reason : NULL);
     if (bug->shrinkage.tries)
         json_object_set_new(violation, "shrinking",
@@ -125,12 +129,34 @@ static void print_origins(const struct group *group)
 static void print_heading(const struct group *group)
 {
     const struct bug *bug = group->best;
-    terminal_print(bug->known ? YELLOW : RED, "%s%s", bug->known ? "known: " : "",
+    terminal_print(bug->known ? YELLOW : RED, "%s%s%s", bug->known ? "known: " : "",
+                   finding_is_policy(&bug->finding) ? "over a bound: " : "",
                    signature_format(&bug->finding.signature).text);
     printf(" on %s, in %s", bug->collector->spec, bug->origin.name);
     if (group->count > 1)
         printf(" (%llu times in all)", (unsigned long long)group->count);
     putchar('\n');
+}
+
+/* NULL if nothing can tie an entry to this bug alone. */
+static char *suggest_entry(const struct bug *bug)
+{
+    char *proof = NULL;
+    if (bug->incident.ops.count && (options.shrinks || !bug->origin.is_case) &&
+        !process_is_bisecting() && (!bug->incident.is_hang_or_limit || bug->incident.hang.place)) {
+        struct runner *runner = runner_new();
+        proof = witness_make(runner, &bug->incident);
+        runner_free(runner);
+    }
+    struct sc_signature signature = {.kind = bug->finding.signature.kind};
+    if (!proof && bug->origin.is_case) {
+        proof = words_format("case=%s versions=..", bug->origin.name);
+        signature = bug->finding.signature;
+    }
+    char *entry =
+        proof ? known_suggest(bug->collector, signature_format(&signature).text, proof) : NULL;
+    free(proof);
+    return entry;
 }
 
 static void print_story(const struct group *group)
@@ -144,12 +170,17 @@ static void print_story(const struct group *group)
                    json_string_value(json_object_get(json_array_get(lines, i), "text")));
     json_decref(lines);
     print_line("rule", bug->finding.rule);
+    if (finding_is_policy(&bug->finding))
+        print_line("policy", "no object was lost: this bound on RSS is a matter of policy");
+    char *settings = environment_tell(bug->collector);
+    print_line("environment", settings);
+    free(settings);
     print_origins(group);
     print_trace(bug);
     char *command = replay_command(bug);
-    char *entry =
-        known_suggest(bug->collector, &bug->finding, bug->origin.is_case ? bug->origin.name : NULL);
+    char *entry = bug->known ? NULL : suggest_entry(bug);
     print_line("repeat with", command);
+    print_line("new because", bug->known ? NULL : bug->near_miss.text);
     print_line(bug->known ? "known because" : "to list it",
                bug->known ? bug->known->reason : entry);
     free(entry);
@@ -162,7 +193,9 @@ static struct group *group_for(group_list *groups, const struct bug *bug)
     SC_EACH (group, groups) {
         if (group->best->collector != bug->collector || group->best->known != bug->known)
             continue;
-        if (signature_equals(&group->best->finding.signature, &bug->finding.signature))
+        if (signature_equals(&group->best->finding.signature, &bug->finding.signature) &&
+            finding_is_policy(&group->best->finding) == finding_is_policy(&bug->finding) &&
+            group->best->incident.hang.place == bug->incident.hang.place)
             return group;
         rank++;
     }

@@ -12,7 +12,8 @@ enum { TOLD_INCONCLUSIVE = 5 };
 
 struct counts {
     unsigned outcomes[OUTCOME_INCONCLUSIVE + 1];
-    unsigned known; /* of the failures */
+    unsigned known, over_bound; /* of the failures */
+    unsigned lacking_control;   /* of the inconclusive */
     uint64_t variants, peak_rss_bytes;
 };
 
@@ -33,6 +34,8 @@ static struct counts count(const trial_list *trials, const struct collector *col
             continue;
         counts.outcomes[trial->outcome]++;
         counts.known += trial->has_known && !trial->has_unexpected;
+        counts.over_bound += trial->has_unexpected && !trial->has_defect;
+        counts.lacking_control += trial->lacks_control;
         counts.variants += trial->tally.variants;
         counts.peak_rss_bytes = MAX(counts.peak_rss_bytes, trial->peak_rss_bytes);
     }
@@ -49,7 +52,8 @@ static struct sc_error tell_counts(const struct counts *counts)
 {
     struct sc_error cell = {""};
     add_count(&cell, counts->outcomes[OUTCOME_PASS], "pass");
-    add_count(&cell, counts->outcomes[OUTCOME_FAIL] - counts->known, "FAIL");
+    add_count(&cell, counts->outcomes[OUTCOME_FAIL] - counts->known - counts->over_bound, "FAIL");
+    add_count(&cell, counts->over_bound, "over a bound");
     add_count(&cell, counts->known, "known fail");
     add_count(&cell, counts->outcomes[OUTCOME_INCONCLUSIVE], "inconclusive");
     add_count(&cell, counts->outcomes[OUTCOME_SKIP], "skip");
@@ -69,8 +73,8 @@ static void add_row(struct table *table, const trial_list *trials, const collect
                                                                               : DIM;
         struct sc_error cell = tell_counts(&counts);
         table_add(table, colour, *cell.text ? cell.text : "-");
-        if (outcomes[OUTCOME_INCONCLUSIVE] && !outcomes[OUTCOME_PASS] && !outcomes[OUTCOME_FAIL] &&
-            !outcomes[OUTCOME_NONE] && !options.is_strict)
+        if (outcomes[OUTCOME_INCONCLUSIVE] > counts.lacking_control && !outcomes[OUTCOME_PASS] &&
+            !outcomes[OUTCOME_FAIL] && !outcomes[OUTCOME_NONE] && !options.is_strict)
             ledger_note_untested("every case of %s that could run on %s was inconclusive", family,
                                  (*collector)->spec);
     }
@@ -124,14 +128,6 @@ static void print_inconclusive(const trial_list *trials)
         printf("and %zu more; --verbose tells them all\n", seen - TOLD_INCONCLUSIVE);
 }
 
-/* A bisection must not call a commit good for a collector that nothing ran on. */
-static void note_idle_collectors(const trial_list *trials, const collectors *used)
-{
-    SC_EACH (collector, used)
-        if (process_is_bisecting() && !count(trials, *collector, NULL).variants)
-            ledger_note_untested("no chosen case could run on %s", (*collector)->spec);
-}
-
 void summary_print(const trial_list *trials, const collectors *used, double wall_s)
 {
     if (options.is_verbose) {
@@ -153,5 +149,4 @@ void summary_print(const trial_list *trials, const collectors *used, double wall
             printf("%s reports no reclamation: losses were judged by reading back, and missed "
                    "sweeps not at all\n",
                    (*collector)->spec);
-    note_idle_collectors(trials, used);
 }

@@ -1,5 +1,6 @@
 #include "cli/trial.h"
 
+#include "cli/mistakes.h"
 #include "cli/pool.h"
 #include "cli/process.h"
 #include "cli/terminal.h"
@@ -20,6 +21,8 @@ struct deaths {
 static void publish(struct trial *trial)
 {
     const struct sc_tally *tally = &trial->tally;
+    if (trial->definition && trial->definition->is_control && trial->outcome != OUTCOME_FAIL)
+        return;
     process_lock();
     if (!trial->entry) {
         trial->entry = json_object();
@@ -56,17 +59,23 @@ void trial_end(struct trial *trial, enum outcome outcome, const char *reason)
     publish(trial);
 }
 
-static void record_violation(struct trial *trial, struct runner *runner, struct deaths *deaths)
+static void record_violation(struct trial *trial, struct runner *runner, struct incident *incident,
+                             struct deaths *deaths)
 {
-    struct incident incident;
-    incident_capture(&incident, runner);
+    trial->origin.is_beside_the_point =
+        trial->is_sought && !trial->is_sought(trial, runner, incident);
+    if (trial->origin.is_beside_the_point)
+        ledger_note_untested("%s met another violation than the one that it was saved for",
+                             trial->origin.name);
     /* Published at once, so that an interrupt while shrinking loses nothing. */
     if (trial->outcome != OUTCOME_FAIL) {
         trial->outcome = OUTCOME_FAIL;
         trial->tally = runner_tally(runner);
         publish(trial);
     }
-    bool is_known = ledger_record(runner, &incident, &trial->origin)->known;
+    bool is_policy = finding_is_policy(&incident->finding);
+    bool is_known = ledger_record(runner, incident, &trial->origin)->known;
+    trial->has_defect |= !is_known && !is_policy;
     trial->has_known |= is_known;
     trial->has_unexpected |= !is_known;
     deaths->unexpected += !is_known;
@@ -78,7 +87,8 @@ static bool run_worker(struct trial *trial, struct runner *runner, struct deaths
     const struct ending *ending = runner_run_or_exit(runner);
     trial->peak_rss_bytes = MAX(trial->peak_rss_bytes, ending->peak_rss_bytes);
     trial->cpu_s += ending->cpu_s;
-    enum blame blame = incident_blame(ending);
+    struct incident incident;
+    enum blame blame = mistakes_assign_blame(runner, &incident);
     /* The variant comes first in the next worker, where it is clear whose fault it is. */
     runner->job.repeat = blame == BLAME_UNCLEAR && trial->definition;
     if (runner->job.repeat)
@@ -89,10 +99,11 @@ static bool run_worker(struct trial *trial, struct runner *runner, struct deaths
     } else if (blame == BLAME_UNCLEAR) {
         sc_set_text(trial->reason, "it went wrong after an earlier program's own mistake");
     } else if (blame != BLAME_NOBODY) {
-        record_violation(trial, runner, deaths);
+        record_violation(trial, runner, &incident, deaths);
     }
     return trial->definition && ending->kind != ENDED_DONE && ending->kind != ENDED_HANG &&
            ending->kind != ENDED_OVER_LIMIT && ending->progress.started > 0 &&
+           !(runner->job.needs_one_verdict && (deaths->expected || deaths->unexpected)) &&
            deaths->unexpected < MAX_UNEXPECTED_VARIANTS &&
            !(trial->has_unexpected && options.fails_fast);
 }
@@ -124,10 +135,13 @@ static enum outcome decide(struct trial *trial)
                     *tally->skipped_because ? tally->skipped_because : "no variant applies");
         return OUTCOME_SKIP;
     }
-    if (tally->conclusive && !unseen)
+    if (tally->conclusive && tally->conclusive >= tally->inconclusive && !unseen)
         return OUTCOME_PASS;
     if (unseen)
         explain_unseen_control(trial, unseen);
+    else if (tally->conclusive)
+        sc_set_text(trial->reason, "%u of its programs were inconclusive, and only %u were not: %s",
+                    tally->inconclusive, tally->conclusive, tally->inconclusive_because);
     else
         sc_set_text(trial->reason, "%s",
                     *tally->inconclusive_because ? tally->inconclusive_because
@@ -148,6 +162,31 @@ void trial_run(struct trial *trial, struct runner *runner)
     trial->tally.controls_seen |= deaths.controls;
     trial->outcome = decide(trial);
     publish(trial);
+}
+
+void trial_run_case(struct trial *trial, struct runner *runner, uint32_t budget)
+{
+    const struct sc_case_entry *entry = trial->definition;
+    uint32_t lacking = sc_lowest_bit(entry->needs & ~trial->collector->offer.abilities);
+    if (lacking) {
+        struct sc_error reason;
+        sc_refuse(&reason, "needs %s",
+                  sc_ability_name(lacking) ? sc_ability_name(lacking) : "more");
+        trial_end(trial, OUTCOME_SKIP, reason.text);
+        return;
+    }
+    runner_begin(runner, trial->collector, SC_JOB_CASE);
+    runner->job.case_index = entry->index;
+    runner->job.budget = budget ? budget : entry->budget ? entry->budget : SC_DEFAULT_BUDGET;
+    runner->job.needs_one_verdict = entry->is_control;
+    sc_set_text(runner->job.source, "%s", entry->file);
+    trial_run(trial, runner);
+}
+
+void trial_close(const struct trial *trial)
+{
+    if (trial->outcome == OUTCOME_PASS || trial->outcome == OUTCOME_FAIL)
+        ledger_note_judged(trial->collector, trial->origin.name);
     if (trial->outcome == OUTCOME_INCONCLUSIVE && options.is_strict)
         ledger_note_untested("%s was inconclusive on %s: %s", trial->origin.name,
                              trial->collector->spec, trial->reason);
@@ -158,7 +197,9 @@ void trial_print(const struct trial *trial)
     static const enum colour colours[] = {DIM, GREEN, RED, DIM, YELLOW};
     bool is_known = trial->has_known && !trial->has_unexpected;
     terminal_print(is_known ? YELLOW : colours[trial->outcome], "%-13s",
-                   is_known ? "fail (known)" : outcome_names[trial->outcome]);
+                   is_known                                      ? "fail (known)"
+                   : trial->has_unexpected && !trial->has_defect ? "fail (bound)"
+                                                                 : outcome_names[trial->outcome]);
     printf("%s on %s", trial->origin.name, trial->collector->spec);
     if (trial->definition && trial->tally.variants)
         printf(", %u variant%s%s", trial->tally.variants, sc_plural(trial->tally.variants),

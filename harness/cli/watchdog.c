@@ -11,7 +11,8 @@
 
 /* A longer gap between looks is the supervisor's own delay, in which it saw nothing. */
 static const double longest_gap_s = 0.1;
-/* A stop or a wait for the disk is seldom the collector's doing, but even that has to end. */
+/* A debugger's stop or a wait for the disk is seldom the collector's doing, but even that has to
+ * end. */
 static const double held_up_weight = 1.0 / 60;
 /* A search for descendants comes at most this often, and takes at most this share of a core. */
 static const double search_period_s = 0.1, search_share = 0.01;
@@ -25,7 +26,7 @@ static double machine_bytes;
 struct sight {
     bool is_runnable, is_held_up;
     double cpu_s;
-    uint64_t rss_bytes, most_rss_bytes;
+    uint64_t rss_bytes, most_rss_bytes, most_virtual_bytes;
 };
 
 static void measure_machine(void)
@@ -58,7 +59,7 @@ static void find_descendants(struct watchdog *watchdog, double now)
 static void see_state(struct sight *sight, char state)
 {
     sight->is_runnable |= state == 'R';
-    sight->is_held_up |= state == 'T' || state == 't' || state == 'D';
+    sight->is_held_up |= state == 't' || state == 'D';
 }
 
 static void see_process(struct sight *sight, pid_t id)
@@ -67,6 +68,7 @@ static void see_process(struct sight *sight, pid_t id)
     sight->cpu_s += process.cpu_s;
     sight->rss_bytes += process.rss_bytes;
     sight->most_rss_bytes = MAX(sight->most_rss_bytes, process.rss_bytes);
+    sight->most_virtual_bytes = MAX(sight->most_virtual_bytes, process.virtual_bytes);
     see_state(sight, process.state);
     if (sight->is_runnable || process.threads < 2)
         return;
@@ -117,6 +119,7 @@ void watchdog_look(struct watchdog *watchdog, uint64_t position)
     if (!has_moved && !watchdog->waits_for_turn)
         watchdog->stalled_s += time_used(&sight, sight.cpu_s - watchdog->cpu_s, gap_s);
     watchdog->peak_rss_bytes = MAX(watchdog->peak_rss_bytes, sight.most_rss_bytes);
+    watchdog->peak_virtual_bytes = MAX(watchdog->peak_virtual_bytes, sight.most_virtual_bytes);
     watchdog->position = position;
     watchdog->looked_at = now;
     watchdog->cpu_s = sight.cpu_s;

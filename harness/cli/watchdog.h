@@ -10,7 +10,7 @@ struct watchdog {
     /* Since the position last changed: time on a core or asleep, but not waiting for a core, so
      * that a busy machine makes no hang. */
     double stalled_s;
-    uint64_t peak_rss_bytes; /* of any one process */
+    uint64_t peak_rss_bytes, peak_virtual_bytes; /* of any one process */
     bool exhausts_machine;
 
     pid_t worker;

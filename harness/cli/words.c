@@ -1,6 +1,7 @@
 #include "cli/words.h"
 
 #include "cli/process.h"
+#include "common/random.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
@@ -83,4 +84,12 @@ bool words_end_with(const char *text, const char *suffix)
 {
     size_t length = strlen(text), tail = strlen(suffix);
     return length >= tail && strcmp(text + length - tail, suffix) == 0;
+}
+
+uint64_t words_hash(const char *text, size_t size)
+{
+    uint64_t sum = size;
+    for (size_t i = 0; i < size; i++)
+        sum = sc_mix(sum + (unsigned char)text[i]);
+    return sum;
 }

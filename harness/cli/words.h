@@ -16,6 +16,8 @@ void words_clean(char *text, size_t size, const char *kept);
 /* Writes one word as a shell would need it. */
 void words_quote(FILE *file, const char *word);
 
+uint64_t words_hash(const char *text, size_t size);
+
 /* What follows the prefix, or NULL if the text starts otherwise. */
 const char *words_after(const char *text, const char *prefix);
 bool words_end_with(const char *text, const char *suffix);

@@ -4,9 +4,11 @@
 #ifndef SC_CHANNEL_H
 #define SC_CHANNEL_H
 
-#include "common/op.h"
+#include "common/ingredients.h"
 #include "common/violation.h"
 #include "common/walk.h"
+
+#include <signal.h>
 
 /* The worker is started as `WORKER --channel`, with this descriptor open on the channel. */
 enum { SC_CHANNEL_FD = 3 };
@@ -14,7 +16,7 @@ enum { SC_CHANNEL_FD = 3 };
 /* Words of its usage message, by which a worker can be known without being run. */
 #define SC_WORKER_MARK "this is a sweepcheck worker"
 
-enum { SC_MAX_CASES = 4096, SC_MAX_CHOICE_NODES = 1 << 25, SC_DEFAULT_BUDGET = 256 };
+enum { SC_MAX_CASES = 4096, SC_MAX_CASE_NAME = 95, SC_DEFAULT_BUDGET = 256 };
 
 /* After this many operations a worker retires, which bounds the state that a trace depends on. */
 enum { SC_RETIREMENT_OPS = 1 << 20 };
@@ -40,6 +42,7 @@ enum sc_job_kind {
 
 struct sc_job {
     uint32_t kind;
+    uint32_t capacity;  /* of the journal, and of the tree of choices */
     char options[1024]; /* key=value,... */
     char source[1024];  /* the file that operations' lines refer to */
 
@@ -47,16 +50,18 @@ struct sc_job {
     uint64_t seed, first_program;
     uint64_t deadline_ns; /* on CLOCK_MONOTONIC; 0 for none */
     char input[1024];     /* a libFuzzer input to run in place of those programs; or empty */
+    struct sc_ingredients avoided; /* a search passes over operations that use these */
     struct sc_space space;
     uint32_t part, parts;
 
     uint32_t case_index;
-    uint32_t budget;       /* variants */
-    uint32_t extra_majors; /* that garbage is given, beyond those declared */
-    bool repeat;           /* run the last variant again, rather than the next */
-    bool is_lenient;       /* pass over an operation that does not apply, as the shrinker needs */
-    bool narrates;         /* tell each operation on standard output */
-    char drawing[1024];    /* where to draw the heap at a violation; empty for nowhere */
+    uint32_t budget;        /* variants */
+    uint32_t extra_majors;  /* that garbage is given, beyond those declared */
+    bool needs_one_verdict; /* stop at the first conclusive variant */
+    bool repeat;            /* run the last variant again, rather than the next */
+    bool is_lenient;        /* pass over an operation that does not apply, as the shrinker needs */
+    bool narrates;          /* tell each operation on standard output */
+    char drawing[1024];     /* where to draw the heap at a violation; empty for nowhere */
 };
 
 enum sc_worker_status {
@@ -72,36 +77,59 @@ enum sc_worker_status {
  * Each has a bit; the first SC_MAX_PLACES are for hidden holds. */
 enum sc_control { SC_CONTROL_BARRIER = SC_MAX_PLACES, SC_CONTROL_STACK, SC_CONTROL_UNREPORTED };
 
+/* On this signal a worker writes down its stack, and waits until `is_taken` is cleared. */
+#define SC_BACKTRACE_SIGNAL (SIGRTMIN + 20)
+enum { SC_MAX_FRAMES = 12 };
+
+struct sc_frame {
+    char module[256], symbol[96]; /* the file that holds the code; the nearest exported name */
+    uint64_t offset;              /* in that file */
+};
+
+struct sc_backtrace {
+    _Atomic uint32_t is_taken;
+    uint32_t count;
+    struct sc_frame frames[SC_MAX_FRAMES]; /* the innermost first */
+};
+
 /* One worker's life. */
 struct sc_progress {
     uint32_t status;
+    int32_t pid;            /* which is not the supervisor's child, if a script started it */
     uint32_t written;       /* operations in the journal */
     uint32_t started;       /* of those, how many have begun to run */
     uint32_t program_start; /* where the latest program begins */
     uint32_t heartbeat;     /* changes whenever a call into the adapter returns */
     /* The program, or one before it, broke the embedder's obligations: this control's bit. */
     uint32_t broke, broke_earlier;
+    uint32_t is_exposed; /* since `broke`, the collector has had a chance to meet the mistake */
     uint64_t peak_rss_bytes;
     uint64_t harness_bytes; /* of that, about how much is the model's and the journal's */
     struct sc_error error;
     struct sc_finding finding;
+    struct sc_backtrace backtrace;
 };
 
 /* One job's totals, over all the workers that it takes. */
 struct sc_tally {
-    uint64_t operations, collections, steps;
+    uint64_t operations, collections, steps, compactions;
+    uint64_t refusals; /* allocations that failed */
+    uint64_t moves;    /* of objects, as far as they were watched */
     uint32_t variants; /* begun, less those that did not apply */
-    uint32_t conclusive, expected_losses;
+    uint32_t conclusive, inconclusive, expected_losses;
     uint32_t controls_run, controls_seen;
     bool is_complete; /* every variant has run, rather than a sample */
     char skipped_because[128], inconclusive_because[128];
 };
 
 struct sc_case_entry {
-    char name[96], file[256], summary[200];
+    char name[SC_MAX_CASE_NAME + 1], file[256], summary[200];
     sc_name rule;
-    uint32_t needs, budget;
+    uint32_t index, needs, budget, is_control;
 };
+
+/* The words for an option that takes numbers. Its one value is its default. */
+#define SC_ANY_NUMBER "or another number"
 
 struct sc_description {
     struct sc_offer offer;
@@ -119,8 +147,8 @@ struct sc_choice_node {
 };
 
 struct sc_choice_tree {
-    uint32_t node_count, current;
-    struct sc_choice_node nodes[SC_MAX_CHOICE_NODES];
+    uint32_t capacity, node_count, current;
+    struct sc_choice_node nodes[];
 };
 
 /* Only the pages in use take memory. */
@@ -130,9 +158,28 @@ struct sc_channel {
     struct sc_progress progress;
     struct sc_tally tally;
     struct sc_walk walk; /* where `exhaust` has got to */
-    struct sc_op journal[SC_MAX_OPS];
-    struct sc_choice_tree choices;
     struct sc_description description;
+    struct sc_op journal[]; /* followed by the tree of choices */
 };
+
+static inline struct sc_choice_tree *sc_channel_choices(struct sc_channel *channel,
+                                                        uint32_t capacity)
+{
+    return (struct sc_choice_tree *)(channel->journal + capacity);
+}
+
+static inline size_t sc_channel_bytes(uint32_t capacity)
+{
+    return sizeof(struct sc_channel) + sizeof(struct sc_choice_tree) +
+           capacity * (sizeof(struct sc_op) + sizeof(struct sc_choice_node));
+}
+
+/* The largest capacity that fits in so many bytes; 0 if none does. */
+static inline uint32_t sc_channel_capacity(uint64_t bytes)
+{
+    uint64_t fixed = sc_channel_bytes(0);
+    uint64_t fits = bytes < fixed ? 0 : (bytes - fixed) / (sc_channel_bytes(1) - fixed);
+    return fits < SC_MAX_OPS ? (uint32_t)fits : SC_MAX_OPS;
+}
 
 #endif

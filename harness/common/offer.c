@@ -92,6 +92,7 @@ const char *sc_ability_name(uint32_t bit)
         {SC_MODES, "mode changes"},
         {SC_HEAP_LIMIT, "a heap limit"},
         {SC_ALLOCATION_FAILURE, "allocation failure"},
+        {SC_LOCATIONS, "object locations"},
     };
     return name_of(names, SC_COUNT(names), bit);
 }

@@ -37,8 +37,7 @@ struct sc_offer_path {
 };
 
 struct sc_offer {
-    sc_name collector;
-    char version[64];
+    char collector[256], version[256];
     uint32_t abilities; /* enum sc_declaration and enum sc_capability */
     uint32_t minors_to_promote, majors_to_settle;
     uint32_t mode_declares[SC_MAX_MODES];
@@ -103,6 +102,14 @@ static inline bool sc_path_writes(const struct sc_offer_path *path, unsigned sha
 /* The first SC_SET path for a slot whose flags, among those in `mask`, are `flags`; else -1. */
 int sc_offer_setter(const struct sc_offer *offer, unsigned shape, int32_t label, unsigned mask,
                     unsigned flags);
+
+/* The element count nearest to `elements` that the shape can have. */
+static inline uint32_t sc_nearest_size(const struct sc_offer_shape *shape, uint32_t elements)
+{
+    return elements < shape->min_elements   ? shape->min_elements
+           : elements > shape->max_elements ? shape->max_elements
+                                            : elements;
+}
 
 /* "element", or the named slot's name. */
 const char *sc_slot_kind(const struct sc_offer *offer, int32_t label);

@@ -48,6 +48,9 @@ const struct sc_op_form sc_op_forms[SC_OP_KINDS] = {
     [SC_OP_CHECK_PEAK] = {"check-peak-memory", .operands = "", SC_AUTOMATIC},
     [SC_OP_CHECK_RETURNED] = {"check-memory-returned", .operands = "",
                               SC_AUTOMATIC | SC_RETURNS_MEMORY, .collects = true},
+    [SC_OP_CHECK_REUSE] = {"check-reuse", .operands = "", .collects = true},
+    [SC_OP_CHECK_MINOR_REUSE] = {"check-minor-reuse", .operands = "", SC_GENERATIONS,
+                                 .collects = true},
     [SC_OP_AUTOMATIC] = {"automatic", .operands = "o", SC_AUTOMATIC},
     [SC_OP_MODE] = {"mode", .operands = "M", SC_MODES, .collects = true},
     [SC_OP_LIMIT] = {"limit-heap", .operands = "b", SC_HEAP_LIMIT},
@@ -207,14 +210,14 @@ static bool parse_operand(const struct sc_offer *offer, char letter, const char 
     return parsed || sc_refuse(error, "expected %s, not '%.100s'", operand->what, word);
 }
 
-static bool parse_keyword(const char *word, struct sc_op *op, struct sc_error *error)
+bool sc_op_lookup(const char *keyword, unsigned *kind, struct sc_error *error)
 {
-    for (op->kind = 0; op->kind < SC_OP_KINDS; op->kind++)
-        if (strcmp(sc_op_forms[op->kind].keyword, word) == 0)
+    for (*kind = 0; *kind < SC_OP_KINDS; ++*kind)
+        if (strcmp(sc_op_forms[*kind].keyword, keyword) == 0)
             return true;
-    struct sc_nearest nearest = {.word = word};
-    for (unsigned kind = 0; kind < SC_OP_KINDS; kind++)
-        sc_consider(&nearest, sc_op_forms[kind].keyword);
+    struct sc_nearest nearest = {.word = keyword};
+    for (unsigned other = 0; other < SC_OP_KINDS; other++)
+        sc_consider(&nearest, sc_op_forms[other].keyword);
     return sc_refuse_unknown(error, "operation", &nearest);
 }
 
@@ -223,9 +226,10 @@ bool sc_op_parse(const struct sc_offer *offer, char *line, struct sc_op *op, str
     static const char blanks[] = " \t";
     char *rest;
     const char *keyword = strtok_r(line, blanks, &rest);
-    *op = (struct sc_op){0};
-    if (!parse_keyword(keyword ? keyword : "", op, error))
+    unsigned kind;
+    if (!sc_op_lookup(keyword ? keyword : "", &kind, error))
         return false;
+    *op = (struct sc_op){.kind = (uint8_t)kind};
     bool optional = false;
     for (const char *letter = sc_op_forms[op->kind].operands; *letter; letter++) {
         optional |= *letter == '?';

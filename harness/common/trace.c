@@ -65,9 +65,14 @@ bool sc_trace_read(struct sc_trace *trace, const struct sc_offer *offer, sc_ops 
 {
     if (!read_operations(trace, offer, ops, error))
         return sc_locate(error, trace->path, trace->lines.number);
+    sc_trace_end(ops);
+    return true;
+}
+
+void sc_trace_end(sc_ops *ops)
+{
     sc_push(ops, (struct sc_op){.kind = SC_OP_AUDIT});
     sc_push(ops, (struct sc_op){.kind = SC_OP_RESET});
-    return true;
 }
 
 void sc_trace_close(struct sc_trace *trace)

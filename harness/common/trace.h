@@ -18,6 +18,9 @@ bool sc_trace_open(struct sc_trace *trace, const char *path, struct sc_error *er
 /* Adds the trace's operations, and those that end every program. */
 bool sc_trace_read(struct sc_trace *trace, const struct sc_offer *offer, sc_ops *ops,
                    struct sc_error *error);
+/* Adds those operations alone. */
+enum { SC_ENDING_OPS = 2 };
+void sc_trace_end(sc_ops *ops);
 void sc_trace_close(struct sc_trace *trace);
 
 /* `source` is the file that the operations' lines refer to, or empty. */

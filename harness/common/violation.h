@@ -15,16 +15,22 @@ enum sc_violation {
     SC_MEMORY_BOUND,
     SC_CRASH,
     SC_HANG,
+    SC_NATIVE_LEAK,
     SC_VIOLATION_KINDS
 };
 
 static inline const char *sc_violation_name(enum sc_violation kind)
 {
     static const char *const names[SC_VIOLATION_KINDS] = {
-        "none", "premature-sweep", "missed-sweep", "corruption", "missed-barrier",
-        "weak", "finalizer",       "memory-bound", "crash",      "hang"};
+        "none",      "premature-sweep", "missed-sweep", "corruption", "missed-barrier", "weak",
+        "finalizer", "memory-bound",    "crash",        "hang",       "native-leak"};
     return names[kind];
 }
+
+/* The ids of docs/rules.md, and then NULL. */
+extern const char *const sc_rules[];
+/* Whether the rule bounds RSS. A collector that misses such a bound may have lost nothing. */
+bool sc_rule_is_policy(const char *rule);
 
 /* What tells one bug from another. A part that does not apply is empty. */
 struct sc_signature {

@@ -45,6 +45,8 @@ void sc_check_buffer_total(struct sc_mutator *m) { act(m, SC_OP_CHECK_TOTAL); }
 void sc_check_peak_memory(struct sc_mutator *m) { act(m, SC_OP_CHECK_PEAK); }
 void sc_check_memory_returned(struct sc_mutator *m) { act(m, SC_OP_CHECK_RETURNED); }
 
+void sc_check_reuse(struct sc_mutator *m) { act(m, SC_OP_CHECK_REUSE); }
+void sc_check_minor_reuse(struct sc_mutator *m) { act(m, SC_OP_CHECK_MINOR_REUSE); }
 void sc_unprotect(struct sc_mutator *m, struct sc_root object) { act_on(m, SC_OP_UNPROTECT, object); }
 void sc_make_old(struct sc_mutator *m, struct sc_root object) { act_on(m, SC_OP_MAKE_OLD, object); }
 void sc_expect_young(struct sc_mutator *m, struct sc_root object) { act_on(m, SC_OP_EXPECT_YOUNG, object); }
@@ -108,6 +110,21 @@ enum sc_collection sc_last_collection(struct sc_mutator *m)
     (void)m;
     sc_wait();
     return sc_worker.program.last_collection;
+}
+
+uint32_t sc_count_reclaimed(struct sc_mutator *m)
+{
+    (void)m;
+    sc_wait();
+    return sc_worker.program.reclaimed;
+}
+
+uint32_t sc_count_moves(struct sc_mutator *m)
+{
+    if (!sc_worker.watches_moves)
+        sc_skip(m, "needs object locations");
+    sc_wait();
+    return sc_worker.program.moved;
 }
 
 uint32_t sc_each_step_count(struct sc_mutator *m)

@@ -39,7 +39,7 @@ int32_t sc_label_of(struct sc_mutator *m, struct sc_root holder, int32_t slot)
 
 static uint32_t nearest_size(unsigned shape, uint32_t elements)
 {
-    return MIN(MAX(elements, offer->shapes[shape].min_elements), offer->shapes[shape].max_elements);
+    return sc_nearest_size(&offer->shapes[shape], elements);
 }
 
 static struct sc_root new_object(struct sc_mutator *m, unsigned shape, uint32_t elements,

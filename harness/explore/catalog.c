@@ -56,7 +56,15 @@ void sc_describe_cases(struct sc_description *description)
         struct sc_case_entry *entry = &description->cases[index];
         int length;
         const char *family = family_of(definition, &length);
-        *entry = (struct sc_case_entry){.needs = definition->needs, .budget = definition->budget};
+        if (length + 1 + strlen(definition->identifier) > SC_MAX_CASE_NAME)
+            sc_fatal("%s: a case's FAMILY/NAME has at most %d bytes", definition->file,
+                     SC_MAX_CASE_NAME);
+        if (definition->rule && strlen(definition->rule) > SC_MAX_NAME)
+            sc_fatal("%s: a rule's id has at most %d bytes", definition->file, SC_MAX_NAME);
+        *entry = (struct sc_case_entry){.index = index,
+                                        .is_control = definition->is_control,
+                                        .needs = definition->needs,
+                                        .budget = definition->budget};
         sc_set_text(entry->name, "%.*s/%s", length, family, definition->identifier);
         for (char *letter = strchr(entry->name, '/'); letter && *letter; letter++)
             *letter = (char)(*letter == '_' ? '-' : *letter);

@@ -49,8 +49,8 @@ static uint32_t stride_for(uint32_t arity)
 
 static void expand(struct sc_choice_tree *tree, struct sc_choice_node *node, uint32_t arity)
 {
-    if (arity > SC_MAX_CHOICE_NODES - tree->node_count)
-        sc_fatal("a case is limited to %d branches of choice", SC_MAX_CHOICE_NODES);
+    if (arity > tree->capacity - tree->node_count)
+        sc_fatal("a case is limited to %u branches of choice", tree->capacity);
     node->children = tree->node_count;
     node->arity = arity;
     memset(&tree->nodes[node->children], 0, arity * sizeof *node);

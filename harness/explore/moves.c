@@ -29,7 +29,7 @@ static struct sc_op draw_allocation(enum sc_op_kind kind, uint8_t shape, uint32_
     return (struct sc_op){
         .kind = kind,
         .name = shape,
-        .count = MIN(MAX(elements, limits->min_elements), limits->max_elements),
+        .count = sc_nearest_size(limits, elements),
         .amount = limits->traits & SC_PAYLOAD ? sc_draw_size(most_elements * 8) : 0,
     };
 }

@@ -9,7 +9,7 @@ static uint32_t stores_left;
 static void add_raw_store(uint8_t shape)
 {
     const struct sc_offer_shape *limits = &sc_worker.offer.shapes[shape];
-    uint32_t elements = MIN(MAX(1 + sc_draw(4), limits->min_elements), limits->max_elements);
+    uint32_t elements = sc_nearest_size(limits, 1 + sc_draw(4));
     uint32_t index = sc_draw(limits->named_count + elements);
     struct sc_op store = {.kind = SC_OP_STORE,
                           .reg = SC_TABLE,

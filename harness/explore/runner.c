@@ -105,7 +105,7 @@ uint32_t sc_pick(struct sc_mutator *m, uint32_t count, const char *if_none)
 {
     if (count == 0)
         sc_skip(m, if_none);
-    return sc_choose(&channel()->choices, count);
+    return sc_choose(sc_choices(), count);
 }
 
 static void tell_story(void)
@@ -129,12 +129,13 @@ static bool choose_next_variant(void)
 {
     struct sc_tally *tally = &channel()->tally;
     if (channel()->job.repeat && attempts == 0) {
-        sc_choices_rewind(&channel()->choices);
+        sc_choices_rewind(sc_choices());
         return true;
     }
     sc_retire_if_due();
-    tally->is_complete = !sc_choices_advance(&channel()->choices);
-    if (tally->is_complete || is_budget_spent(tally, channel()->job.budget))
+    tally->is_complete = !sc_choices_advance(sc_choices());
+    if (tally->is_complete || (channel()->job.needs_one_verdict && tally->conclusive) ||
+        is_budget_spent(tally, channel()->job.budget))
         return false;
     tally->variants++;
     return true;
@@ -165,6 +166,8 @@ void sc_run_case(uint32_t index)
     if (sides == MAP_FAILED || getcontext(&sides->story) != 0)
         sc_fatal("cannot make a stack for the case");
     mutator.definition = sc_case_at(index);
+    sc_worker.watches_moves =
+        sc_worker.adapter.location && mutator.definition->needs & (SC_MOVING | SC_COMPACTION);
     attempts = 0;
     sc_run_programs(refill);
 }

@@ -40,7 +40,7 @@ struct sc_table sc_draw_table(uint32_t elements)
         shape = 0;
     const struct sc_offer_shape *limits = &offer->shapes[shape];
     return (struct sc_table){(uint8_t)shape, (uint8_t)setter_of((unsigned)shape),
-                             MIN(MAX(elements, limits->min_elements), limits->max_elements)};
+                             sc_nearest_size(limits, elements)};
 }
 
 void sc_add_table(const struct sc_table *table, uint8_t to)

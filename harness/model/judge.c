@@ -229,18 +229,25 @@ static bool reduce_to_heads(struct sc_model *model, sc_objects *objects)
     return objects->count <= allowed;
 }
 
-bool sc_model_may_be_held_by_stale_words(struct sc_model *model)
+sc_objects sc_model_heads_of_garbage(struct sc_model *model)
 {
-    if (!sc_model_declares(model, SC_CONSERVATIVE))
-        return false;
     sc_objects garbage = {0};
     sc_model_look(model);
     forget_the_settled(model);
     SC_EACH (object, &model->doomed)
         sc_push(&garbage, *object);
-    bool may_be = reduce_to_heads(model, &garbage);
-    free(garbage.items);
-    return may_be;
+    for (int pass = 0; pass < 2 && garbage.count > 1; pass++)
+        keep_heads(model, &garbage);
+    return garbage;
+}
+
+bool sc_model_may_be_held_by_stale_words(struct sc_model *model)
+{
+    if (!sc_model_declares(model, SC_CONSERVATIVE))
+        return false;
+    sc_objects heads = sc_model_heads_of_garbage(model);
+    free(heads.items);
+    return heads.count <= SC_STALE_WORDS_ALLOWED;
 }
 
 bool sc_judge_major(struct sc_model *model, struct sc_fault *fault)
@@ -265,7 +272,9 @@ bool sc_judge_major(struct sc_model *model, struct sc_fault *fault)
             blame(fault, SC_MISSED_SWEEP, "sweep.garbage", head, "is unreachable, yet was kept");
         else
             blame(fault, SC_FINALIZER_VIOLATION, "finalizer.runs", head,
-                  "is unreachable, yet its finalizer has not run");
+                  sc_model_at(model, head)->state == SC_WAITING
+                      ? "is held only by objects that await finalizers, yet its own has not run"
+                      : "is held only by its own finalizer, which has not run");
         fault->count = (uint32_t)count;
         fault->subgraphs = (uint32_t)overdue.count;
     }

@@ -270,6 +270,9 @@ bool sc_judge_major(struct sc_model *model, struct sc_fault *fault);
 uint32_t sc_model_patience(const struct sc_model *model);
 /* Whether more majors could still reclaim or finalize something. */
 bool sc_model_awaits_collection(struct sc_model *model);
+/* Of the garbage that is still unreclaimed, one object for each stale word that it would take to
+ * keep it all. The caller frees the items. */
+sc_objects sc_model_heads_of_garbage(struct sc_model *model);
 /* Whether a few stale words could explain all the garbage that is still unreclaimed. */
 bool sc_model_may_be_held_by_stale_words(struct sc_model *model);
 /* Whether the program's own mistakes explain the loss of these objects. */

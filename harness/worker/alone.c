@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 static const char *subject;
 static char **fuzzer_arguments;
@@ -15,10 +16,15 @@ static char **fuzzer_arguments;
 void sc_parse_command_line(int argc, char **argv)
 {
     sc_worker.is_alone = true;
-    sc_worker.channel = mmap(NULL, sizeof *sc_worker.channel, PROT_READ | PROT_WRITE,
+    struct rlimit space = {RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(RLIMIT_AS, &space);
+    uint32_t capacity = sc_channel_capacity(space.rlim_cur / 4);
+    sc_worker.channel = mmap(NULL, sc_channel_bytes(capacity), PROT_READ | PROT_WRITE,
                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (sc_worker.channel == MAP_FAILED)
         err(2, "cannot map the journal");
+    sc_worker.channel->job.capacity = capacity;
+    sc_choices()->capacity = capacity;
     int next = 1;
     if (next < argc && argv[next][0] != '-')
         sc_set_text(sc_worker.channel->job.options, "%s", argv[next++]);
@@ -77,7 +83,7 @@ static void run_case(uint32_t index)
         return;
     }
     channel->tally = (struct sc_tally){0};
-    channel->choices.node_count = 0;
+    sc_choices()->node_count = 0;
     channel->progress.written = channel->progress.started = 0;
     channel->job.budget = entry->budget ? entry->budget : SC_DEFAULT_BUDGET;
     sc_set_text(channel->job.source, "%s", entry->file);
@@ -102,7 +108,8 @@ void sc_run_alone(void)
     struct sc_nearest nearest = {.word = subject ? subject : ""};
     for (uint32_t index = 0; index < description->case_count; index++) {
         sc_consider(&nearest, description->cases[index].name);
-        if (!subject || strcmp(subject, description->cases[index].name) == 0)
+        if (subject ? strcmp(subject, description->cases[index].name) == 0
+                    : !description->cases[index].is_control)
             run_case(index);
     }
     struct sc_error error;

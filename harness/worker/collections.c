@@ -15,6 +15,7 @@ void sc_note_collection(enum sc_collection collection)
 {
     sc_worker.collection = program->last_collection = collection;
     program->collected_at = model->now;
+    program->objects_at_collection = (uint32_t)model->objects.count - 1;
     program->unannounced.holder = 0;
     sc_worker.announced.count = 0;
     if (is_finished(collection)) {
@@ -31,17 +32,73 @@ void sc_run_due_finalizers(void)
     }
 }
 
-static enum sc_collection collect(enum sc_request request)
+static bool has_new_garbage(void)
+{
+    for (sc_object object = program->objects_at_collection + 1; object < model->objects.count;
+         object++)
+        if (!sc_model_at(model, object)->referrers &&
+            !sc_model_is(model, object, SC_IS_RECLAIMED) &&
+            !(sc_model_shape(model, object)->traits & SC_UNWATCHED))
+            return true;
+    return false;
+}
+
+/* A minor may keep any garbage. But once minors have stopped reclaiming, they can lose nothing, and
+ * to get through them proves nothing. */
+static void watch_minor(bool had_new_garbage, bool has_reclaimed)
+{
+    enum { MOST_BARREN_MINORS = 64 };
+    sc_worker.has_minor_reclaimed |= has_reclaimed;
+    sc_worker.barren_minors = has_reclaimed ? 0 : sc_worker.barren_minors + had_new_garbage;
+    if (sc_worker.has_minor_reclaimed && sc_worker.barren_minors > MOST_BARREN_MINORS)
+        sc_set_inconclusive("minor collections have stopped reclaiming garbage");
+}
+
+static enum sc_collection call_collect(enum sc_request request)
 {
     sc_worker.channel->tally.steps += request == SC_COLLECT_STEP;
+    sc_worker.channel->tally.compactions += request == SC_COLLECT_COMPACT;
+    bool had_new_garbage = request == SC_COLLECT_MINOR && has_new_garbage();
     sc_worker.is_collecting = true;
     enum sc_collection ran = adapter->collect(sc_worker.context, request);
     sc_worker.is_collecting = false;
+    sc_worker.has_run_major |= ran == SC_RAN_MAJOR;
+    if (ran == SC_RAN_MINOR)
+        watch_minor(had_new_garbage, sc_worker.reclaimed.count);
     sc_note_collection(ran);
     sc_after_call();
+    return ran;
+}
+
+static enum sc_collection collect(enum sc_request request)
+{
+    enum sc_collection ran = call_collect(request);
     if (is_finished(ran) && !sc_declared(SC_RECLAMATION) && !sc_worker.is_ending)
         sc_reuse_and_audit();
     return ran;
+}
+
+/* Where no reclamation is reported, a loss shows only if freed memory is used again. It is, if RSS
+ * levels off while garbage is made and collected. */
+void sc_run_check_reuse(enum sc_request request)
+{
+    enum { ROUNDS = 8, ROUND_BYTES = 1 << 20, MOST_BYTES = SC_JUDGED_GARBAGE / 2 };
+    struct sc_allocation filler = {SC_SCRATCH, SC_FILLER_ID, 0,
+                                   sc_nearest_size(&sc_worker.offer.shapes[0], 8), 0};
+    for (size_t bytes = 0; bytes < MOST_BYTES; bytes += ROUNDS * ROUND_BYTES) {
+        uint64_t before = sc_present_rss();
+        for (int round = 0; round < ROUNDS; round++) {
+            for (size_t made = 0; made < ROUND_BYTES;
+                 made += (1 + filler.elements) * sizeof(void *))
+                if (!adapter->allocate(sc_worker.context, &filler))
+                    bytes = MOST_BYTES;
+            sc_drop_register(SC_SCRATCH);
+            call_collect(request);
+        }
+        if (bytes < MOST_BYTES && sc_present_rss() < before + ROUNDS * ROUND_BYTES / 4)
+            return;
+    }
+    sc_set_inconclusive("the memory of garbage was never used again");
 }
 
 /* A major counts towards a deadline only if finalizers then get to run, since a queued one holds
@@ -88,7 +145,15 @@ void sc_run_settle(void)
     do {
         uint32_t before = model->majors;
         collect_fully(SC_COLLECT_MAJOR, true);
-        if (model->majors == before && ++refused == MAJORS_REFUSED_AT_MOST) {
+        refused = model->majors == before ? refused + 1 : 0;
+        if (refused == MAJORS_REFUSED_AT_MOST) {
+            /* With its settings restored and no stack or hold left, it has no reason to refuse. */
+            if (sc_worker.is_ending && sc_worker.has_run_major &&
+                !sc_worker.channel->progress.broke)
+                sc_report(
+                    SC_MISSED_SWEEP, "collect.terminates",
+                    "the collector has stopped collecting: %d majors were asked for, and none ran",
+                    MAJORS_REFUSED_AT_MOST);
             sc_set_inconclusive("a major collection did not run");
             return;
         }

@@ -39,7 +39,7 @@ static uint64_t shapes_named(const char *list, const char *user)
         return UINT64_MAX;
     uint64_t shapes = 0;
     while (*(list += strspn(list, " "))) {
-        sc_name name;
+        char name[2 * sizeof(sc_name)]; /* so that one which is too long matches none */
         int length = (int)strcspn(list, " ");
         sc_set_text(name, "%.*s", length, list);
         shapes |= UINT64_C(1) << look_up(SC_SHAPE_NAMES, name, user);
@@ -140,7 +140,8 @@ static uint32_t capabilities(const struct sc_adapter *adapter)
            (adapter->attach ? SC_BUFFERS : 0) | (adapter->external_bytes ? SC_BUFFER_TOTAL : 0) |
            (adapter->identity ? SC_IDENTITY : 0) | (adapter->set_automatic ? SC_AUTOMATIC : 0) |
            (adapter->set_mode ? SC_MODES : 0) | (adapter->set_heap_limit ? SC_HEAP_LIMIT : 0) |
-           (adapter->fail_allocation ? SC_ALLOCATION_FAILURE : 0);
+           (adapter->fail_allocation ? SC_ALLOCATION_FAILURE : 0) |
+           (adapter->location ? SC_LOCATIONS : 0);
 }
 
 static void check_calls(const struct sc_adapter *adapter)
@@ -174,8 +175,12 @@ void sc_read_declaration(const struct sc_adapter *adapter)
     const struct sc_path *paths = adapter->paths ? adapter->paths : plain_paths;
 
     sc_worker.adapter = *adapter;
-    sc_set_text(offer->collector, "%s", adapter->name ? adapter->name : "unnamed");
-    sc_set_text(offer->version, "%s", adapter->version ? adapter->version : "unknown");
+    const char *name = adapter->name ? adapter->name : "unnamed";
+    const char *version = adapter->version ? adapter->version : "unknown";
+    require(strlen(name) < sizeof offer->collector, "name", "is longer than 255 bytes");
+    require(strlen(version) < sizeof offer->version, "version", "is longer than 255 bytes");
+    sc_set_text(offer->collector, "%s", name);
+    sc_set_text(offer->version, "%s", version);
     offer->abilities = adapter->declares | capabilities(adapter);
     offer->minors_to_promote = MAX(adapter->minors_to_promote, 1);
     offer->majors_to_settle = MAX(adapter->majors_to_settle, 1);

@@ -2,6 +2,8 @@
 #include "worker/worker.h"
 #include "workloads/benchmark.h"
 
+#include <unistd.h>
+
 static void note(sc_objects *batch, sc_id id)
 {
     if (id == SC_FILLER_ID || (id != 0 && id <= sc_worker.id_base))
@@ -16,10 +18,14 @@ static void note(sc_objects *batch, sc_id id)
 
 void sc_reclaimed(sc_id id)
 {
-    if (!sc_is_benchmark())
-        note(&sc_worker.reclaimed, id);
-    else if (sc_benchmark.on_reclaimed)
-        sc_benchmark.on_reclaimed(id);
+    if (sc_is_benchmark()) {
+        if (sc_benchmark.on_reclaimed)
+            sc_benchmark.on_reclaimed(id);
+        return;
+    }
+    if (id <= sc_worker.id_base)
+        sc_forget_leftover(id);
+    note(&sc_worker.reclaimed, id);
 }
 
 void sc_finalized(sc_id id)
@@ -39,6 +45,8 @@ void sc_judge_events(void)
 {
     struct sc_fault fault;
     sc_worker.has_events = false;
+    if (sc_worker.has_undefined_behaviour)
+        _exit(1); /* a death, since the program's own mistake may be the cause */
     if (sc_worker.strange_id)
         sc_report(SC_CORRUPTION, "heap.intact",
                   "an object was reclaimed or finalized with id %u, which no object has",
@@ -51,6 +59,7 @@ void sc_judge_events(void)
     bool is_right = (sc_worker.finalized.count == 0 ||
                      sc_judge_finalized(&sc_worker.model, &sc_worker.finalized, &fault)) &&
                     sc_judge_reclaimed(&sc_worker.model, &sc_worker.reclaimed, &fault);
+    sc_worker.program.reclaimed += (uint32_t)sc_worker.reclaimed.count;
     sc_worker.finalized.count = sc_worker.reclaimed.count = 0;
     if (!is_right)
         sc_handle_fault(&fault);

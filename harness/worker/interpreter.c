@@ -2,13 +2,15 @@
  * own frames, by calling sc_continue again. */
 #include "explore/explore.h"
 #include "worker/worker.h"
+
 #include "workloads/benchmark.h"
+#include <sys/param.h>
 
 void sc_emit(struct sc_op op)
 {
     struct sc_channel *channel = sc_worker.channel;
-    if (channel->progress.written == SC_MAX_OPS)
-        sc_fatal("a program is limited to %d operations", SC_MAX_OPS);
+    if (channel->progress.written == channel->job.capacity)
+        sc_fatal("a program is limited to %u operations", channel->job.capacity);
     channel->journal[channel->progress.written++] = op;
 }
 
@@ -20,7 +22,9 @@ void sc_emit_program_end(void)
 
 void sc_retire_if_due(void)
 {
-    if (sc_worker.channel->progress.written >= SC_RETIREMENT_OPS && !sc_worker.is_alone)
+    const struct sc_channel *channel = sc_worker.channel;
+    if (channel->progress.written >= MIN(SC_RETIREMENT_OPS, channel->job.capacity / 4) &&
+        !sc_worker.is_alone)
         sc_exit_worker(SC_WORKER_RETIRED);
 }
 
@@ -84,6 +88,8 @@ __attribute__((noinline)) static int run(const struct sc_op *op)
     case SC_OP_CHECK_TOTAL: sc_check_external_total(); break;
     case SC_OP_CHECK_PEAK: sc_check_memory(true); break;
     case SC_OP_CHECK_RETURNED: sc_check_memory(false); break;
+    case SC_OP_CHECK_REUSE: sc_run_check_reuse(SC_COLLECT_MAJOR); break;
+    case SC_OP_CHECK_MINOR_REUSE: sc_run_check_reuse(SC_COLLECT_MINOR); break;
     case SC_OP_RESET: sc_see_hidden_losses(); sc_worker.is_ending = true; break;
     default: run_setting(op);
     }
@@ -94,6 +100,9 @@ __attribute__((noinline)) static int run(const struct sc_op *op)
 static bool applies(struct sc_op *op)
 {
     const char *problem = sc_op_problem(op);
+    if (sc_worker.channel->job.kind == SC_JOB_FUZZ &&
+        sc_op_uses(op, &sc_worker.channel->job.avoided))
+        problem = sc_not_offered;
     op->skipped = problem != NULL;
     if (!problem || sc_worker.channel->job.is_lenient ||
         (sc_worker.program.has_diverged && problem != sc_not_offered))
@@ -117,6 +126,12 @@ static inline bool is_nested(void)
     return sc_model_stack(&sc_worker.model) || sc_model_top_hold(&sc_worker.model);
 }
 
+static bool only_reads(const struct sc_op *op)
+{
+    return op->kind == SC_OP_LOAD || op->kind == SC_OP_ALIAS || op->kind == SC_OP_DROP ||
+           op->kind == SC_OP_AUDIT;
+}
+
 static inline int run_next(void)
 {
     struct sc_channel *channel = sc_worker.channel;
@@ -131,6 +146,8 @@ static inline int run_next(void)
         sc_narrate_op(op);
     if (sc_op_forms[op->kind].collects || sc_worker.program.heap_limit)
         scrub();
+    if (channel->progress.broke && !only_reads(op))
+        channel->progress.is_exposed = true;
     int command = run(op);
     if (channel->job.narrates)
         sc_narrate_result(op);

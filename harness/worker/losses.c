@@ -7,6 +7,8 @@ void sc_break_obligation(enum sc_control control)
 {
     sc_worker.program.controls_run |= 1U << control;
     sc_worker.channel->progress.broke |= 1U << control;
+    /* A collector may refuse even to switch to a stack that it does not know. */
+    sc_worker.channel->progress.is_exposed |= control == SC_CONTROL_STACK;
 }
 
 void sc_see_control(unsigned control)

@@ -13,13 +13,6 @@
 
 struct sc_worker sc_worker;
 
-/* ASan's fake stack would hide locals from a conservative scan, its quarantine would count as the
- * collector's RSS, and a worker frees nothing before it exits. */
-const char *__asan_default_options(void)
-{
-    return "detect_stack_use_after_return=0:quarantine_size_mb=8:detect_leaks=0";
-}
-
 static void attach_to_supervisor(void)
 {
     struct stat file;
@@ -38,6 +31,7 @@ static void attach_to_supervisor(void)
     if (handshake->supervisor_version != handshake->worker_version ||
         handshake->supervisor_layout != handshake->worker_layout)
         _exit(2);
+    sc_offer_backtraces();
 }
 
 int main(int argc, char **argv)
@@ -49,6 +43,7 @@ int main(int argc, char **argv)
     if (sc_worker.channel->job.kind == SC_JOB_DESCRIBE)
         sc_worker.channel->description.options[0] = '\0';
     sc_read_benchmark_options();
+    sc_count_leaks(false);
     sc_adapter_main();
     sc_fatal("sc_adapter_main returned without calling sc_serve");
 }
@@ -56,6 +51,8 @@ int main(int argc, char **argv)
 void sc_exit_worker(enum sc_worker_status status)
 {
     sc_worker.channel->progress.peak_rss_bytes = sc_peak_rss();
+    if (status == SC_WORKER_DONE || status == SC_WORKER_RETIRED)
+        sc_check_leaks();
     sc_worker.channel->progress.status = status;
     int code = sc_worker.is_alone ? sc_report_alone() : 0;
     fflush(stdout);
@@ -122,6 +119,7 @@ void sc_serve_version(unsigned version, const struct sc_adapter *adapter, void *
         sc_worker.external_base = adapter->external_bytes(context);
     sc_worker.channel->progress.peak_rss_bytes = sc_peak_rss();
     sc_worker.channel->progress.status = SC_WORKER_RUNNING;
+    sc_count_leaks(true);
     if (sc_worker.is_alone)
         sc_run_alone();
     run_job();

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 enum { MIB = 1 << 20, WIDEST_SLOT = 32 };
@@ -241,12 +242,24 @@ static bool may_be_full(uint64_t wanted_bytes)
            sc_model_may_be_held_by_stale_words(model);
 }
 
+static bool is_limited(int resource)
+{
+    struct rlimit limit;
+    return getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+}
+
 void sc_check_allocation_failure(uint64_t slots, uint64_t payload_bytes)
 {
     sc_worker.program.has_diverged = true;
+    sc_worker.channel->tally.refusals++;
     sc_after_call();
     if (sc_worker.program.is_failure_injected)
         return;
+    if (!sc_worker.program.heap_limit && (is_limited(RLIMIT_AS) || is_limited(RLIMIT_DATA))) {
+        sc_set_inconclusive(is_limited(RLIMIT_AS) ? "an allocation failed under ulimit -v"
+                                                  : "an allocation failed under ulimit -d");
+        return;
+    }
     if (!sc_worker.program.heap_limit)
         sc_report(SC_MEMORY_BOUND, "memory.limit", "an allocation failed with no limit set");
     if (!may_be_full((1 + slots) * WIDEST_SLOT + payload_bytes))

@@ -1,4 +1,5 @@
 /* Allocating, storing and loading. */
+#include "common/random.h"
 #include "worker/worker.h"
 
 static struct sc_model *const model = &sc_worker.model;
@@ -9,6 +10,20 @@ void sc_drop_register(unsigned reg)
     adapter->drop(sc_worker.context, reg);
     sc_model_set_register(model, reg, 0);
     sc_after_call();
+}
+
+/* Only a hash is kept, which no scan can take for a pointer. */
+static void note_location(unsigned reg, bool is_new)
+{
+    sc_object object = sc_in_register(reg);
+    if (!sc_worker.watches_moves || !object)
+        return;
+    uint32_t location = (uint32_t)sc_mix(adapter->location(sc_worker.context, reg));
+    sc_reserve(&sc_worker.locations, model->objects.count);
+    bool has_moved = !is_new && sc_worker.locations.items[object] != location;
+    sc_worker.locations.items[object] = location;
+    sc_worker.program.moved += has_moved;
+    sc_worker.channel->tally.moves += has_moved;
 }
 
 bool sc_allocate(unsigned to, unsigned shape, uint32_t elements, uint32_t bytes)
@@ -27,6 +42,7 @@ bool sc_allocate(unsigned to, unsigned shape, uint32_t elements, uint32_t bytes)
     }
     sc_model_set_register(model, to, object);
     sc_after_call();
+    note_location(to, true);
     if (sc_worker.program.window.is_open)
         sc_count_bytes(sc_bytes_of(object));
     return true;
@@ -121,6 +137,7 @@ void sc_load_slot(unsigned to, unsigned holder_register, uint32_t index)
         sc_handle_fault(&fault);
     }
     sc_after_call();
+    note_location(to, false);
 }
 
 void sc_run_load(const struct sc_op *op)
@@ -144,6 +161,7 @@ void sc_load_register(unsigned to, unsigned from)
     }
     sc_model_set_register(model, to, object);
     sc_after_call();
+    note_location(to, false);
 }
 
 void sc_run_identity(const struct sc_op *op)

@@ -72,6 +72,9 @@ unsigned sc_option(const char *key, const char *const *values)
 
 long sc_number_option(const char *key, long fallback, long min, long max)
 {
+    if (sc_worker.channel->job.kind == SC_JOB_DESCRIBE)
+        sc_add_text(sc_worker.channel->description.options, "%s\t%ld\t" SC_ANY_NUMBER "\n", key,
+                    fallback);
     const char *wanted = ask_for(key);
     if (!wanted)
         return fallback;

@@ -23,6 +23,7 @@ void sc_tally_program(void)
     tally->controls_run |= program->controls_run;
     tally->controls_seen |= program->controls_seen;
     tally->expected_losses += program->controls_seen != 0;
+    tally->inconclusive += program->is_inconclusive;
     /* A hidden hold says nothing about the collector, and a mistake that it survived was luck. */
     tally->conclusive += !program->is_inconclusive && !(program->controls_run & hidden_holds) &&
                          !(program->controls_run & ~program->controls_seen);
@@ -70,6 +71,7 @@ static void begin_next_program(void)
     sc_worker.id_base += (sc_id)model->objects.count;
     if (sc_worker.id_base > SC_FILLER_ID / 2) { /* only libFuzzer keeps a worker this long */
         sc_worker.id_base = 0;
+        sc_worker.leftovers.count = 0;
         sc_worker.has_reused_ids = true;
     }
     sc_worker.collection_times.count = sc_worker.announced.count = 0;
@@ -77,7 +79,7 @@ static void begin_next_program(void)
     sc_model_reset(model, &sc_worker.offer);
     *program = (struct sc_program){.declares = sc_worker.offer.abilities};
     progress->broke_earlier |= progress->broke;
-    progress->broke = 0;
+    progress->broke = progress->is_exposed = 0;
     progress->program_start = progress->started;
 }
 
@@ -96,6 +98,7 @@ void sc_run_reset(void)
             sc_scrub_stack();
         sc_run_settle();
     } while (drop_the_revived());
+    sc_keep_leftovers();
     sc_tally_program();
     begin_next_program();
 }

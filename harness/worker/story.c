@@ -206,6 +206,8 @@ static void tell_unreachable(const struct sc_fault *fault)
         return;
     sc_tell("kept for", "%u full collections, where the collector declares %u",
             model->majors - object->since, offer->majors_to_settle);
+    if (object->state == SC_WAITING && !sc_declared(SC_HOLDERS_FIRST))
+        sc_tell("hint", "if a finalizer waits for those that reach it, declare SC_HOLDERS_FIRST");
     sc_tell("in all", "%u object%s in %u independent subgraph%s", fault->count,
             sc_plural(fault->count), fault->subgraphs, sc_plural(fault->subgraphs));
 }
@@ -230,7 +232,9 @@ void sc_report_fault(const struct sc_fault *fault)
     else
         sc_set_text(finding()->message, "an empty slot or register %s", fault->what);
 
-    const struct sc_visit *visit = fault->object ? find_route(fault->object) : NULL;
+    /* What is overdue has no path but from the very finalizer that should have run. */
+    const struct sc_visit *visit =
+        fault->object && !fault->count ? find_route(fault->object) : NULL;
     if (visit) {
         const struct sc_visit *root = tell_path(visit);
         rule = rule ? rule : rule_for_loss(visit, root);

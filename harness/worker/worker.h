@@ -39,6 +39,8 @@ struct sc_program {
     uint32_t last_cycle_steps;
     uint32_t fillers, objects_at_last_reuse;
     uint32_t stored_at, collected_at;
+    uint32_t objects_at_collection;
+    uint32_t reclaimed, moved; /* how many of its objects */
     struct sc_unannounced unannounced;
     struct sc_memory_window window;
 };
@@ -53,12 +55,16 @@ struct sc_worker {
     sc_id id_base; /* an object's id, less its number in this program */
     sc_objects reclaimed, finalized;
     sc_objects announced; /* holders given a bare barrier since the last collection */
-    bool has_events, is_collecting, is_ending, is_alone, has_reused_ids;
+    bool has_events, has_undefined_behaviour, is_collecting, is_ending, is_alone, has_reused_ids;
     sc_id strange_id;                    /* reported, but never given out */
     enum sc_collection collection;       /* the latest to run in this operation */
     SC_ARRAY(uint32_t) collection_times; /* of this program's finished collections */
     int64_t external_base,
         external_leftover; /* the collector's total at start; earlier programs' */
+    sc_objects leftovers;  /* the ids of earlier programs' garbage that stale words have kept */
+    SC_ARRAY(uint32_t) locations; /* by object, hashed; only while `watches_moves` */
+    bool watches_moves, has_run_major, has_minor_reclaimed;
+    uint32_t barren_minors; /* in a row, that left new garbage and reclaimed nothing */
     /* Adds to the journal, or returns false at the end of the job. */
     bool (*refill)(void);
 };
@@ -89,6 +95,11 @@ static inline bool sc_declared(unsigned abilities)
     return (sc_worker.program.declares & abilities) == abilities;
 }
 
+static inline struct sc_choice_tree *sc_choices(void)
+{
+    return sc_channel_choices(sc_worker.channel, sc_worker.channel->job.capacity);
+}
+
 /* The operation that ran at a time of the model's. */
 static inline const struct sc_op *sc_op_at(uint32_t time)
 {
@@ -99,6 +110,13 @@ static inline const struct sc_op *sc_op_at(uint32_t time)
 __attribute__((noreturn)) void sc_exit_worker(enum sc_worker_status status);
 void sc_reject_unknown_options(void);
 void sc_read_declaration(const struct sc_adapter *adapter);
+
+/* backtrace.c */
+void sc_offer_backtraces(void);
+
+/* sanitizers.c */
+void sc_count_leaks(bool on);
+void sc_check_leaks(void);
 
 /* alone.c: a worker started by hand, with no supervisor */
 void sc_parse_command_line(int argc, char **argv);
@@ -135,6 +153,7 @@ uint32_t sc_collections_survived(sc_object object, uint32_t before_time);
 void sc_note_collection(enum sc_collection collection);
 void sc_run_collections(enum sc_request request, uint32_t times);
 void sc_run_finish_cycle(void);
+void sc_run_check_reuse(enum sc_request request);
 void sc_run_settle(void);
 void sc_run_due_finalizers(void);
 void sc_run_mode(unsigned mode);
@@ -158,6 +177,10 @@ int sc_run_release(unsigned to);
 int sc_run_suspend(bool is_finished);
 int sc_unwind(void);
 void sc_see_hidden_losses(void);
+
+/* leftovers.c */
+void sc_keep_leftovers(void);
+void sc_forget_leftover(sc_id id);
 
 /* programs.c: the end of a program, and what it adds to the tally */
 void sc_run_reset(void);

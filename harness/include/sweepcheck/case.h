@@ -39,6 +39,7 @@ enum sc_capability {
     SC_MODES = 1 << 26,
     SC_HEAP_LIMIT = 1 << 27,
     SC_ALLOCATION_FAILURE = 1 << 28,
+    SC_LOCATIONS = 1 << 29,
 };
 
 /* What follows from a shape's slots and paths. These mix with enum sc_shape_flag. */
@@ -60,6 +61,7 @@ struct sc_case {
     const char *rule;
     unsigned needs;  /* declarations and capabilities */
     unsigned budget; /* variants run before the rest are left to --thorough; 0 for the default */
+    bool is_control; /* runs only on behalf of other cases; see docs/rules.md */
 };
 
 /* Defines the case FAMILY/NAME, where FAMILY is the file's folder and NAME is the identifier with
@@ -225,6 +227,16 @@ void sc_check_memory_returned(struct sc_mutator *m);
 void sc_limit_heap(struct sc_mutator *m, uint32_t bytes); /* 0 lifts the limit */
 void sc_fail_allocation(struct sc_mutator *m, uint32_t nth);
 
+/* ---- Evidence that a hazard arose ---- */
+
+/* Of this variant's objects: how many have been reported reclaimed; how often a load found that one
+ * had moved, which is watched in a case that needs SC_MOVING or SC_COMPACTION. */
+uint32_t sc_count_reclaimed(struct sc_mutator *m);
+uint32_t sc_count_moves(struct sc_mutator *m);
+/* The variant is inconclusive unless RSS levels off while majors, or minors, collect garbage. */
+void sc_check_reuse(struct sc_mutator *m);
+void sc_check_minor_reuse(struct sc_mutator *m);
+
 /* ---- The rest ---- */
 
 void sc_change_mode(struct sc_mutator *m); /* to each other mode */
@@ -291,6 +303,8 @@ struct sc_mutator *sc_at(struct sc_mutator *m, const char *file, unsigned line);
 #define sc_set_automatic(...) SC_HERE(sc_set_automatic, __VA_ARGS__)
 #define sc_check_peak_memory(...) SC_HERE(sc_check_peak_memory, __VA_ARGS__)
 #define sc_check_memory_returned(...) SC_HERE(sc_check_memory_returned, __VA_ARGS__)
+#define sc_check_reuse(...) SC_HERE(sc_check_reuse, __VA_ARGS__)
+#define sc_check_minor_reuse(...) SC_HERE(sc_check_minor_reuse, __VA_ARGS__)
 #define sc_limit_heap(...) SC_HERE(sc_limit_heap, __VA_ARGS__)
 #define sc_fail_allocation(...) SC_HERE(sc_fail_allocation, __VA_ARGS__)
 #define sc_change_mode(...) SC_HERE(sc_change_mode, __VA_ARGS__)

@@ -96,8 +96,9 @@ static bool read_known(const void *data, size_t size, const struct collector *co
     require(is_read || words_after(error.text, "/proc/self/fd/"), "a refusal names its file");
     SC_EACH (entry, &list) {
         require_text(entry->reason);
-        require(!signature_is_bare(&entry->signature) || entry->case_name || entry->after >= 0,
-                "no entry hides a whole kind");
+        require(entry->kinds, "an entry has a kind");
+        SC_EACH (op, &entry->witness.ops)
+            require(sc_op_is_well_formed(&collector->offer, op), "a witness is well formed");
     }
     known_free(&list);
     return is_read;
@@ -170,6 +171,8 @@ static bool feed_description(const uint8_t *data, size_t size)
     free(collector.settings.items);
     free(collector.settings_text);
     free(collector.cases.items);
+    free(collector.controls.items);
+    free(collector.environment_patterns);
     return true;
 }
 
@@ -180,7 +183,6 @@ static void use_incident(const struct runner *runner)
     require_text(incident.finding.message);
     require_text(incident.finding.story);
     require_text(signature_format(&incident.finding.signature).text);
-    free(known_suggest(runner->collector, &incident.finding, NULL));
     if (incident.ops.count < 1000)
         require_round_trip(&incident.ops, incident.finding.message);
     incident_free(&incident);
@@ -225,7 +227,8 @@ const struct parser parsers[PARSERS] = {
      "step 3\nattach r0 1073741824 5\nload r1 r0 value"},
     {"known-failures", feed_known,
      "weak shape=plain slot=element path=store after=fill versions=0.1..9 -- a reason #7\n"
-     "# note\ncrash case=reclaim/deep-list with=through=native collector=refgc versions=.. -- b"},
+     "# note\ncrash case=reclaim/deep-list with=through=native collector=refgc versions=.. -- b\n"
+     "crash,weak needs=path:fill|step witness=\"new r0 plain 2; step 1\" confirmed=0.1 -- c"},
     {"options", feed_options, "through=registers, "},
     {"description", feed_description, "\x50\x01\x01\xF5\xFF\x30\x02\x01\x03\x41"},
     {"channel", feed_channel, "\x01\x01\x01\x01\x01\x30\x02\x01\xF4\xE8"},

@@ -1,5 +1,5 @@
 /* The supervisor's readers of text that it cannot trust. */
-#include "cli/known.h"
+#include "cli/versions.h"
 #include "cli/words.h"
 #include "common/random.h"
 
@@ -10,11 +10,11 @@ TestSuite(cli_text, .timeout = 60);
 
 Test(cli_text, versions_compare_by_number_as_far_as_the_bound_goes)
 {
-    cr_assert_gt(known_compare_version("5.4.10", "5.4.9"), 0);
-    cr_assert_lt(known_compare_version("5.4", "5.4.1"), 0);
-    cr_assert_eq(known_compare_version("5.4.4", "5.4"), 0);
-    cr_assert_eq(known_compare_version("Ruby 3.1.2p20", "3.1.2"), 0);
-    cr_assert_eq(known_compare_version("anything", ""), 0);
+    cr_assert_gt(versions_compare("5.4.10", "5.4.9"), 0);
+    cr_assert_lt(versions_compare("5.4", "5.4.1"), 0);
+    cr_assert_eq(versions_compare("5.4.4", "5.4"), 0);
+    cr_assert_eq(versions_compare("Ruby 3.1.2p20", "3.1.2"), 0);
+    cr_assert_eq(versions_compare("anything", ""), 0);
 }
 
 Test(cli_text, cleaning_keeps_good_text_and_replaces_the_rest)

@@ -1,0 +1,123 @@
+#include "cli/witness.h"
+
+#include "cli/collector.h"
+#include "cli/files.h"
+#include "cli/process.h"
+#include "cli/results.h"
+#include "cli/shrink.h"
+#include "cli/words.h"
+#include "common/trace.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { TRIES = 5, MOST_INLINE_OPS = 40 };
+static const double making_s = 2;
+
+bool witness_parse(struct witness *witness, const struct sc_offer *offer, char *text,
+                   struct sc_error *error)
+{
+    while (text && text[strspn(text, " \t")]) {
+        struct sc_op op;
+        if (!sc_op_parse(offer, strsep(&text, ";"), &op, error))
+            return false;
+        op.line = (uint32_t)witness->ops.count + 1;
+        sc_push(&witness->ops, op);
+    }
+    sc_trace_end(&witness->ops);
+    return witness->ops.count > SC_ENDING_OPS || sc_refuse(error, "the witness has no operations");
+}
+
+bool witness_read(struct witness *witness, const struct sc_offer *offer, const char *path,
+                  const char *list, struct sc_error *error)
+{
+    int folder = *path == '/' ? 0 : (int)(basename(list) - list);
+    char *whole = words_format("%.*s%s", folder, list, path);
+    struct sc_trace trace;
+    bool is_read =
+        sc_trace_open(&trace, whole, error) && sc_trace_read(&trace, offer, &witness->ops, error);
+    sc_trace_close(&trace);
+    free(whole);
+    return is_read;
+}
+
+static void try_once(struct witness *witness, struct runner *runner,
+                     const struct collector *collector, uint32_t kinds)
+{
+    runner_begin_replay(runner, collector, &witness->ops);
+    sc_set_text(runner->job.source, "operation");
+    const struct ending *ending = runner_run(runner);
+    witness->is_tried = true;
+    if (incident_blame(ending) != BLAME_COLLECTOR) {
+        sc_set_text(witness->problem, "%s%s", *ending->progress.error.text ? "stops at " : "passes",
+                    ending->progress.error.text);
+        return;
+    }
+    struct incident met;
+    incident_capture(&met, runner);
+    witness->signature = met.finding.signature;
+    sc_set_text(witness->rule, "%s", met.finding.rule);
+    witness->amounts = amounts_of(&met);
+    witness->hang_place = met.hang.place;
+    /* One that fails before its last operation has met some other, simpler defect. */
+    bool is_at_end = ending->progress.started + SC_ENDING_OPS >= witness->ops.count;
+    witness->problem[0] = '\0';
+    if (!is_at_end || !(kinds >> met.finding.signature.kind & 1))
+        sc_set_text(witness->problem, "fails %s: %s",
+                    is_at_end ? "in another way" : "before its end", met.finding.message);
+    incident_free(&met);
+}
+
+bool witness_holds(struct witness *witness, struct runner *runner,
+                   const struct collector *collector, uint32_t kinds)
+{
+    static pthread_mutex_t trying = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&trying);
+    for (int tries = 0; tries ? tries < TRIES && *witness->problem : !witness->is_tried; tries++)
+        try_once(witness, runner, collector, kinds);
+    pthread_mutex_unlock(&trying);
+    return !*witness->problem;
+}
+
+static void write_file_name(FILE *file, const struct incident *witness)
+{
+    process_lock();
+    char *name = results_save_trace(witness->collector, "witness",
+                                    "a witness for a list of known failures", "", &witness->ops);
+    process_unlock();
+    char *path = words_format("%s/%s", options.out, name), *whole = realpath(path, NULL);
+    fputs(whole ? whole : path, file);
+    free(whole);
+    free(path);
+    free(name);
+}
+
+char *witness_make(struct runner *runner, const struct incident *incident)
+{
+    const struct sc_offer *offer = &incident->collector->offer;
+    uint32_t kind = incident->finding.signature.kind;
+    struct incident witness;
+    need_list needs = {0};
+    incident_copy(&witness, incident);
+    needs_derive(&needs, offer, &witness.ops, kind == SC_MEMORY_BOUND);
+    struct shrink_goal goal = {finding_is_policy(&witness.finding) ? 0 : making_s,
+                               .kinds = 1U << kind, .first = &needs};
+    bool repeats = shrink(runner, &witness, &goal).repeats;
+    free(needs.items);
+
+    struct draft field;
+    draft_open(&field);
+    fputs("witness=\"", field.file);
+    if (repeats && witness.ops.count > MOST_INLINE_OPS)
+        write_file_name(field.file, &witness);
+    for (size_t i = 0; i < witness.ops.count && witness.ops.count <= MOST_INLINE_OPS; i++)
+        fprintf(field.file, "%s%s", i ? "; " : "", sc_op_format(offer, &witness.ops.items[i]).text);
+    fputc('"', field.file);
+    draft_close(&field);
+    incident_free(&witness);
+    if (repeats)
+        return field.text;
+    free(field.text);
+    return NULL;
+}
