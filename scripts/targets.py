@@ -17,6 +17,8 @@ from typing import Any, Iterator, NamedTuple
 
 SPEEDUPS = {"gcbench": 3, "binary-trees": 4, "churn": 2}
 MIB = 1 << 20
+# callgrind counts a `rep stosb` once for each byte, which would pad a total with refgc's zeroing.
+NO_REP = ":".join(f"glibc.cpu.x86_rep_{name}_threshold={1 << 30}" for name in ("stosb", "movsb"))
 
 
 class Row(NamedTuple):
@@ -77,10 +79,10 @@ def speed(build: Path, runs: int) -> Iterator[Row]:
     yield Row("Geometric mean, against libgc at its best", f"{mean:.2f}x as fast", "2x", mean >= 2)
 
 
-def instructions(worker: Path, *flags: str, **environment: str) -> float:
+def instructions(worker: Path, *flags: str) -> float:
     return number_after("Collected :", run(
         "valgrind", "--tool=callgrind", "--callgrind-out-file=/dev/null", *flags,
-        worker, "--bench", "gcbench", **environment))
+        worker, "--bench", "gcbench", GLIBC_TUNABLES=NO_REP))
 
 
 def barrier(build: Path) -> Iterator[Row]:
@@ -89,12 +91,10 @@ def barrier(build: Path) -> Iterator[Row]:
     refgc, nongen = (build / "libexec/sweepcheck" / name for name in ("refgc", "refgc-nongen"))
     outside = ("--toggle-collect=refgc_alloc_*_slow", "--collect-atstart=yes")
     cost = instructions(refgc, *outside) - instructions(nongen, *outside)
-    added = cost / (instructions(refgc) - cost)
+    rest = instructions(refgc) - cost
     yield Row("Instructions that the default barrier adds to `gcbench`",
-              f"{added:.1%} ({cost / 1e6:.1f} M)", "3%", added <= 0.03)
-    # callgrind counts `rep stosb` once for each byte, which swells the total.
-    total = instructions(refgc, GLIBC_TUNABLES=f"glibc.cpu.x86_rep_stosb_threshold={1 << 30}")
-    yield Row("The same, with `memset` kept from using `rep stosb`", f"{cost / (total - cost):.1%}")
+              f"{cost / rest:.1%} ({cost / 1e6:.1f} M on {rest / 1e6:.0f} M)", "3%",
+              cost / rest <= 0.03)
 
 
 def pauses(build: Path) -> Iterator[Row]:
@@ -125,13 +125,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=Path(__file__).resolve().parents[1] / "build")
     parser.add_argument("--runs", type=int, default=7, help="pairs of each (7)")
+    parser.add_argument("--only", choices=("speed", "barrier", "pauses", "harness"),
+                        help="measure one part")
     options = parser.parse_args()
     if options.runs < 2:
         parser.error("--runs must be at least 2")
     print("| Measure | Result | Target | |\n|---|---|---|---|")
-    for rows in (speed(options.build, options.runs), barrier(options.build), pauses(options.build),
-                 harness(options.build, options.runs)):
-        for row in rows:
+    parts = {"speed": speed(options.build, options.runs), "barrier": barrier(options.build),
+             "pauses": pauses(options.build), "harness": harness(options.build, options.runs)}
+    for name in [options.only] if options.only else parts:
+        for row in parts[name]:
             print(row.markdown(), flush=True)
 
 
