@@ -59,11 +59,11 @@ def render(faults: dict[str, str], catchers: dict[str, list[str]], caught: dict[
     lines = [
         "# Faults", "",
         "`refgc-faulty:fault=NAME` is refgc with one deliberate mistake. The cases catch "
-        f"{sum(map(bool, catchers.values()))} of its {len(faults)} faults.",
+        f"{sum(map(bool, catchers.values()))} of its {len(faults)} faults,",
+        "which they were written for. That shows that each case can fail. It does not estimate the",
+        "share of unknown bugs that they would find; [mutants](mutants.md) come closer.", "",
         "`scripts/fault_matrix.py` writes this page from a default run of the cases on each fault;",
-        "those that judge RSS run only on the faults that no other case catches.",
-        "The faults were written with the cases in view, so they prove that each case can fail,",
-        "and do not estimate the share of unknown bugs that the cases would find.", "",
+        "those that judge RSS run only on the faults that no other case catches.", "",
         "## By fault", "",
         f"Up to {NAMED_CASES} cases are named, those that catch the fewest other faults first.", "",
         "| Fault | Mistake | Cases | Among them |", "|---|---|--:|---|"]

@@ -63,6 +63,7 @@ def faults() -> None:
             print(f"| `{name}` | | not found |", flush=True)
     median = statistics.median(times + [float("inf")] * (len(names) - len(times)))
     print(f"\nFound {len(times)} of {len(names)} within 10 s each; the median is {median:.3f} s.")
+    print("The generator was written for these faults, so this is no rate for unknown bugs.")
 
 
 def told_rate(entries: list[Any], verifier_rate: float) -> str:
