@@ -1,45 +1,63 @@
 #!/usr/bin/env python3
-"""Mutates refgc mechanically, runs the cases on each mutant, and prints docs/mutants.md's tables.
+"""Mutates all of refgc, runs the cases on each mutant, and writes the tables of docs/mutants.md.
 
-Results are kept in the work folder, so a second run tries only what has not been caught.
+Outcomes are kept in the work folder, so a second run tries only the mutants that have none.
+Exits 1 if a survivor has no class in reference/tests/surviving-mutants.txt.
 """
 import argparse
 import hashlib
 import json
+import platform
 import queue
 import re
+import resource
 import shutil
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
-from typing import Iterator, NamedTuple
+from typing import Any, Iterator, NamedTuple
 
 ROOT = Path(__file__).resolve().parents[1]
-REASONS = ROOT / "reference/tests/surviving-mutants.txt"
+REFERENCE = ROOT / "reference"
+SURVIVORS = REFERENCE / "tests/surviving-mutants.txt"
+PAGE, README = ROOT / "docs/mutants.md", ROOT / "README.md"
+README_FIGURES = r"(\d+%) of ([\d,]+) mechanical \[mutants\]\(docs/mutants.md\) of refgc, or (\d+%)"
 
-# File, the worker that uses it, and which of its functions are mutated.
-TARGETS = [
-    ("include/refgc/barrier/watched.h", "refgc", "."),
-    ("include/refgc/barrier/card.h", "refgc-card", "."),
-    ("src/barrier/object.c", "refgc", "."),
-    ("src/barrier/card.c", "refgc-card", "."),
-    ("src/barrier/field.c", "refgc-field", "."),
-    ("src/remember.c", "refgc", "."),
-    ("src/unprotected.c", "refgc", "."),
-    ("src/mark.c", "refgc", "."),
-    ("src/roots.c", "refgc", "mark"),
-    ("src/stacks.c", "refgc", "scan|dirty|mark|switch"),
-    ("src/policy.c", "refgc", "external"),
-]
-# Promotion ages and families, the quickest first. The slow families run at the default age only.
-QUICK = ("barrier", "missing-barrier", "incremental", "weak")
-SUITES = [(2, QUICK), (1, ("coroutine", "moving")), (1, QUICK), (1, ("reclaim", "external")),
-          (3, (*QUICK, "coroutine"))]
+FAULT_MACHINERY = ("include/refgc/faults.h", "src/fault.h", "src/fault_list.h", "src/faults.c")
+# A barrier's own files, by their stem, and the worker that has them. All workers have the rest.
+BARRIER_WORKERS = {"object": "refgc", "watched": "refgc", "card": "refgc-card",
+                   "field": "refgc-field", "none": "refgc-nongen"}
+# What the quick cases run on, after the default settings, for code that all workers have.
+OTHER_SETTINGS = ("refgc:promote=2", "refgc-card:promote=3", "refgc-field:promote=2",
+                  "refgc-nongen")
+COSTLY_RULES = ("memory.bounded", "external.bounded", "memory.returned")
+COSTLY_OPERATIONS = 60000
+# A whole quick case takes milliseconds, so a second in one call is a hang.
+QUICK_TIMEOUT = ("--timeout", "1")
+# For each process. It is above sweepcheck's own timeout, so that a hang is seen as one.
+CPU_SECONDS = 15
+FUZZ = ("--seed", "1", "--programs", "2048", "--time", "2")
+# Neither the cases nor the fuzzer keep the same holders remembered through this many minors.
+LONG_LIFE = "\n".join([
+    "sweepcheck-trace 1", "new r0 plain 2", "new r1 large 2048", "new r2 foreign 2", "minor 3",
+    *["new r3 plain", "store r0 0 r3 via store", "store r1 0 r3 via store",
+      "store r2 0 r3 via barrier-after", "minor"] * 200, ""])
+
+# refgc's tests of its checks on misuse, and the counters that it keeps only to report them.
+HARMLESS_TESTS = re.compile(r"_is_named$|_are_refused$|^statistics_")
+HARMLESS_ASSERTIONS = re.compile(r"stats\(\)\.(marked_objects|remembered_slots|scanned_stacks)")
+# Criterion does not escape the quotes in its JSON.
+TEST_RESULT = re.compile(r'"name": "(\w+)",\s+"assertions": \d+,\s+"status": "(\w+)"(.*?)^ +\}',
+                         re.S | re.M)
+
 SWAPS = {" && ": " || ", " || ": " && ", " < ": " <= ", " <= ": " < ", " > ": " >= ", " >= ": " > "}
 FUNCTION = re.compile(r"(\w+)\((?:[^(){};]|\([^()]*\))*\)\n\{\n(.*?)^\}", re.S | re.M)
 STATEMENT = re.compile(
-    r"^ +((?:return|continue|break);|(?:[*(]|\w+(?:[-.(\[+]| [|&+-]?= ))[^;{}]*;)", re.M)
+    r"^ +(?=((?:return|continue|break);|(?:[*(+]|\w+(?:[-.(\[+]| [|&^+-]?= ))"
+    r'(?:[^;{}"]|"[^"]*"|(?<=\))\{[^;{}]*\})*;))', re.M)
+SAVED_REGISTER = re.compile(r'PUSH\("(%\w+)"\)')
 BRACKETED = r"(?:[^()]|\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\))*"
 FALSE = rf"(?:FAULT\(\w+\)|\(FAULT\(\w+\)\s+&&{BRACKETED}\))"
 # How planted faults fold away in the real refgc.
@@ -47,14 +65,38 @@ FOLDS = [r"/\*.*?\*/", r"else if \(FAULT\(\w+\)\)\s+\w+;",
          rf"if \(FAULT\(\w+\)(?:\s+&&{BRACKETED})?\)\s+(?:[^;{{]*;|\{{[^{{}}]*\}})(?:\s*else\b)?",
          rf"if \(!{FALSE}\)", rf"\s+\|\|\s+{FALSE}(?!\s+&&)", rf"(?<!!){FALSE}\s+\|\|\s+",
          rf"\s+&&\s+!{FALSE}", rf"!{FALSE}\s+&&\s+", rf"(?<!!){FALSE} \? \w+ : "]
-CAUGHT, SAME_CODE, NO_BUILD, SURVIVED = "caught", "same code", "does not compile", "survived"
+
+CAUGHT, SAME_CODE, NO_BUILD = "caught", "same code", "does not compile"
+NO_VERDICT, UNTESTED, SURVIVED = "no-verdict", "untested", "survived"
+EXPOSED, UNREAD, READ_CLASSES = "exposed", "unread", ("missed", "cost", "equivalent")
+COLUMNS = (NO_VERDICT, UNTESTED, EXPOSED, *READ_CLASSES)
+
+Edit = tuple[int, int, str, str]  # a range of the text, its replacement, and what that does
+Record = dict[str, Any]
 
 
 class Mutant(NamedTuple):
     name: str
     file: str
-    worker: str
     text: str
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(self.text.encode()).hexdigest()[:16]
+
+
+class Label(NamedTuple):
+    kind: str
+    reason: str
+
+
+# ---- Making mutants ----
+
+def source_files(machine: str = platform.machine()) -> list[str]:
+    """All of refgc that this machine compiles, less the planted faults."""
+    paths = [path for folder in ("include", "src") for path in (REFERENCE / folder).rglob("*.[ch]")
+             if not (path.match("platform/*.c") and path.stem != machine)]
+    return sorted({str(path.relative_to(REFERENCE)) for path in paths} - set(FAULT_MACHINERY))
 
 
 def closing_bracket(text: str, opening: int) -> int:
@@ -66,10 +108,11 @@ def closing_bracket(text: str, opening: int) -> int:
     raise ValueError("unbalanced brackets")
 
 
-def edits(body: str) -> Iterator[tuple[int, int, str, str]]:
-    """Each is a range of the body, its replacement, and what that does."""
+def edits(body: str) -> Iterator[Edit]:
     for statement in STATEMENT.finditer(body):
-        if body[:statement.start()].rstrip()[-1:] in ("", ";", "{", "}", ")", "e"):
+        before = body[:statement.start()].rstrip()
+        is_bracketed = before.count("(") > before.count(")")
+        if before[-1:] in ("", ";", "{", "}", ")", "e") and not is_bracketed:
             yield *statement.span(1), ";", f"drop {statement[1]}"
     for test in re.finditer(r"\b(?:if|while) \(", body):
         end = closing_bracket(body, test.end() - 1)
@@ -81,6 +124,12 @@ def edits(body: str) -> Iterator[tuple[int, int, str, str]]:
             yield *operator.span(), new, f"{left}{old}becomes{new.rstrip()}"
 
 
+def zeroed_results(body: str) -> Iterator[Edit]:
+    """For a function that only computes a value, and so has no other mutant."""
+    for result in re.finditer(r"\breturn ([^;]+);", body):
+        yield *result.span(1), f"(__typeof__((void)0, {result[1]})){{0}}", "return zero"
+
+
 def without_faults(source: str) -> str:
     source = re.sub(rf"\bFAULTY\({BRACKETED}\)", "FAULT(ANY)", source)
     for fold in FOLDS * 2:
@@ -88,128 +137,320 @@ def without_faults(source: str) -> str:
     return re.sub(rf"\b{FALSE}", "0", source)
 
 
-def mutants_of(file: str, worker: str, functions: str) -> Iterator[Mutant]:
-    source = without_faults((ROOT / "reference" / file).read_text())
+def mutants_of(file: str) -> Iterator[Mutant]:
+    source = without_faults((REFERENCE / file).read_text())
     for function in FUNCTION.finditer(source):
-        if not re.search(functions, function[1]):
-            continue
-        names: list[str] = []
-        for start, end, replacement, words in edits(function[2]):
+        seen: Counter[str] = Counter()
+        base, body = function.start(2), function[2]
+        for start, end, replacement, words in list(edits(body)) or zeroed_results(body):
             name = " ".join(f"{Path(file).name} {function[1]}: {words}".split())
-            names.append(name)
-            base = function.start(2)
-            yield Mutant(name + (f" ({names.count(name)})" if names.count(name) > 1 else ""), file,
-                         worker, source[:base + start] + replacement + source[base + end:])
+            seen[name] += 1
+            yield Mutant(name + (f" ({seen[name]})" if seen[name] > 1 else ""), file,
+                         source[:base + start] + replacement + source[base + end:])
+    for push in SAVED_REGISTER.finditer(source):
+        yield Mutant(f"{Path(file).name} ENTRY: do not save {push[1]}", file,
+                     source[:push.start(1)] + "$0" + source[push.end(1):])
+
+
+# ---- Judging them ----
+
+def worker_of(file: str) -> str:
+    path = Path(file)
+    return BARRIER_WORKERS[path.stem] if path.parent.name == "barrier" else "refgc"
+
+
+def settings_for(file: str) -> tuple[str, ...]:
+    """What `-c` is given for the file's mutants, the default first."""
+    worker = worker_of(file)
+    if Path(file).parent.name != "barrier":
+        return worker, *OTHER_SETTINGS
+    if worker == "refgc-nongen":
+        return (worker,)
+    return worker, f"{worker}:promote=2", f"{worker}:promote=3"
+
+
+def limited(*command: str | Path) -> subprocess.CompletedProcess[str]:
+    return subprocess.run(["prlimit", f"--cpu={CPU_SECONDS}:{CPU_SECONDS + 5}", "--core=0",
+                           *command], capture_output=True, text=True, errors="replace")
 
 
 class Bench:
-    """A scratch copy of the tree, in which one mutant is built at a time."""
-
-    passing_workers: set[str] = set()
+    """A copy of the tree with its own harness, in which one mutant is built at a time."""
 
     def __init__(self, folder: Path) -> None:
         self.source, self.build = folder / "source", folder / "build"
-        left_out = shutil.ignore_patterns("build", "build-*", ".git", "results", "sweepcheck-out")
-        shutil.copytree(ROOT, self.source, dirs_exist_ok=True, ignore=left_out)
-        for file, _, _ in TARGETS:  # an interrupted run leaves a mutant's object file behind
-            (self.source / "reference" / file).touch()
+        self.quick: list[str] = []
+        self.costly: list[str] = []
+        self.mutated: str | None = None
+        shutil.rmtree(folder, ignore_errors=True)
+        shutil.copytree(ROOT, self.source, ignore=shutil.ignore_patterns(
+            "build", "build-*", ".git", "results", "sweepcheck-out"))
+        self.originals = {file: without_faults((self.source / "reference" / file).read_text())
+                          for file in source_files()}
         subprocess.run(["cmake", "-S", self.source, "-B", self.build, "-G", "Ninja",
-                        "-DSWEEPCHECK_ADAPTERS=refgc", "-DCMAKE_BUILD_TYPE=None",
-                        "-DCMAKE_C_FLAGS=-O1"], check=True, capture_output=True)
-        self.unmutated: dict[tuple[str, str], str | None] = {}
+                        "-DSWEEPCHECK_ADAPTERS=refgc", "-DBUILD_TESTING=ON",
+                        "-DCMAKE_SUPPRESS_REGENERATION=ON", "-DCMAKE_BUILD_TYPE=None",
+                        "-DCMAKE_C_FLAGS=-O2 -DNDEBUG"], check=True, stdout=subprocess.DEVNULL)
+        for file, text in self.originals.items():
+            (self.source / "reference" / file).write_text(text)
+        self.unmutated = {worker: self.digest(worker) for worker in set(BARRIER_WORKERS.values())}
+        if not self.make("sweepcheck") or None in self.unmutated.values():
+            sys.exit(f"{self.build} does not build without a mutation")
 
-    def compile(self, file: str, worker: str, text: str) -> str | None:
-        """The worker's digest, or None if it does not build."""
-        (self.source / "reference" / file).write_text(text)
-        if subprocess.run(["ninja", "-C", self.build, "-j1", f"worker-{worker}"],
-                          capture_output=True).returncode != 0:
+    def make(self, target: str) -> bool:
+        return subprocess.run(["ninja", "-C", self.build, "-j1", target],
+                              capture_output=True).returncode == 0
+
+    def digest(self, worker: str) -> str | None:
+        if not self.make(f"worker-{worker}"):
             return None
         return hashlib.sha256((self.build / "libexec/sweepcheck" / worker).read_bytes()).hexdigest()
 
-    def suite_fails(self, worker: str) -> bool:
-        for age, families in SUITES:
-            done = subprocess.run(
-                [ROOT / "build/bin/sweepcheck", "run", "--fail-fast", "--no-shrink", "-j1",
-                 "--timeout", "2", "--out", self.build / "out",
-                 "-c", f"{self.build}/libexec/sweepcheck/{worker}:promote={age}", *families],
-                capture_output=True)
-            if done.returncode != 0:
-                return True
-        return False
+    def sweepcheck(self, command: str, setting: str, *arguments: str) -> tuple[int, list[Record]]:
+        """The exit status, and the cases or searches of the results."""
+        out = self.build / "out"
+        shutil.rmtree(out, ignore_errors=True)
+        if not self.make(f"worker-{setting.partition(':')[0]}"):
+            return 2, []
+        done = limited(self.build / "bin/sweepcheck", command, "--fail-fast", "--no-shrink", "-j1",
+                       "--out", out, "-c", setting, *arguments)
+        saved = out / "results.json"
+        results = json.loads(saved.read_text()) if saved.exists() else {}
+        return done.returncode, results.get("cases", []) + results.get("searches", [])
 
-    def judge(self, mutant: Mutant) -> str:
-        original = without_faults((ROOT / "reference" / mutant.file).read_text())
-        key = mutant.file, mutant.worker
-        if key not in self.unmutated:
-            for file, _ in self.unmutated:
-                shutil.copyfile(ROOT / "reference" / file, self.source / "reference" / file)
-            self.unmutated = {key: self.compile(*key, original)}
-            is_new = mutant.worker not in Bench.passing_workers
-            Bench.passing_workers.add(mutant.worker)
-            if not self.unmutated[key] or (is_new and self.suite_fails(mutant.worker)):
-                sys.exit(f"{mutant.worker} does not build and pass without a mutation")
-        digest = self.compile(*key, mutant.text)
-        if digest is None or digest == self.unmutated[key]:
-            return NO_BUILD if digest is None else SAME_CODE
-        return CAUGHT if self.suite_fails(mutant.worker) else SURVIVED
+    def verdict(self, command: str, setting: str, *arguments: str) -> tuple[str, str]:
+        """Only a reported violation is a catch, and not the crash that our own CPU limit causes."""
+        status, entries = self.sweepcheck(command, setting, *arguments)
+        for entry in entries:
+            for violation in entry.get("violations", []):
+                if re.search("XCPU|CPU time limit", json.dumps(violation)):
+                    return NO_VERDICT, f"a worker takes over {CPU_SECONDS} s"
+                return CAUGHT, f"{violation['kind']} in {entry.get('case', command)}"
+        if status not in (0, 1):
+            return NO_VERDICT, "the worker cannot start or go on"
+        if status == 0:
+            return SURVIVED, ""
+        return UNTESTED, "the run fails with no violation"
+
+    def sort_cases(self) -> tuple[list[str], list[str]]:
+        """Checks that refgc passes all that its mutants get, and finds the quick and costly cases.
+        A costly control can only show the program's own mistake, so it is in neither."""
+        status, cases = self.sweepcheck("run", "refgc")
+        for case in cases:
+            if case["rule"] not in COSTLY_RULES and case["operations"] < COSTLY_OPERATIONS:
+                self.quick.append(case["case"])
+            elif not (case["rule"] in COSTLY_RULES and case["expected_losses"]):
+                self.costly.append(case["case"])
+        for file in {settings_for(file): file for file in self.originals}.values():
+            if status != 0 or self.run_cases(file)[0] != SURVIVED or self.probe(file):
+                sys.exit(f"{worker_of(file)} does not pass without a mutation")
+        return self.quick, self.costly
+
+    def run_cases(self, file: str) -> tuple[str, str, str]:
+        """The outcome, the setting that gave it, and how."""
+        default, *others = settings_for(file)
+        quick = (*QUICK_TIMEOUT, *self.quick)
+        untested = None
+        for setting, arguments in ((default, quick), (default, self.costly),
+                                   *((other, quick) for other in others)):
+            outcome, how = self.verdict("run", setting, *arguments)
+            if outcome == UNTESTED:
+                untested = untested or setting
+            elif outcome != SURVIVED:
+                return outcome, setting, how
+        if untested:  # part of a family can be inconclusive where the whole is not
+            outcome, how = self.verdict("run", untested)
+            return outcome, untested, how
+        return SURVIVED, "", ""
+
+    def failed_test(self, library: str) -> str:
+        """The first of refgc's own tests to fail, other than on statistics or misuse."""
+        if not self.make(f"{library}-tests"):
+            return "its tests do not build"
+        saved = self.build / "tests.json"
+        saved.unlink(missing_ok=True)
+        limited(self.build / f"reference/tests/{library}-tests", "--jobs=1", f"--json={saved}")
+        tests = TEST_RESULT.findall(saved.read_text(errors="replace") if saved.exists() else "")
+        for name, status, messages in tests:
+            if status not in ("PASSED", "SKIPPED") and not self.is_harmless(name, messages):
+                return f"fails refgc's test {name}"
+        return "" if tests else "refgc's tests do not finish"
+
+    def is_harmless(self, test: str, messages: str) -> bool:
+        """A crash or a timeout names no line, and is never harmless."""
+        place = re.search(r"(\w+\.c):(\d+):", messages)
+        if not place:
+            return False
+        lines = (self.source / "reference/tests" / place[1]).read_text().splitlines()
+        return bool(HARMLESS_TESTS.search(test)
+                    or HARMLESS_ASSERTIONS.search(lines[int(place[2]) - 1]))
+
+    def probe(self, file: str) -> str:
+        """What shows, without the cases, that a survivor is a bug."""
+        setting = settings_for(file)[:2][-1]  # at age 2, a child stays young through a minor
+        return self.long_life(setting) or self.fuzz(setting) or self.failed_test(worker_of(file))
+
+    def long_life(self, setting: str) -> str:
+        trace = self.build / "long-life.trace"
+        trace.write_text(LONG_LIFE)
+        outcome, how = self.verdict("replay", setting, "--quiet", *QUICK_TIMEOUT, str(trace))
+        return how.replace(str(trace), "200 minors") if outcome == CAUGHT else ""
+
+    def fuzz(self, setting: str) -> str:
+        outcome, how = self.verdict("fuzz", setting, *FUZZ)
+        return how if outcome == CAUGHT else ""
+
+    def judge(self, mutant: Mutant, earlier: Record) -> Record:
+        if self.mutated and self.mutated != mutant.file:
+            (self.source / "reference" / self.mutated).write_text(self.originals[self.mutated])
+        self.mutated = mutant.file
+        (self.source / "reference" / mutant.file).write_text(mutant.text)
+        record = {"digest": mutant.digest}
+        worker = worker_of(mutant.file)
+        digest = self.digest(worker)
+        if digest is None or digest == self.unmutated[worker]:
+            return record | {"outcome": NO_BUILD if digest is None else SAME_CODE}
+        outcome, setting, how = self.run_cases(mutant.file)
+        if outcome == SURVIVED:
+            was_probed = earlier.get("outcome") == SURVIVED
+            how = earlier["how"] if was_probed else self.probe(mutant.file)
+        return record | {"outcome": outcome, "setting": setting, "how": how}
 
 
-def read_reasons() -> dict[str, tuple[str, str]]:
+def measure(pending: list[Mutant], records: dict[str, Record], log: Path, jobs: int) -> None:
+    benches: queue.Queue[Bench] = queue.Queue()
+
+    def judge(mutant: Mutant) -> Record:
+        bench = benches.get()
+        try:
+            return bench.judge(mutant, records.get(mutant.name, {}))
+        finally:
+            benches.put(bench)
+
+    pool = ThreadPoolExecutor(jobs)
+    try:
+        made = list(pool.map(Bench, (log.parent / str(index) for index in range(jobs))))
+        cases = made[0].sort_cases()
+        for bench in made:
+            bench.quick, bench.costly = cases
+            benches.put(bench)
+        tasks = {pool.submit(judge, mutant): mutant.name for mutant in pending}
+        for done, task in enumerate(as_completed(tasks), 1):
+            record = records[tasks[task]] = task.result()
+            log.with_suffix(".new").write_text(json.dumps(records, indent=0))
+            log.with_suffix(".new").replace(log)
+            used = resource.getrusage(resource.RUSAGE_CHILDREN)
+            print(f"{done}/{len(pending)}, {(used.ru_utime + used.ru_stime) / 60:.2f} CPU min, "
+                  f"{record['outcome']}: {tasks[task]}", file=sys.stderr)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+# ---- Publishing ----
+
+def read_survivors() -> dict[str, Label]:
     """Lines of "CLASS | MUTANT | REASON"."""
-    rows = [line.split(" | ") for line in REASONS.read_text().splitlines()
+    rows = [line.split(" | ") for line in SURVIVORS.read_text().splitlines()
             if line and not line.startswith("#")]
-    return {" | ".join(row[1:-1]): (row[0], row[-1]) for row in rows}
+    return {" | ".join(row[1:-1]): Label(row[0], row[-1]) for row in rows}
 
 
-def report(outcomes: dict[str, str]) -> bool:
-    reasons = read_reasons()
-    classes = [reasons.get(name, ("unexplained", ""))[0] if outcome == SURVIVED else outcome
-               for name, outcome in outcomes.items()]
-    print("| Outcome | Mutants |\n|---|--:|")
-    for kind in sorted(set(classes)):
-        print(f"| {kind} | {classes.count(kind)} |")
-    caught = classes.count(CAUGHT)
-    missed = classes.count("missed") + classes.count("unexplained")
-    costly = classes.count("cost")
-    print(f"\nCaught: {caught / (caught + missed):.1%} of those that can break a rule; "
-          f"{caught / (caught + missed + costly):.1%} with those that only cost time.")
-    for name, kind in zip(outcomes, classes):
-        if kind == "unexplained":
-            print(f"unexplained | {name}")
-    return "unexplained" not in classes and caught >= 0.95 * (caught + missed)
+def label_of(record: Record, listed: Label | None) -> Label:
+    """What was measured outranks what was read. A class with no reading behind it is not kept."""
+    if record["outcome"] != SURVIVED:
+        return Label(record["outcome"], record.get("how", ""))
+    if record["how"]:
+        return Label(EXPOSED, record["how"])
+    return listed if listed and listed.kind in READ_CLASSES else Label(UNREAD, "counts as missed")
+
+
+def shares(counts: Counter[str]) -> tuple[int, int]:
+    """How many mutants compile to different code, and how many of those are not harmless."""
+    differing = sum(counts.values()) - counts[SAME_CODE] - counts[NO_BUILD]
+    return differing, differing - counts["cost"] - counts["equivalent"]
+
+
+def results_section(by_file: dict[str, Counter[str]], beyond_default: int) -> str:
+    total: Counter[str] = sum(by_file.values(), Counter())
+    differing, harmful = shares(total)
+    caught = total[CAUGHT]
+
+    def row(title: str, counts: Counter[str]) -> str:
+        mutants = shares(counts)[0]
+        share = f"{counts[CAUGHT] / mutants:.0%}" if mutants else ""
+        cells = [title, mutants, counts[CAUGHT], share, *(counts[kind] for kind in COLUMNS)]
+        return f"| {' | '.join(map(str, cells))} |"
+
+    return "\n".join([
+        "## Results", "",
+        f"The cases catch **{caught / differing:.1%}** of the mutants that compile to different "
+        f"code: {caught} of {differing}.",
+        f"Without those that are model-labelled as harmless, they catch "
+        f"**{caught / harmful:.1%}**: {caught} of {harmful}.",
+        "Both figures count `no-verdict` and `untested` as not caught, although those runs fail.",
+        "",
+        f"Of the catches, {beyond_default} need a promotion age or a barrier other than the "
+        "default.",
+        f"The table leaves out {total[SAME_CODE]} mutants whose code is the same, and "
+        f"{total[NO_BUILD]} that do not compile.", "",
+        f"| File | Mutants | Caught | Share | {' | '.join(f'`{kind}`' for kind in COLUMNS)} |",
+        "|---" + "|--:" * (3 + len(COLUMNS)) + "|",
+        *(row(f"`{file}`", counts) for file, counts in by_file.items()), row("All", total), "", ""])
+
+
+def rewrite(path: Path, pattern: str, text: str) -> None:
+    rewritten, places = re.subn(pattern, lambda _: text, path.read_text(), flags=re.S | re.M)
+    if places != 1:
+        sys.exit(f"{path} must have one place that matches {pattern}")
+    path.write_text(rewritten)
+
+
+def publish(mutants: list[Mutant], records: dict[str, Record]) -> bool:
+    """Rewrites the list of survivors, the page's results and the README's figures."""
+    listed = read_survivors()
+    lines = [line for line in SURVIVORS.read_text().splitlines() if line.startswith("#")]
+    by_file: dict[str, Counter[str]] = {}
+    beyond_default = 0
+    for mutant in mutants:
+        record = records[mutant.name]
+        kind, reason = label_of(record, listed.get(mutant.name))
+        by_file.setdefault(mutant.file, Counter())["missed" if kind == UNREAD else kind] += 1
+        beyond_default += kind == CAUGHT and record["setting"] != worker_of(mutant.file)
+        if kind not in (CAUGHT, SAME_CODE, NO_BUILD):
+            lines.append(f"{kind} | {mutant.name} | {reason}")
+    SURVIVORS.write_text("\n".join([*lines, ""]))
+    section = results_section(by_file, beyond_default)
+    rewrite(PAGE, r"^## Results\n.*?(?=^## )", section)
+    total: Counter[str] = sum(by_file.values(), Counter())
+    differing, harmful = shares(total)
+    rewrite(README, README_FIGURES, f"{total[CAUGHT] / differing:.0%} of {differing:,} mechanical "
+            f"[mutants](docs/mutants.md) of refgc, or {total[CAUGHT] / harmful:.0%}")
+    unread = [line for line in lines if line.startswith(UNREAD)]
+    print(section + "\n".join(unread))
+    return not unread
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--work", type=Path, default=ROOT / "build-mutants")
-    parser.add_argument("-j", type=int, default=2, help="mutants at a time")
-    parser.add_argument("--skip-explained", action="store_true",
-                        help="do not retry survivors that are listed as equivalent or cost")
+    parser.add_argument("--work", type=Path, default=ROOT / "build-mutants",
+                        help="where the outcomes and the builds are kept (build-mutants)")
+    parser.add_argument("-j", type=int, default=2, help="mutants at a time (2)")
+    parser.add_argument("--retry", action="store_true",
+                        help="run the cases again on every mutant that they did not catch")
     arguments = parser.parse_args()
-    mutants = [mutant for target in TARGETS for mutant in mutants_of(*target)]
-    log = arguments.work / "outcomes.json"
-    outcomes: dict[str, str] = json.loads(log.read_text()) if log.exists() else {}
-    explained = {name for name, (kind, _) in read_reasons().items()
-                 if arguments.skip_explained and kind != "missed"}
-    benches: queue.Queue[Bench] = queue.Queue()
-    for index in range(arguments.j):
-        benches.put(Bench(arguments.work.resolve() / str(index)))
-
-    def judge(mutant: Mutant) -> str:
-        bench = benches.get()
-        try:
-            return bench.judge(mutant)
-        finally:
-            benches.put(bench)
-
-    pending = [mutant for mutant in mutants if mutant.name not in outcomes
-               or (outcomes[mutant.name] == SURVIVED and mutant.name not in explained)]
-    with ThreadPoolExecutor(arguments.j) as pool:
-        for done, (mutant, outcome) in enumerate(zip(pending, pool.map(judge, pending)), 1):
-            outcomes[mutant.name] = outcome
-            log.write_text(json.dumps(outcomes, indent=0))
-            print(f"{done}/{len(pending)} {outcome}: {mutant.name}", file=sys.stderr)
-    return 0 if report({mutant.name: outcomes[mutant.name] for mutant in mutants}) else 1
+    if arguments.j < 1:
+        parser.error("-j must be at least 1")
+    mutants = [mutant for file in source_files() for mutant in mutants_of(file)]
+    log = arguments.work.resolve() / "outcomes.json"
+    kept: dict[str, Record] = json.loads(log.read_text()) if log.exists() else {}
+    records = {mutant.name: kept[mutant.name] for mutant in mutants
+               if kept.get(mutant.name, {}).get("digest") == mutant.digest}
+    again = (SURVIVED, UNTESTED, NO_VERDICT) if arguments.retry else ()
+    pending = [mutant for mutant in mutants
+               if mutant.name not in records or records[mutant.name]["outcome"] in again]
+    if pending:
+        measure(pending, records, log, arguments.j)
+    return 0 if publish(mutants, records) else 1
 
 
 if __name__ == "__main__":
