@@ -183,14 +183,6 @@ static inline void pattern_move_behind_marker(struct sc_mutator *m, unsigned raw
     sc_finish_cycle(m);
 }
 
-static inline void pattern_enter_mode_with(struct sc_mutator *m, unsigned ability)
-{
-    if (!sc_offers(m, ability))
-        sc_change_mode(m);
-    if (!sc_offers(m, ability))
-        sc_skip(m, "the mode lacks that kind of collection");
-}
-
 /* Leaves holes, so that a compactor has somewhere to move the objects that come next. */
 static inline void pattern_fragment(struct sc_mutator *m)
 {

@@ -15,8 +15,8 @@ sweepcheck_sources(sources model)
 add_library(sweepcheck-model OBJECT ${sources})
 
 sweepcheck_sources(sources worker explore)
-add_library(sweepcheck-worker STATIC ${sources} $<TARGET_OBJECTS:sweepcheck-common>
-                                     $<TARGET_OBJECTS:sweepcheck-model>)
+add_library(sweepcheck-worker STATIC ${sources} ../cases/controls.c
+  $<TARGET_OBJECTS:sweepcheck-common> $<TARGET_OBJECTS:sweepcheck-model>)
 
 # What an adapter links with. Nothing refers to a case, so the linker has to be told to keep them.
 add_library(sweepcheck-harness INTERFACE)

@@ -5,8 +5,10 @@ SC_CASE(
     .summary = "A change of mode at any step leaves marks, ages and barriers fit for the new mode",
     .rule = "incremental.marking", .needs = SC_MODES)
 {
-    if (!sc_offers(m, SC_STEPS))
+    if (!sc_offers(m, SC_STEPS)) {
         sc_change_mode(m);
+        sc_finish_cycle(m); /* the first in a new mode may have little to mark */
+    }
     struct sc_root holder = sc_new_node(m);
     struct sc_root list = pattern_bury(m, sc_new_leaf(m));
     pattern_each_root_order(m, &holder, &list);

@@ -42,17 +42,6 @@ static bool says_the_same(const char *saved, const char *message, bool has_same_
     return true;
 }
 
-/* A worse bug can lose the same object at the same operation, but then it needs less. */
-static bool can_be_simpler(struct runner *runner, const struct incident *incident)
-{
-    struct incident shrunk;
-    incident_copy(&shrunk, incident);
-    shrink(runner, &shrunk, &(struct shrink_goal){.seconds = 5});
-    struct amounts found = amounts_of(&shrunk), saved = amounts_of(incident);
-    incident_free(&shrunk);
-    return amounts_are_simpler(&found, &saved);
-}
-
 bool bisection_seeks(const struct trial *trial, struct runner *runner,
                      const struct incident *incident)
 {
@@ -67,5 +56,5 @@ bool bisection_seeks(const struct trial *trial, struct runner *runner,
            (runner->ending.kind != ENDED_VIOLATION ||
             says_the_same(message, incident->finding.message, kind == SC_PREMATURE_SWEEP)) &&
            !(strstr(message, LEDGER_MINIMAL_MARK) &&
-             can_be_simpler(runner_spare(runner), incident));
+             shrink_goes_further(runner_spare(runner), incident));
 }

@@ -20,7 +20,7 @@ struct showing {
 static struct showing run_control(const struct collector *collector, const char *name,
                                   struct runner *runner)
 {
-    struct showing showing = {collector, name, NOT_OFFERED, "it is not linked into the worker"};
+    struct showing showing = {collector, name, UNSEEN, "the worker does not have it"};
     SC_EACH (entry, &collector->controls) {
         if (strcmp(basename(entry->name), name) != 0)
             continue;
@@ -62,9 +62,11 @@ static struct showing show_marking(const struct collector *collector, struct run
 {
     struct showing insertion = show(collector, "insertion", runner);
     struct showing deletion = show(collector, "deletion", runner);
-    if (insertion.state == SEEN || deletion.state == SEEN)
-        return insertion.state == SEEN ? insertion : deletion;
-    return show(collector, "insertion-and-deletion", runner);
+    struct showing better = deletion.state > insertion.state ? deletion : insertion;
+    if (better.state == SEEN)
+        return better;
+    struct showing both = show(collector, "insertion-and-deletion", runner);
+    return both.state >= better.state ? both : better;
 }
 
 /* The first control that the trial depends on and that did not bite; else one that did. */

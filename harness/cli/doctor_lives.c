@@ -222,7 +222,7 @@ void write_finalizer_chains(struct probe *probe)
     if (!probe_is(probe, probe->subject, SC_FINALIZABLE) || path < 0 ||
         probe->offer->shapes[probe->subject].max_objects)
         return;
-    for (unsigned form = 0; form < (probe_has(probe, SC_HOLDERS_FIRST) ? 2 : 3); form++) {
+    for (unsigned form = 0; form < 3 && !probe_has(probe, SC_HOLDERS_FIRST); form++) {
         for (unsigned chain = 0; chain < CROWD; chain++) {
             for (unsigned made = 0; made < LINKS; made++) {
                 unsigned link = form == 1 ? LINKS - 1 - made : made;

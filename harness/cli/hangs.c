@@ -116,12 +116,13 @@ static void tell_frame(const struct sc_frame *frame, const char *label, struct s
     bench_add_word(&words, "%#lx", frame->offset);
     bench_child_run(&child, &words);
     const char *found = child.output.items;
+    const char *extra = strstr(found, " (discriminator");
+    size_t length = extra ? (size_t)(extra - found) : strcspn(found, "\n");
     if (*child.failure || strchr(found, '?'))
         sc_add_text(finding->story, "%s\t%s%s%s+%#lx\n", label, frame->symbol,
                     *frame->symbol ? " in " : "", basename(frame->module), frame->offset);
     else
-        sc_add_text(finding->story, "%s\t%.*s\n", label, (int)MIN(strcspn(found, "(\n"), 160),
-                    found);
+        sc_add_text(finding->story, "%s\t%.*s\n", label, (int)MIN(length, 160), found);
     bench_child_free(&child);
 }
 

@@ -9,6 +9,7 @@ struct collector;
 
 struct hang {
     bool is_stopped; /* by a signal */
+    bool is_early;   /* it was given up before the timeout */
     uint32_t frame_count;
     struct sc_frame frames[SC_MAX_FRAMES];
     unsigned place; /* the same for hangs of one collector in one place; 0 if it is not yet known */

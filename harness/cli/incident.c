@@ -2,6 +2,7 @@
 
 #include "cli/collector.h"
 #include "cli/limits.h"
+#include "cli/options.h"
 #include "cli/words.h"
 
 #include <stdlib.h>
@@ -97,8 +98,13 @@ static void tell_death(struct incident *incident, const struct runner *runner, b
         sc_add_text(finding->story, "limits\tit ran%s\n", limits_tell().text);
     if (!*ending->output.report && !runner->job.narrates)
         tell_lines(finding, "worker said", ending->output.head, TOLD_OUTPUT_LINES);
-    if (ending->kind == ENDED_HANG)
+    if (ending->kind == ENDED_HANG) {
         incident->hang = ending->hang;
+        sc_add_text(finding->story, "waited\t%s%g s\n",
+                    ending->hang.is_early ? "briefly, since another worker had stood there for "
+                                          : "",
+                    options.timeout_s);
+    }
     incident->wait_status = ending->wait_status;
     incident->is_hang_or_limit = ending->kind != ENDED_CRASH;
 }

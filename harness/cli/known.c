@@ -210,6 +210,7 @@ static bool read_needs(struct known_entry *entry, const struct parsed *parsed,
     char after[SC_MAX_LINE];
     sc_set_text(after, "path:%s", parsed->fields[AFTER] ? parsed->fields[AFTER] : "");
     entry->has_stated_needs = parsed->fields[NEEDS];
+    entry->witness.must_be_minimal = !entry->has_stated_needs;
     if (!parsed->fields[NEEDS])
         needs_derive(&entry->needs, offer, &entry->witness.ops,
                      entry->kinds >> SC_MEMORY_BOUND & 1);

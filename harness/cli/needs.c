@@ -213,6 +213,8 @@ struct amounts amounts_of(const struct incident *incident)
     of[COLLECTIONS] = incident->collections;
     SC_EACH (op, &incident->ops) {
         of[STORES] += sc_op_is_store(op);
+        if (strchr(sc_op_forms[op->kind].operands, '@') && op->slot > 0)
+            of[HIGHEST_SLOT] = MAX(of[HIGHEST_SLOT], (uint64_t)op->slot);
         if (!sc_op_allocates(op))
             continue;
         const struct sc_offer_shape *shape = &incident->collector->offer.shapes[op->name];
@@ -229,10 +231,16 @@ bool amounts_are_simpler(const struct amounts *found, const struct amounts *witn
     for (int amount = 0; amount < AMOUNTS; amount++) {
         if (2 * (found->of[amount] + 1) < witnessed->of[amount])
             return true;
-        has_less |= found->of[amount] < witnessed->of[amount];
-        has_more |= found->of[amount] > witnessed->of[amount];
+        has_less |= amount < HIGHEST_SLOT && found->of[amount] < witnessed->of[amount];
+        has_more |= amount < HIGHEST_SLOT && found->of[amount] > witnessed->of[amount];
     }
     return has_less && !has_more;
+}
+
+bool amounts_are_reduced(const struct amounts *shrunk, const struct amounts *whole)
+{
+    return amounts_are_simpler(shrunk, whole) || shrunk->of[COLLECTIONS] < whole->of[COLLECTIONS] ||
+           shrunk->of[HIGHEST_SLOT] < whole->of[HIGHEST_SLOT];
 }
 
 bool amounts_are_far_greater(const struct amounts *found, const struct amounts *witnessed)

@@ -21,14 +21,26 @@ bool needs_are_met(const need_list *needs, const sc_ops *ops);
 void needs_take_out(sc_ops *to, const sc_ops *from, const struct sc_offer *offer,
                     const struct sc_ingredients *unwanted, bool swaps);
 
-enum amount { STORES, OBJECTS, COLLECTIONS, EARLIER_REFUSALS, ELEMENTS, BYTES, AMOUNTS };
+enum amount {
+    STORES,
+    OBJECTS,
+    EARLIER_REFUSALS,
+    HIGHEST_SLOT,
+    COLLECTIONS,
+    ELEMENTS,
+    BYTES,
+    AMOUNTS
+};
 struct amounts {
     uint64_t of[AMOUNTS];
 };
 struct amounts amounts_of(const struct incident *incident);
-/* Whether it gets by with less of something and no more of anything, or with under half of
- * something. */
+/* Whether it gets by with under half of something, or with less of something and no more of
+ * anything. Those from HIGHEST_SLOT on count for the first only: one defect may show after a major
+ * or after three minors, and a witness may well have room to spare. */
 bool amounts_are_simpler(const struct amounts *found, const struct amounts *witnessed);
+/* For two forms of one program, whose slots and collections can be compared exactly. */
+bool amounts_are_reduced(const struct amounts *shrunk, const struct amounts *whole);
 bool amounts_are_far_greater(const struct amounts *found, const struct amounts *witnessed);
 
 #endif

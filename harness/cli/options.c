@@ -97,6 +97,7 @@ static error_t parse_option(int key, char *word, struct argp_state *state)
         return 0;
     default:
         options.shrinks &= key != NO_SHRINK;
+        options.refuses_shrinking |= key == NO_SHRINK;
         options.fails_fast |= key == FAIL_FAST;
         options.is_strict |= key == STRICT;
         options.is_verbose |= key == 'v';

@@ -27,7 +27,8 @@ struct options {
 
     const char *known_failures;        /* NULL for each adapter's own */
     unsigned shard_index, shard_count; /* the index counts from 0 */
-    bool shrinks, fails_fast, is_strict, is_verbose;
+    bool shrinks, refuses_shrinking;   /* the second by --no-shrink, and not by default */
+    bool fails_fast, is_strict, is_verbose;
 };
 extern struct options options;
 

@@ -149,6 +149,7 @@ static bool has_hung(struct runner *runner, const struct child *child, double st
         return false;
     *examined_at_s = stalled_s;
     hang_examine(hang, runner->collector, &runner->channel->progress, child->pid);
+    hang->is_early = stalled_s <= options.timeout_s;
     if (is_late && runner->timeout_s >= options.timeout_s)
         hang_confirm(hang, runner->collector);
     if (!is_late && !hang->place && !hang->is_stopped)
@@ -241,9 +242,8 @@ struct sc_error runner_tell_death(const struct runner *runner)
     struct sc_error told;
     int signal = WTERMSIG(ending->wait_status);
     if (ending->kind == ENDED_HANG)
-        sc_set_text(told.text, "%smade no progress for %g s",
-                    ending->hang.is_stopped ? "was stopped by a signal, and " : "",
-                    options.timeout_s);
+        sc_set_text(told.text, "%smade no progress",
+                    ending->hang.is_stopped ? "was stopped by a signal, and " : "");
     else if (ending->kind == ENDED_OVER_LIMIT)
         sc_set_text(told.text, "went over the memory limit of %" PRIu64 " MiB",
                     options.memory_limit_bytes >> 20);

@@ -274,38 +274,71 @@ static bool try_first_shape(struct shrinker *shrinker, size_t index)
     return try_candidate(shrinker);
 }
 
-/* One collection may do in place of several. Programs that differ only in how they collect then
- * shrink to the same trace, which is what lets a find be compared with a witness. */
-static bool try_one_collection(struct shrinker *shrinker, size_t index)
+/* Programs that differ only in such things then shrink to the same trace, which is what lets a find
+ * be compared with a witness. */
+static bool try_plainer_op(struct shrinker *shrinker, size_t index)
 {
-    static const uint8_t kinds[] = {SC_OP_MAJOR, SC_OP_MINOR};
+    /* Each goes towards a major, so that no swap undoes another. */
+    static const struct {
+        uint8_t kind, plainer, times;
+    } swaps[] = {
+        {SC_OP_NEW, SC_OP_DROP, 0},          {SC_OP_REVIVER, SC_OP_FINALIZER, 0},
+        {SC_OP_MAKE_OLD, SC_OP_MAJOR, 1},    {SC_OP_MAKE_OLD, SC_OP_MINOR, 4},
+        {SC_OP_MINOR, SC_OP_MAJOR, 1},       {SC_OP_SETTLE, SC_OP_MAJOR, 1},
+        {SC_OP_COMPACT, SC_OP_MAJOR, 1},     {SC_OP_FINISH_CYCLE, SC_OP_MAJOR, 1},
+        {SC_OP_STEP, SC_OP_MAJOR, 1},        {SC_OP_STEP, SC_OP_MINOR, 4},
+        {SC_OP_STEP, SC_OP_FINISH_CYCLE, 0},
+    };
     const struct sc_op op = shrinker->best.ops.items[index];
-    for (size_t i = 0; i < SC_COUNT(kinds) && (op.kind != kinds[i] || op.times > 1); i++) {
-        propose_without(shrinker, 0, 0)->items[index] =
-            (struct sc_op){.kind = kinds[i], .times = 1, .line = op.line};
+    for (size_t i = 0; i < SC_COUNT(swaps); i++) {
+        if (swaps[i].kind != op.kind)
+            continue;
+        propose_without(shrinker, 0, 0)->items[index] = (struct sc_op){.kind = swaps[i].plainer,
+                                                                       .reg = op.reg,
+                                                                       .value = op.value,
+                                                                       .times = swaps[i].times,
+                                                                       .line = op.line};
         if (try_candidate(shrinker))
             return true;
     }
     return false;
 }
 
+/* The first place for a hold, or the first shape that has the same flags. */
+static bool try_earlier_name(struct shrinker *shrinker, size_t index)
+{
+    const struct sc_offer_shape *shapes = shrinker->best.collector->offer.shapes;
+    struct sc_op *op = &propose_without(shrinker, 0, 0)->items[index];
+    uint32_t wanted = op->kind == SC_OP_NEW ? shapes[op->name].traits &
+                                                  (SC_COROUTINE | SC_FINALIZABLE | SC_OWNS_BUFFER)
+                                            : 0;
+    uint8_t first = 0;
+    while (first < op->name && (shapes[first].traits & (wanted | SC_UNREGISTERED_STACK)) != wanted)
+        first++;
+    if (first == op->name || (op->kind != SC_OP_HOLD && !wanted))
+        return false;
+    op->name = first;
+    op->count = wanted ? sc_nearest_size(&shapes[first], op->count) : 0;
+    return try_candidate(shrinker);
+}
+
+static bool simplify_op(struct shrinker *shrinker, size_t index)
+{
+    const struct sc_op op = shrinker->best.ops.items[index];
+    bool may_change_signature = shrinker->goal->kinds;
+    return (may_change_signature &&
+            (try_plainer_op(shrinker, index) || try_earlier_name(shrinker, index))) ||
+           (sc_op_allocates(&op) && try_first_shape(shrinker, index)) ||
+           ((op.kind == SC_OP_LOAD || op.kind == SC_OP_ALIAS ||
+             (op.kind == SC_OP_NEW && may_change_signature)) &&
+            try_bypassing(shrinker, index));
+}
+
 static bool simplify_ops(struct shrinker *shrinker)
 {
-    const sc_ops *ops = &shrinker->best.ops;
     bool has_shrunk = false;
-    for (size_t index = ops->count; index-- > 0 && has_time(shrinker);) {
-        unsigned kind = index < ops->count ? ops->items[index].kind : SC_OP_KINDS;
-        if (kind == SC_OP_LOAD || kind == SC_OP_ALIAS)
-            has_shrunk |= try_bypassing(shrinker, index);
-        else if (kind == SC_OP_NEW || kind == SC_OP_GARBAGE)
-            has_shrunk |=
-                try_first_shape(shrinker, index) ||
-                (kind == SC_OP_NEW && shrinker->goal->kinds && try_bypassing(shrinker, index));
-        else if (shrinker->goal->kinds &&
-                 (kind == SC_OP_MAKE_OLD || kind == SC_OP_SETTLE || kind == SC_OP_MINOR ||
-                  kind == SC_OP_FINISH_CYCLE || kind == SC_OP_COMPACT))
-            has_shrunk |= try_one_collection(shrinker, index);
-    }
+    for (size_t index = shrinker->best.ops.count; index-- > 0 && has_time(shrinker);)
+        has_shrunk |= index < shrinker->best.ops.count && simplify_op(shrinker, index);
     return has_shrunk;
 }
 
@@ -375,4 +408,14 @@ struct shrinkage shrink(struct runner *runner, struct incident *incident,
     *incident = shrinker.best;
     free(shrinker.candidate.items);
     return shrinkage;
+}
+
+bool shrink_goes_further(struct runner *runner, const struct incident *incident)
+{
+    struct incident shrunk;
+    incident_copy(&shrunk, incident);
+    shrink(runner, &shrunk, &(struct shrink_goal){.seconds = 2});
+    struct amounts left = amounts_of(&shrunk), whole = amounts_of(incident);
+    incident_free(&shrunk);
+    return amounts_are_reduced(&left, &whole);
 }

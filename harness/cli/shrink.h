@@ -27,4 +27,8 @@ struct shrink_goal {
 struct shrinkage shrink(struct runner *runner, struct incident *incident,
                         const struct shrink_goal *goal);
 
+/* For a trace that was once minimal: whether it now fails with less, as it would if a worse bug had
+ * come to lose the same object at the same operation. */
+bool shrink_goes_further(struct runner *runner, const struct incident *incident);
+
 #endif

@@ -142,7 +142,9 @@ static void print_heading(const struct group *group)
 static char *suggest_entry(const struct bug *bug)
 {
     char *proof = NULL;
-    if (bug->incident.ops.count && (options.shrinks || !bug->origin.is_case) &&
+    /* A search has no other way to be listed, so there even --no-shrink does not stop this. */
+    bool is_search = !bug->origin.is_case && !bug->origin.stands_alone;
+    if (bug->incident.ops.count && (is_search || !options.refuses_shrinking) &&
         !process_is_bisecting() && (!bug->incident.is_hang_or_limit || bug->incident.hang.place)) {
         struct runner *runner = runner_new();
         proof = witness_make(runner, &bug->incident);

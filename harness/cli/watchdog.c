@@ -12,8 +12,8 @@
 /* A longer gap between looks is the supervisor's own delay, in which it saw nothing. */
 static const double longest_gap_s = 0.1;
 /* A debugger's stop or a wait for the disk is seldom the collector's doing, but even that has to
- * end. */
-static const double held_up_weight = 1.0 / 60;
+ * end. A signal's stop may be the user's or the collector's own. */
+static const double held_up_weight = 1.0 / 60, stopped_weight = 1.0 / 3;
 /* A search for descendants comes at most this often, and takes at most this share of a core. */
 static const double search_period_s = 0.1, search_share = 0.01;
 /* Of the machine's memory: what the workers divide, and what the one whose turn it is may have. */
@@ -24,7 +24,7 @@ static double machine_bytes;
 
 /* The worker and its descendants at one look. */
 struct sight {
-    bool is_runnable, is_held_up;
+    bool is_runnable, is_held_up, is_stopped;
     double cpu_s;
     uint64_t rss_bytes, most_rss_bytes, most_virtual_bytes;
 };
@@ -59,6 +59,7 @@ static void find_descendants(struct watchdog *watchdog, double now)
 static void see_state(struct sight *sight, char state)
 {
     sight->is_runnable |= state == 'R';
+    sight->is_stopped |= state == 'T';
     sight->is_held_up |= state == 't' || state == 'D';
 }
 
@@ -99,7 +100,9 @@ static double time_used(const struct sight *sight, double cpu_s, double gap_s)
 {
     if (sight->is_runnable)
         return MAX(0, MIN(cpu_s, gap_s));
-    return MIN(gap_s, longest_gap_s) * (sight->is_held_up ? held_up_weight : 1);
+    return MIN(gap_s, longest_gap_s) * (sight->is_held_up   ? held_up_weight
+                                        : sight->is_stopped ? stopped_weight
+                                                            : 1);
 }
 
 void watchdog_look(struct watchdog *watchdog, uint64_t position)

@@ -66,6 +66,10 @@ static void try_once(struct witness *witness, struct runner *runner,
     if (!is_at_end || !(kinds >> met.finding.signature.kind & 1))
         sc_set_text(witness->problem, "fails %s: %s",
                     is_at_end ? "in another way" : "before its end", met.finding.message);
+    else if (witness->must_be_minimal && witness->ops.count <= MOST_INLINE_OPS &&
+             !met.is_hang_or_limit && met.finding.signature.kind != SC_MEMORY_BOUND &&
+             shrink_goes_further(runner, &met))
+        sc_set_text(witness->problem, "can be made simpler");
     incident_free(&met);
 }
 

@@ -6,7 +6,7 @@
 
 struct witness {
     sc_ops ops; /* with those that end every trace */
-    bool is_tried;
+    bool must_be_minimal, is_tried;
     char problem[300]; /* why it does not show the defect here; or empty */
     /* Of the violation that it ended in: */
     struct sc_signature signature;

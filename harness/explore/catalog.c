@@ -14,6 +14,11 @@ void sc_register_case(const struct sc_case *definition)
 /* The name of the file's folder, which is not terminated. */
 static const char *family_of(const struct sc_case *definition, int *length)
 {
+    extern const char sc_control_family[];
+    if (definition->is_control) {
+        *length = (int)strlen(sc_control_family);
+        return sc_control_family;
+    }
     const char *end = strrchr(definition->file, '/');
     const char *start = end;
     while (end && start > definition->file && start[-1] != '/')

@@ -8,7 +8,8 @@ enum { MOST_LEFTOVERS = 8 * SC_STALE_WORDS_ALLOWED };
 
 void sc_keep_leftovers(void)
 {
-    if (!sc_worker.model.doomed.count || sc_worker.channel->progress.broke)
+    if (!sc_worker.model.doomed.count || sc_worker.channel->progress.broke ||
+        sc_worker.program.is_inconclusive)
         return;
     sc_objects heads = sc_model_heads_of_garbage(&sc_worker.model);
     SC_EACH (head, &heads)

@@ -39,12 +39,12 @@ class CorpusTest(CommandTest):
 
     def test_the_harness_cites_only_documented_rules(self):
         families = "|".join({rule.partition(".")[0] for rule in documented_rules()})
-        cited = {rule for folder in ("model", "worker", "cli")
+        cited = {rule for folder in ("common", "model", "worker", "cli")
                  for path in (SOURCE / "harness" / folder).glob("*.c")
                  if path.name != "proc.c"  # the kernel's files have such names too
                  for rule in re.findall(rf'"((?:{families})\.[a-z-]{{2,}})"', path.read_text())}
         self.assertIn("sweep.garbage", cited)
-        self.assertLessEqual(cited, documented_rules())
+        self.assertEqual(cited, documented_rules())
 
     def test_with_no_fault_selected_nothing_is_caught(self):
         cases = {case for cases in published_catchers().values() for case in cases}

@@ -89,7 +89,7 @@ class CutShort(UnrulyTest):
             self.assertIn("cannot write out/results.json", run.communicate(timeout=60)[1])
         self.assertEqual(run.returncode, 2)
         self.assertFalse(self.saved()["complete"])
-        now = self.files()
+        now = {path: text for path, text in self.files().items() if "failed-" not in path.name}
         now[self.folder / "out/results.json"] = now.pop(self.folder / "out/earlier-results.json")
         self.assertEqual(now, earlier)
 

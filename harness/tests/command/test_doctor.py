@@ -59,7 +59,7 @@ class Doctor(CommandTest):
 
     def test_a_known_failure_is_no_mistake(self):
         (self.folder / "known").write_text(
-            "premature-sweep path=other-set versions=1..1 -- the setter has no barrier\n")
+            "premature-sweep path=other-set case=doctor/barrier versions=1..1 -- no barrier\n")
         output = self.sweepcheck("doctor", "-c", f"{MISTAKEN}:mistake=barrier",
                                  "--known-failures", "known").stdout
         self.assertIn("known in path other-set", output)
@@ -84,7 +84,7 @@ class QuickForm(CommandTest):
     def test_what_it_finds_can_be_listed_as_it_suggests(self):
         arguments = ["run", "-c", f"{MOCKS}/copying:fault=last-root", "reclaim/cycles-die"]
         entry = re.search(r"to list it +(.*)", self.sweepcheck(*arguments, expect=1).stdout)[1]
-        self.assertIn("case=doctor/roots", entry)
+        self.assertIn("new r63", entry)
         (self.folder / "known").write_text(entry)
         self.sweepcheck(*arguments, "--known-failures", "known")
 

@@ -8,7 +8,8 @@ from support import SWEEPCHECK, WORKERS, CommandTest, violations
 FAULTY = "refgc-faulty:fault=drop-barrier"
 TRACE = ("sweepcheck-trace 1\ncollector " + FAULTY + "\n# naïve\nnew r0 plain 1\nmake-old r0\n"
          "new r1 plain # the child\nstore r0 0 r1 via store\ndrop r1\nminor\n")
-KNOWN = "# ours\npremature-sweep shape=plain versions=.. -- naïve #12\n"
+KNOWN = ('# ours\npremature-sweep witness="new r0 plain 1; make-old r0; new r1 plain; '
+         'store r0 0 r1 via store; drop r1; minor" -- naïve #12\n')
 SAVED_AS = {
     "CRLF": lambda text: text.replace("\n", "\r\n"),
     "CR": lambda text: text.replace("\n", "\r"),

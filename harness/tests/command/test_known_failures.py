@@ -3,6 +3,7 @@ from support import violations
 from unruly import KEEPS_CHILD, PUT_INTO_OLD, WORKER, UnrulyTest, doing
 
 BUG = "premature-sweep shape=box slot=element path=put"
+WITNESSED = f'premature-sweep witness="{"; ".join(PUT_INTO_OLD)}"'
 
 
 class KnownFailures(UnrulyTest):
@@ -11,8 +12,8 @@ class KnownFailures(UnrulyTest):
         return self.results("run", "-c", doing(deed), cases, "--known-failures", "known",
                             expect=expect)
 
-    def test_a_signature_matches_in_any_case_and_stays_a_failure(self):
-        results = self.listing(f"{BUG} case={KEEPS_CHILD} versions=1.0..1.2")
+    def test_a_witness_matches_in_any_case_and_stays_a_failure(self):
+        results = self.listing(f"{WITNESSED} versions=1.0..1.2")
         self.assertEqual([entry["outcome"] for entry in results["cases"]], ["fail", "fail"])
         self.assertEqual([each["known_reason"] for each in violations(results)], ["a reason"] * 2)
         self.sweepcheck("replay", "-c", doing("drop-barrier"), self.write_trace(*PUT_INTO_OLD),
@@ -23,13 +24,13 @@ class KnownFailures(UnrulyTest):
         self.assertEqual([each["known"] for each in violations(results)], [True, False])
 
     def test_an_entry_hides_nothing_else(self):
-        for entry in ["premature-sweep path=set versions=..", "corruption path=put versions=..",
-                      f"{BUG} versions=1.2.4..", f"{BUG} versions=..1.1",
-                      f"{BUG} with=mode=second versions=..", f"{BUG} collector=other versions=.."]:
-            with self.subTest(entry):
-                results = self.listing(entry, expect=1)
+        for field in ["path=set", "versions=1.2.4..", "versions=..1.1", "with=mode=second",
+                      "collector=other", "rule=weak.kept", "case=mocks/only-major"]:
+            with self.subTest(field):
+                results = self.listing(f"{WITNESSED} {field}", expect=1)
                 self.assertFalse(any(each["known"] for each in violations(results)))
-        self.listing(f"{BUG} with=mode=first with=does=drop-barrier collector=unruly versions=1")
+        self.listing(WITNESSED.replace("premature-sweep", "corruption"), expect=1)
+        self.listing(f"{WITNESSED} with=mode=first with=does=drop-barrier collector=unruly")
 
     def test_an_entry_is_stale_only_if_its_case_came_to_a_verdict(self):
         entry = f"{BUG} case={KEEPS_CHILD} versions="
@@ -40,16 +41,10 @@ class KnownFailures(UnrulyTest):
         self.listing(entry + "..", "only-majors", "mocks")
         self.listing(f"{BUG} case=mocks/needs-steps versions=..", "nothing", "mocks")
 
-    def test_a_stale_entry_with_a_misspelt_path_says_so(self):
-        entry = f"premature-sweep path=putt case={KEEPS_CHILD} versions=.."
-        (stale,) = self.listing(entry, "nothing", expect=1)["stale"]
-        self.assertIn("nearest is 'put'", stale["message"])
-
-    def test_an_entry_without_a_case_is_stale_only_after_the_whole_suite(self):
-        self.listing(f"{BUG} versions=..", "nothing", "mocks")
-        self.sweepcheck("run", "-c", WORKER, "--variants", 1, "--known-failures", "known", "--out",
-                        "out", expect=1)
-        self.assertEqual(len(self.saved()["stale"]), 1)
+    def test_a_name_need_fit_only_one_of_the_collectors_that_share_a_list(self):
+        (self.folder / "known").write_text(f"{WITNESSED} with=does=drop-barrier -- r")
+        self.sweepcheck("run", "-c", doing("drop-barrier"), "-c", "refgc", "cycles-die", KEEPS_CHILD,
+                        "--known-failures", "known")
 
     def test_the_suggested_entry_works_as_the_workers_own_list(self):
         (self.folder / "my worker").symlink_to(WORKER)
@@ -68,6 +63,17 @@ class KnownFailures(UnrulyTest):
                              ("crash paht=put versions=.. -- r", "'path'"),
                              ("crash path=put versions=2..1 -- r", "backwards"),
                              ("crash path=put versions=new -- r", "'new'"),
+                             ("crash path=put versions=0.9-1.2 -- r", "'0.9-1.2'"),
+                             ("crash path=putt versions=.. -- r", "nearest is 'put'"),
+                             ("crash shape=Box versions=.. -- r", "nearest is 'box'"),
+                             ("crash slot=elements versions=.. -- r", "nearest is 'element'"),
+                             ("crash rule=weak.keep versions=.. -- r", "nearest is 'weak.kept'"),
+                             ("crash path=put with=mod=first versions=.. -- r", "is 'mode'"),
+                             ("crash path=put with=mode=frist versions=.. -- r", "is 'first'"),
+                             ('crash witness="minor -- r', "closing quote"),
+                             ('crash witness="minr" -- r', "nearest is 'minor'"),
+                             ("crash witness=none.trace -- r", "No such file"),
+                             ('crash needs=path:put witness="minor" -- r', "does not use all"),
                              ("crash case=mocks/keep-child versions=.. -- r", KEEPS_CHILD)]:
             (self.folder / "known").write_text(f"# a comment\n{entry}\n")
             self.refused("run", "-c", WORKER, "--known-failures", "known",

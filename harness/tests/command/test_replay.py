@@ -4,17 +4,9 @@ import shlex
 import shutil
 import subprocess
 
-from support import BUILD, SOURCE, SWEEPCHECK, violations
+from support import SOURCE, SWEEPCHECK, violations
+from toy import compile_command
 from unruly import KEEPS_CHILD, PUT_INTO_OLD, WORKER, UnrulyTest, doing
-
-
-def compile_command(*sources):
-    """Links a worker as the build does."""
-    cache = (BUILD / "CMakeCache.txt").read_text()
-    sanitizes = re.search(r"^SWEEPCHECK_SANITIZE:BOOL=(ON|TRUE|1)$", cache, re.M | re.I)
-    return [re.search(r"^CMAKE_C_COMPILER:\w+=(.*)$", cache, re.M)[1], "-o", "worker",
-            f"-I{SOURCE}/harness/include", *(["-fsanitize=address,undefined"] if sanitizes else []),
-            *map(str, sources), str(BUILD / "lib/libsweepcheck-worker.a"), "-lm"]
 
 
 class Replay(UnrulyTest):

@@ -14,7 +14,7 @@ class Scale(CommandTest):
             with self.subTest(spike[0]):
                 result = self.replay("automatic on", "garbage 2 bytes 0 1000000", *spike,
                                      "garbage 2 bytes 0 1000000", "drop r0", "drop r1", "drop r2",
-                                     "garbage 600 bytes 0 1000000", "check-peak-memory")
+                                     "garbage 600 bytes 0 1000000", "check-peak-memory", expect=1)
                 self.assertEqual(result["outcome"], "inconclusive")
                 self.assertIn("too much was live", result["reason"])
 

@@ -37,17 +37,15 @@ class Fuzz(CommandTest):
                 self.sweepcheck("replay", "--no-shrink", trace, expect=1)
                 self.sweepcheck("replay", "-c", "refgc", trace)
 
-    def test_a_find_without_a_store_is_listed_by_its_rule(self):
+    def test_a_find_without_a_store_is_listed_by_its_witness(self):
         told = self.sweepcheck(*self.first_find("large-not-counted", "--out", "out"), expect=1)
         entry = told.stdout.partition("to list it")[2].splitlines()[0]
-        self.assertIn("memory-bound rule=memory.bounded case=fuzz", entry)
-        [trace] = (self.folder / "out/traces").iterdir()
+        self.assertIn("memory-bound witness=", entry)
+        [trace] = (self.folder / "out/traces").glob("memory-bound-*")
         replay = ("replay", "--no-shrink", trace, "--known-failures", "known")
         (self.folder / "known").write_text(entry)
         self.sweepcheck(*replay)
-        self.sweepcheck("run", "-c", "refgc-faulty:fault=large-not-counted", "--no-shrink",
-                        "reclaim/old-garbage-brings-a-major", "--known-failures", "known", expect=1)
-        (self.folder / "known").write_text(entry.replace("memory.bounded", "external.bounded"))
+        (self.folder / "known").write_text(entry.replace(" -- ", " rule=external.bounded -- "))
         self.sweepcheck(*replay, expect=1)
 
     def test_a_seed_gives_the_same_programs_whatever_j_is(self):
@@ -89,8 +87,8 @@ class Fuzz(CommandTest):
     def test_a_known_bug_hides_no_other(self):
         arguments = ("fuzz", "-c", "lua:mode=incremental", "--seed", 1, "--programs", 8000,
                      "--no-shrink", "--known-failures", "known")
-        (self.folder / "known").write_text(
-            "premature-sweep slot=metatable versions=5.4.0..5.4.8 -- listed for this test\n")
+        entries = (WORKERS / "lua.known-failures").read_text().splitlines()
+        (self.folder / "known").write_text(next(line for line in entries if "all-weak;" in line))
         results = self.results(*arguments, expect=None)
         if results["collectors"][0]["version"] != "5.4.4":
             self.skipTest("needs the defects of Lua 5.4.4")

@@ -6,7 +6,7 @@ import shutil
 import subprocess
 
 from support import SOURCE, SWEEPCHECK, violations
-from unruly import WORKER, UnrulyTest, doing
+from unruly import PUT_INTO_OLD, WORKER, UnrulyTest, doing
 
 GUIDE = (SOURCE / "docs/ci.md").read_text()
 COUNTS = ("collector", "case", "outcome", "variants", "conclusive", "programs", "failed_programs",
@@ -65,14 +65,14 @@ class Shards(UnrulyTest):
                 self.same_as_whole(*command, "-c", WORKER, shards=5, expect=0)
                 self.assertEqual(self.statuses, 0)
 
-    def test_an_entry_is_stale_only_if_no_shard_shows_it(self):
+    def test_an_entry_is_stale_if_its_witness_passes(self):
         (self.folder / "known").write_text(
-            "premature-sweep path=put versions=1..1 -- shown by one shard\n"
-            "crash path=set versions=1..1 -- shown by none\n")
+            f'premature-sweep witness="{"; ".join(PUT_INTO_OLD)}" -- it fails\n'
+            'crash witness="minor" -- it passes\n')
         merged = self.same_as_whole("run", "-c", doing("drop-barrier"), "--known-failures", "known",
                                     expect=1)
         self.assertEqual([each["line"] for each in merged["stale"]], [2])
-        self.assertEqual(self.statuses, 0)
+        self.assertEqual(self.statuses, 1)
 
     def test_shards_that_do_not_belong_together_are_refused(self):
         run, fuzz, exhaust = (("run", "keeps-child"), ("fuzz", "--programs", 2, "--seed", 1),

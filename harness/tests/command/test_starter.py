@@ -90,7 +90,8 @@ class Installed(InstalledTest):
         self.start()
         self.edit("adapter.c", "toy_write_barrier(heap, registers[store->holder]);", "")
         self.edit("adapter.c", "sc_serve(", 'if (sc_number_option("on", 0, 0, 1)) sc_serve(')
-        (self.folder / "known").write_text("premature-sweep path=store versions=1..1 -- raw\n")
+        (self.folder / "known").write_text(
+            "premature-sweep case=barrier/old-holder-keeps-young-child versions=1..1 -- raw\n")
         (self.folder / "native.h").write_text('#include "workloads/registers.h"\n')
         self.edit("CMakeLists.txt", "LIBRARIES)", "LIBRARIES m OPTIONS on=1 KNOWN_FAILURES known "
                   "NATIVE native.h ARGUMENTS --variants 1)")

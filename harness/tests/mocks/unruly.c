@@ -18,6 +18,7 @@ static bool has_stored_raw;
 
 static const char *const deeds[] = {"nothing",
                                     "drop-barrier",
+                                    "drop-both-barriers",
                                     "leak",
                                     "only-majors",
                                     "never-lose",
@@ -27,6 +28,7 @@ static const char *const deeds[] = {"nothing",
                                     "crash-once",
                                     "crash-at-start",
                                     "crash-if-raw",
+                                    "crash-in-raw-store",
                                     "crash-after-raw",
                                     "abort-in-verify",
                                     "spin",
@@ -248,9 +250,12 @@ static bool store(void *heap, const struct sc_store *store)
 {
     crash_if(does("crash-in-store") && store->path == BY_PUT);
     crash_if(does("crash-after-raw") && has_stored_raw && store->path == BY_PUT);
+    crash_if(does("crash-in-raw-store") && store->path == BY_RAW);
     has_stored_raw |= store->path == BY_RAW;
     struct toy_object *holder = registers[store->holder];
     holder->slots[store->slot] = registers[store->value];
+    if (does("drop-both-barriers"))
+        return true;
     if (does("never-lose") || store->path == BY_SET ||
         (store->path == BY_PUT && !does("drop-barrier")))
         toy_write_barrier(heap, holder);
@@ -300,6 +305,7 @@ void sc_adapter_main(void)
         {.name = "set"}, {.name = "put"}, {.name = "raw", .flags = SC_NO_BARRIER}, {0}};
     deed = deeds[sc_option("does", deeds)];
     sc_option("mode", modes);
+    sc_reads_environment("UNRULY_*");
     crash_if(does("crash-at-start"));
     struct toy_heap heap = {.roots = registers, .root_count = SC_REGISTERS, .on_free = on_free};
     const struct sc_adapter adapter = {

@@ -1,0 +1,58 @@
+"""Workers made from the starter, with bugs edited in."""
+import re
+import subprocess
+
+from support import BUILD, IS_SANITIZED, SOURCE, CommandTest
+
+BARRIER = "holder->is_marked && !holder->is_gray"
+SCAN = "toy_mark(heap, object->slots, TOY_SLOTS);"
+COLLECT = "    toy_collect(heap, request != SC_COLLECT_MINOR);"
+DECLARES = "SC_GENERATIONS | SC_NEEDS_BARRIER | SC_RECLAMATION"
+
+# Each bug is a replacement in the starter's text.
+NO_BARRIER = (BARRIER, "holder->is_gray && 0")
+FOLLOWS_NO_POINTERS = (SCAN, "")
+SKIPS_LAST_SLOT = (SCAN, "toy_mark(heap, object->slots, TOY_SLOTS - 1);")
+REMEMBERS_ONE_HOLDER = (BARRIER, "holder->is_marked && !heap->gray")
+REMEMBERS_ONCE = ("        object->is_gray = false;\n",
+                  "        object->is_gray = !is_full && object->slots[1] != NULL;\n")
+FORGETS_THE_LONG_LIVED = [("bool is_marked, is_gray;", "bool is_marked, is_gray, has_seen_major;"),
+                          ("object->is_marked = object->is_gray = false;",
+                           "object->has_seen_major = !(object->is_marked = object->is_gray = 0);"),
+                          (BARRIER, BARRIER + " && !holder->has_seen_major")]
+NO_EVENTS = [(" | SC_RECLAMATION,", ","), ("sc_reclaimed(object->tag);", "(void)object;")]
+
+
+def before_collecting(code):
+    return COLLECT, f"{code}\n{COLLECT}"
+
+
+def compile_command(*sources):
+    """Links a worker as the build does, with no cases but those among the sources."""
+    cache = (BUILD / "CMakeCache.txt").read_text()
+    return [re.search(r"^CMAKE_C_COMPILER:\w+=(.*)$", cache, re.M)[1], "-o", "worker",
+            f"-I{SOURCE}/harness/include", *["-fsanitize=address,undefined"] * IS_SANITIZED,
+            *map(str, sources), str(BUILD / "lib/libsweepcheck-worker.a"), "-lm"]
+
+
+class ToyTest(CommandTest):
+    def toy(self, *edits, flags=()):
+        """Builds ./worker, in place of the one before."""
+        starter = SOURCE / "harness/starter"
+        text = (starter / "adapter.c").read_text().replace(
+            '#include "toy_gc.h"', (starter / "toy_gc.h").read_text())
+        for old, new in edits:
+            self.assertIn(old, text)
+            text = text.replace(old, new)
+        (self.folder / "adapter.c").write_text(text)
+        subprocess.run(compile_command("-g", *flags, "adapter.c", "-Wl,--whole-archive",
+                                       BUILD / "lib/libsweepcheck-cases.a",
+                                       "-Wl,--no-whole-archive"), cwd=self.folder, check=True)
+        return "./worker"
+
+    def list_first_find(self, *arguments):
+        """Writes the entry that the command suggests into the file `known`."""
+        told = self.sweepcheck(*arguments, expect=1).stdout
+        entry = re.search(r"to list it +(.*)", told)[1]
+        (self.folder / "known").write_text(entry + "\n")
+        return entry
