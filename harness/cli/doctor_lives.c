@@ -48,7 +48,7 @@ void write_drop(struct probe *probe)
 
 void write_major(struct probe *probe)
 {
-    probe_add(probe, "settle; reset");
+    probe_add(probe, "settle; %sreset", probe_has(probe, SC_RECLAMATION) ? "" : "check-reuse; ");
 }
 
 void write_roots(struct probe *probe)

@@ -18,5 +18,5 @@ cd "$folder" || exit
 # Under a name without the fault option, the faulty collector's violations land in the matrix.
 cp -r cases renamed
 sed -i 's/"refgc-faulty:fault=drop-barrier"/"<b>broken<\/b>"/' renamed/results.json
-"$sweepcheck" report cases renamed search times experiments --out .
+"$sweepcheck" report cases renamed search times experiments --planted 'refgc-faulty:*' --out .
 /usr/bin/python3 "$root/harness/tests/browser/check_page.py" report.html .

@@ -68,7 +68,8 @@ def headline(results: Results, conformance: Conformance) -> Iterator[tuple[str, 
                 f" and {bugs['known-bound']:,} known"]
     if faulty := results.faults:
         caught = sum(map(is_caught, faulty.values()))
-        yield "Seeded faults", f"{caught} of {len(faulty)} caught"
+        yield "Seeded faults", (f"{caught} of {len(faulty)} caught; a fault that the suite was "
+                                "written for is no evidence of its power")
     if results.benchmarks:
         collectors, works = map(set, zip(*results.benchmarks))
         yield "Benchmarks", \
