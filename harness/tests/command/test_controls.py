@@ -57,7 +57,7 @@ class NothingChecked(ToyTest):
         self.assertEqual(case["outcome"], "inconclusive")
 
     def test_a_conservative_collector_that_leaks_one_object_in_each_major(self):
-        leak = [("    toy_sweep(heap, condemned);", "    is_due = is_full; toy_sweep(heap, condemned);"),
+        leak = [("toy_sweep(heap, condemned);", "is_due = is_full; toy_sweep(heap, condemned);"),
                 ("        } else {\n", "        } else if (is_due) { is_due = false; } else {\n"),
                 ("enum { TOY_SLOTS", "static bool is_due;\nenum { TOY_SLOTS")]
         conservative = (DECLARES, DECLARES + " | SC_CONSERVATIVE")
@@ -66,7 +66,8 @@ class NothingChecked(ToyTest):
             for command in ("run", "leak-in-every-major"), ("exhaust", "--depth", 4):
                 found = violations(self.results(*command, "-c", "./worker", "--no-shrink",
                                                 expect=status))
-                self.assertEqual({each["kind"] for each in found}, {"missed-sweep"} if status else set())
+                self.assertEqual({each["kind"] for each in found},
+                                 {"missed-sweep"} if status else set())
 
 
 class Controls(ToyTest):
@@ -119,7 +120,8 @@ class Controls(ToyTest):
     def test_a_crash_that_the_mistake_did_not_cause_is_a_violation(self):
         for deed in "crash", "crash-in-raw-store":
             with self.subTest(deed):
-                found = violations(self.results("run", "-c", doing(deed), "mocks/raw-store", expect=1))
+                found = violations(self.results("run", "-c", doing(deed), "mocks/raw-store",
+                                                expect=1))
                 self.assertEqual({each["kind"] for each in found}, {"crash"})
 
 
@@ -127,7 +129,8 @@ class FinalizerChains(ToyTest):
     def test_the_doctor_and_the_cases_catch_what_a_search_would(self):
         for options in "slots=2", "conservative=1":
             with self.subTest(options):
-                sound, slow = (f"{MOCKS}/finalizing:{options},way={way}" for way in ("at-once", "in-turn"))
+                sound, slow = (f"{MOCKS}/finalizing:{options},way={way}"
+                               for way in ("at-once", "in-turn"))
                 for command in ("doctor",), ("run", "many-finalizable-chains"):
                     self.sweepcheck(*command, "-c", sound)
                     told = self.sweepcheck(*command, "-c", slow, "--no-shrink", expect=1).stdout

@@ -13,7 +13,8 @@ RED = ("run", "-c", doing("drop-barrier"), KEEPS_CHILD)
 
 class SharedFolder(UnrulyTest):
     def check(self, expect):
-        return self.sweepcheck("report", "out", "--check", "-f", "json", "-o", "page", expect=expect)
+        return self.sweepcheck("report", "out", "--check", "-f", "json", "-o", "page",
+                               expect=expect)
 
     def test_an_error_at_start_up_takes_the_place_of_green_results(self):
         for mistake in ("-c", "./missing"), ("--thorugh",), ("-j",), ("--known-failures", "none"):
@@ -55,7 +56,8 @@ class SharedFolder(UnrulyTest):
 class Bisection(ToyTest):
     def test_only_the_violation_that_the_trace_was_saved_for_is_bad(self):
         self.toy(SKIPS_LAST_SLOT)
-        found = violations(self.results("fuzz", "-c", "./worker", "--seed", 1, "--fail-fast", expect=1))
+        found = violations(self.results("fuzz", "-c", "./worker", "--seed", 1, "--fail-fast",
+                                        expect=1))
         trace = (self.folder / "out" / found[0]["trace"]).rename(self.folder / "bug.trace")
         for edits, status in [([SKIPS_LAST_SLOT], 1), ([], 0), ([NO_BARRIER], 0),
                               ([FOLLOWS_NO_POINTERS], 125), ([before_collecting("abort();")], 125)]:
@@ -88,14 +90,16 @@ class Limits(ToyTest):
 class Reports(UnrulyTest):
     def test_inherited_settings_are_recorded_and_no_other_variables(self):
         variables = {"UNRULY_HEAP": "a b", "MALLOC_PERTURB_": "1", "A_TOKEN": "secret"}
-        told = self.sweepcheck(*RED, "--out", "out", expect=1, env={**os.environ, **variables}).stdout
+        told = self.sweepcheck(*RED, "--out", "out", expect=1,
+                               env={**os.environ, **variables}).stdout
         recorded = self.saved()["collectors"][0]["environment"]
         self.assertEqual([recorded.get(name) for name in variables], ["a b", "1", None])
         self.assertIn("UNRULY_HEAP='a b'", told)
 
     def test_a_missed_bound_is_told_apart_from_a_defect(self):
-        told = self.sweepcheck("run", "-c", "refgc-faulty:fault=ignore-external-bytes", "--no-shrink",
-                               "--variants", 1, "reported-buffers-stay-bounded", "--out", "out", expect=1).stdout
+        told = self.sweepcheck("run", "-c", "refgc-faulty:fault=ignore-external-bytes",
+                               "reported-buffers-stay-bounded", "--no-shrink", "--variants", 1,
+                               "--out", "out", expect=1).stdout
         self.assertRegex(told, r"external +1 over a bound(?s:.*)over a bound: memory-bound")
         self.assertTrue(violations(self.saved())[0]["policy"])
         self.assertNotIn("policy", self.violation("drop-barrier"))
@@ -103,7 +107,8 @@ class Reports(UnrulyTest):
 
 class Hangs(UnrulyTest):
     def test_a_hang_has_a_backtrace_and_a_short_trace(self):
-        cases = self.results("run", "-c", f"{MOCKS}/finalizing:way=deadlock", "weak", "--timeout", 0.5, expect=1)
+        cases = self.results("run", "-c", f"{MOCKS}/finalizing:way=deadlock", "weak",
+                             "--timeout", 0.5, expect=1)
         found = violations(cases)
         self.assertEqual(len({each["trace"] for each in found}), 1)
         self.assertLess(found[0]["operations"], 6)

@@ -43,8 +43,8 @@ class KnownFailures(UnrulyTest):
 
     def test_a_name_need_fit_only_one_of_the_collectors_that_share_a_list(self):
         (self.folder / "known").write_text(f"{WITNESSED} with=does=drop-barrier -- r")
-        self.sweepcheck("run", "-c", doing("drop-barrier"), "-c", "refgc", "cycles-die", KEEPS_CHILD,
-                        "--known-failures", "known")
+        self.sweepcheck("run", "-c", doing("drop-barrier"), "-c", "refgc", "cycles-die",
+                        KEEPS_CHILD, "--known-failures", "known")
 
     def test_the_suggested_entry_works_as_the_workers_own_list(self):
         (self.folder / "my worker").symlink_to(WORKER)
