@@ -69,6 +69,12 @@ static struct showing show_marking(const struct collector *collector, struct run
     return both.state >= better.state ? both : better;
 }
 
+static struct showing show_minors(const struct collector *collector, struct runner *runner)
+{
+    struct showing showing = show(collector, "old-to-young", runner);
+    return showing.state == NOT_OFFERED ? show(collector, "young-only", runner) : showing;
+}
+
 /* The first control that the trial depends on and that did not bite; else one that did. */
 static struct showing weakest_control(const struct trial *trial, struct runner *runner)
 {
@@ -76,12 +82,10 @@ static struct showing weakest_control(const struct trial *trial, struct runner *
     const struct sc_case_entry *entry = trial->definition;
     uint32_t abilities = collector->offer.abilities;
     struct showing showing = show(collector, "sweep", runner);
-    if (showing.state == SEEN && entry && abilities & SC_GENERATIONS &&
-        strcmp(entry->rule, "barrier.old-to-young") == 0) {
-        showing = show(collector, "old-to-young", runner);
-        if (showing.state == NOT_OFFERED)
-            showing = show(collector, "young-only", runner);
-    }
+    if (showing.state == SEEN &&
+        (entry ? abilities & SC_GENERATIONS && strcmp(entry->rule, "barrier.old-to-young") == 0
+               : trial->tally.minors > 0))
+        showing = show_minors(collector, runner);
     if (showing.state == SEEN && entry && trial->tally.steps && abilities & SC_NEEDS_BARRIER)
         showing = show_marking(collector, runner);
     if (showing.state == SEEN && entry && entry->needs & (SC_MOVING | SC_COMPACTION) &&
@@ -99,27 +103,43 @@ static struct sc_error tell(const struct showing *showing)
     return told;
 }
 
+/* What a case is about, and the adapter gave it no way to see; or NULL. */
+static const char *blind_spot(const struct trial *trial)
+{
+    const struct sc_case_entry *entry = trial->definition;
+    uint32_t abilities = trial->collector->offer.abilities;
+    if (entry->needs & (SC_MOVING | SC_COMPACTION) && !(abilities & SC_LOCATIONS))
+        return "without the adapter's location(), no move can be seen";
+    if (strcmp(entry->rule, "heap.intact") == 0 && trial->tally.unread)
+        return "without the adapter's payload_intact(), no damage to a payload can be seen";
+    if (strcmp(entry->rule, "sweep.garbage") == 0 && abilities & SC_RECLAMATION &&
+        !trial->tally.watched)
+        return "all of its objects are SC_UNWATCHED, so no leak can be seen";
+    return NULL;
+}
+
 void controls_review(struct trial *trial, struct runner *runner)
 {
+    const struct sc_case_entry *entry = trial->definition;
     if (trial->outcome != OUTCOME_PASS)
         return;
     struct showing showing = weakest_control(trial, runner);
     if (showing.state != SEEN) {
         trial->lacks_control = showing.state == NOT_OFFERED;
         trial_end(trial, OUTCOME_INCONCLUSIVE, tell(&showing).text);
-    } else if (trial->definition && trial->definition->needs & (SC_MOVING | SC_COMPACTION) &&
-               !trial->tally.moves) {
-        trial->lacks_control = !(trial->collector->offer.abilities & SC_LOCATIONS);
-        trial_end(trial, OUTCOME_INCONCLUSIVE,
-                  trial->lacks_control ? "without the adapter's location(), no move can be seen"
-                                       : "no object moved");
+    } else if (entry && blind_spot(trial)) {
+        trial->lacks_control = true;
+        trial_end(trial, OUTCOME_INCONCLUSIVE, blind_spot(trial));
+    } else if (entry && entry->needs & (SC_MOVING | SC_COMPACTION) && !trial->tally.moves) {
+        trial_end(trial, OUTCOME_INCONCLUSIVE, "no object moved");
     }
 }
 
-struct sc_error controls_doubt_sweep(const struct collector *collector)
+struct sc_error controls_doubt(const struct collector *collector, bool ran_minors)
 {
     struct runner *runner = runner_new();
-    struct showing showing = show(collector, "sweep", runner);
+    struct showing showing = weakest_control(
+        &(struct trial){.collector = collector, .tally.minors = ran_minors}, runner);
     runner_free(runner);
     return tell(&showing);
 }

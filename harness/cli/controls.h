@@ -8,7 +8,7 @@
 
 /* Makes a pass inconclusive if a control is lacking. It uses the runner for jobs of its own. */
 void controls_review(struct trial *trial, struct runner *runner);
-/* For a search: why the harness cannot see this collector reclaim anything; or empty. */
-struct sc_error controls_doubt_sweep(const struct collector *collector);
+/* For programs that are no case: why the harness would not see their losses; or empty. */
+struct sc_error controls_doubt(const struct collector *collector, bool ran_minors);
 
 #endif

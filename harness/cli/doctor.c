@@ -2,6 +2,7 @@
 #include "cli/doctor.h"
 
 #include "cli/commands.h"
+#include "cli/controls.h"
 #include "cli/doctor_checks.h"
 #include "cli/pool.h"
 #include "cli/process.h"
@@ -11,7 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { EXTRA_MAJORS = 8, LABEL_WIDTH = 9, TEXT_WIDTH = 90 };
+enum { MOST_CHECKS = 1000, EXTRA_MAJORS = 8, LABEL_WIDTH = 9, TEXT_WIDTH = 90 };
 
 static const struct subject_kind {
     enum sc_name_kind names;
@@ -249,14 +250,26 @@ static void print_exam(const struct exam *exam)
 static struct exam begin_exam(struct runner *runner, const struct collector *collector, size_t task,
                               const struct check *check)
 {
-    enum { MOST_CHECKS = 1000 };
     /* In the results, after any cases. */
-    size_t order = SIZE_MAX / 2 + task * MOST_CHECKS + (size_t)(check - doctor_checks);
+    size_t order = SIZE_MAX / 2 + task * MOST_CHECKS +
+                   (check == &doctor_controls ? MOST_CHECKS - 1 : (size_t)(check - doctor_checks));
     return (struct exam){.check = check,
                          .runner = runner,
                          .trial = {.collector = collector,
                                    .origin = {.name = check->name, .is_case = true},
                                    .order = order}};
+}
+
+/* The checks take a collection at its word. The controls look at what it did. */
+static bool check_controls(struct runner *runner, const struct collector *collector, size_t task)
+{
+    struct exam exam = begin_exam(runner, collector, task, &doctor_controls);
+    struct sc_error doubt = controls_doubt(collector, collector->offer.abilities & SC_GENERATIONS);
+    exam.trial.tally = (struct sc_tally){.variants = exam.checked = 1, .is_complete = true};
+    exam.mistakes = *doubt.text != '\0';
+    trial_end(&exam.trial, exam.mistakes ? OUTCOME_FAIL : OUTCOME_PASS, doubt.text);
+    print_exam(&exam);
+    return !exam.mistakes;
 }
 
 /* Returns the number of mistakes. */
@@ -280,6 +293,7 @@ static unsigned check_fully(struct runner *runner, const struct collector *colle
             break;
         }
     }
+    mistakes += !mistakes && !check_controls(runner, collector, task);
     putchar('\n');
     return mistakes;
 }

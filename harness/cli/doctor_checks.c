@@ -5,6 +5,13 @@ const struct check doctor_leftovers = {
     .fix = "Once every register is dropped, nothing else may refer to an object. Look for a "
            "temporary, a stack slot or a cache in the adapter, or let go of it in reset()."};
 
+const struct check doctor_controls = {
+    "doctor/controls", .claim = "Collections do what they say",
+    .mistake = "A collection does not do what it says",
+    .fix =
+        "A major must free garbage. A minor must free young garbage and leave old garbage alone; "
+        "or return what really ran, or do not declare SC_GENERATIONS."};
+
 const struct check doctor_checks[] = {
     {"doctor/allocate", write_shape, 0, EACH_SHAPE, NO_LOSS, QUICK | GATE | NO_COLLECTION,
      .claim = "New objects read back their ids and are empty",

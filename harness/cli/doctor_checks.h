@@ -39,5 +39,7 @@ struct check {
 extern const struct check doctor_checks[];
 /* Stands in for any check whose garbage outlived its program. */
 extern const struct check doctor_leftovers;
+/* Comes last, and has no program of its own. */
+extern const struct check doctor_controls;
 
 #endif

@@ -213,6 +213,8 @@ struct amounts amounts_of(const struct incident *incident)
     of[COLLECTIONS] = incident->collections;
     SC_EACH (op, &incident->ops) {
         of[STORES] += sc_op_is_store(op);
+        amounts.has_self_store |= op->kind == SC_OP_STORE && op->value == op->reg;
+        amounts.has_clearing |= op->kind == SC_OP_STORE && op->value == SC_NIL;
         if (strchr(sc_op_forms[op->kind].operands, '@') && op->slot > 0)
             of[HIGHEST_SLOT] = MAX(of[HIGHEST_SLOT], (uint64_t)op->slot);
         if (!sc_op_allocates(op))
@@ -241,6 +243,13 @@ bool amounts_are_reduced(const struct amounts *shrunk, const struct amounts *who
 {
     return amounts_are_simpler(shrunk, whole) || shrunk->of[COLLECTIONS] < whole->of[COLLECTIONS] ||
            shrunk->of[HIGHEST_SLOT] < whole->of[HIGHEST_SLOT];
+}
+
+bool amounts_lack_oddity(const struct amounts *found, const struct amounts *witnessed)
+{
+    return found->has_self_store < witnessed->has_self_store ||
+           found->has_clearing < witnessed->has_clearing ||
+           found->of[HIGHEST_SLOT] < witnessed->of[HIGHEST_SLOT];
 }
 
 bool amounts_are_far_greater(const struct amounts *found, const struct amounts *witnessed)

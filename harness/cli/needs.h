@@ -33,6 +33,7 @@ enum amount {
 };
 struct amounts {
     uint64_t of[AMOUNTS];
+    bool has_self_store, has_clearing;
 };
 struct amounts amounts_of(const struct incident *incident);
 /* Whether it gets by with under half of something, or with less of something and no more of
@@ -41,6 +42,9 @@ struct amounts amounts_of(const struct incident *incident);
 bool amounts_are_simpler(const struct amounts *found, const struct amounts *witnessed);
 /* For two forms of one program, whose slots and collections can be compared exactly. */
 bool amounts_are_reduced(const struct amounts *shrunk, const struct amounts *whole);
+/* Whether it does without something odd that a minimal witness could not do without: a store of an
+ * object into itself, a store that empties a slot, or a slot that high. */
+bool amounts_lack_oddity(const struct amounts *found, const struct amounts *witnessed);
 bool amounts_are_far_greater(const struct amounts *found, const struct amounts *witnessed);
 
 #endif

@@ -53,6 +53,7 @@ static uint64_t account(struct search *search, const struct runner *runner,
         after.expected_losses - before->expected_losses + (blame == BLAME_PROGRAM);
     search->operations += after.operations - before->operations;
     search->collections += after.collections - before->collections;
+    search->ran_minors |= after.minors > 0;
     search->cpu_s += runner->ending.cpu_s;
     search->searched_s += runner->ending.wall_s;
     if (blame == BLAME_COLLECTOR && search->failures++ == 0)
@@ -133,7 +134,7 @@ static void review(const struct search *search)
     ledger_note_judged(search->collector, NULL);
     if (search->failures > search->known_failures)
         return;
-    struct sc_error doubt = controls_doubt_sweep(search->collector);
+    struct sc_error doubt = controls_doubt(search->collector, search->ran_minors);
     if (search->conclusive * MOST_PROGRAMS_FOR_A_VERDICT < search->programs)
         ledger_note_untested("only %lu of %lu programs were conclusive on %s: %s",
                              search->conclusive, search->programs, name,

@@ -71,13 +71,17 @@ static const char *difference(const struct known_entry *entry, const struct inci
         return NULL;
     if (shrinkage->is_minimal && amounts_are_far_greater(&amounts, &witness->amounts))
         return "it takes far more stores than the witness of";
-    /* A witness alone vouches for one signature. Stated needs are its author's word for the rest.
-     */
-    if (entry->has_stated_needs || incident->finding.signature.kind != witness->signature.kind ||
-        (signature_equals(&incident->finding.signature, &witness->signature) &&
-         strcmp(incident->finding.rule, witness->rule) == 0))
+    /* A witness alone vouches for one symptom. Stated needs are its author's word for the rest. */
+    if (entry->has_stated_needs || incident->finding.signature.kind != witness->signature.kind)
         return NULL;
-    return "it has another signature or rule than the witness of";
+    if (!signature_equals(&incident->finding.signature, &witness->signature) ||
+        strcmp(incident->finding.rule, witness->rule) != 0)
+        return "it has another signature or rule than the witness of";
+    if (!incident->is_hang_or_limit && incident->wait_status != witness->wait_status)
+        return "the worker dies in another way than in the witness of";
+    return amounts_lack_oddity(&amounts, &witness->amounts)
+               ? "it does without the slot, or the kind of store, in the witness of"
+               : NULL;
 }
 
 static struct triage shrink_and_compare(const candidates *entries, struct runner *runner,

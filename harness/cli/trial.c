@@ -187,7 +187,8 @@ void trial_close(const struct trial *trial)
 {
     if (trial->outcome == OUTCOME_PASS || trial->outcome == OUTCOME_FAIL)
         ledger_note_judged(trial->collector, trial->origin.name);
-    if (trial->outcome == OUTCOME_INCONCLUSIVE && options.is_strict)
+    if (trial->outcome == OUTCOME_INCONCLUSIVE &&
+        (options.is_strict || (process_is_bisecting() && !trial->definition)))
         ledger_note_untested("%s was inconclusive on %s: %s", trial->origin.name,
                              trial->collector->spec, trial->reason);
 }

@@ -42,6 +42,27 @@ bool witness_read(struct witness *witness, const struct sc_offer *offer, const c
     return is_read;
 }
 
+/* A shrunk trace may store an object into itself only to save an allocation. */
+static bool needs_self_store(const struct witness *witness, struct runner *runner,
+                             const struct collector *collector)
+{
+    sc_ops twin = {0};
+    SC_EACH (original, &witness->ops) {
+        struct sc_op op = *original;
+        if (op.kind == SC_OP_STORE && op.value == op.reg) {
+            op.value = SC_LAST_REGISTER;
+            sc_push(&twin, (struct sc_op){.kind = SC_OP_NEW,
+                                          .value = op.value,
+                                          .count = collector->offer.shapes[0].min_elements});
+        }
+        sc_push(&twin, op);
+    }
+    runner_begin_replay(runner, collector, &twin);
+    bool passes = incident_blame(runner_run(runner)) != BLAME_COLLECTOR;
+    free(twin.items);
+    return passes;
+}
+
 static void try_once(struct witness *witness, struct runner *runner,
                      const struct collector *collector, uint32_t kinds)
 {
@@ -60,6 +81,7 @@ static void try_once(struct witness *witness, struct runner *runner,
     sc_set_text(witness->rule, "%s", met.finding.rule);
     witness->amounts = amounts_of(&met);
     witness->hang_place = met.hang.place;
+    witness->wait_status = met.wait_status;
     /* One that fails before its last operation has met some other, simpler defect. */
     bool is_at_end = ending->progress.started + SC_ENDING_OPS >= witness->ops.count;
     witness->problem[0] = '\0';
@@ -70,6 +92,8 @@ static void try_once(struct witness *witness, struct runner *runner,
              !met.is_hang_or_limit && met.finding.signature.kind != SC_MEMORY_BOUND &&
              shrink_goes_further(runner, &met))
         sc_set_text(witness->problem, "can be made simpler");
+    if (witness->must_be_minimal && witness->amounts.has_self_store && !met.is_hang_or_limit)
+        witness->amounts.has_self_store = needs_self_store(witness, runner, collector);
     incident_free(&met);
 }
 

@@ -13,6 +13,7 @@ struct witness {
     sc_name rule;
     struct amounts amounts;
     unsigned hang_place;
+    int wait_status;
 };
 
 /* From operations between semicolons. Cuts the text up. */

@@ -112,7 +112,9 @@ struct sc_progress {
 
 /* One job's totals, over all the workers that it takes. */
 struct sc_tally {
-    uint64_t operations, collections, steps, compactions;
+    uint64_t operations, collections, minors, steps, compactions;
+    uint64_t watched;  /* objects whose reclamation the adapter would report */
+    uint64_t unread;   /* payloads that an audit had no way to check */
     uint64_t refusals; /* allocations that failed */
     uint64_t moves;    /* of objects, as far as they were watched */
     uint32_t variants; /* begun, less those that did not apply */

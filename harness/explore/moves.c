@@ -155,7 +155,8 @@ static void add_pair(struct sc_op pair)
 /* Or concatenations would double a size for ever, and a crowd would grow one with each member. */
 static bool grows_too_large(const struct sc_op *op, uint32_t size)
 {
-    uint32_t added = op->kind == SC_OP_CONCAT
+    size = op->kind == SC_OP_REPLACE ? 0 : size;
+    uint32_t added = op->kind == SC_OP_CONCAT || op->kind == SC_OP_REPLACE
                          ? sc_model_at(model, sc_in_register(op->source))->size
                          : op->kind == SC_OP_APPEND || op->kind == SC_OP_INSERT;
     return added && size + added > 2 * sc_mix_now.most_elements + 32;

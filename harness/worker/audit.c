@@ -43,6 +43,7 @@ static void check_payload(unsigned reg)
 {
     sc_object object = sc_in_register(reg);
     uint32_t bytes = sc_model_at(model, object)->payload_bytes;
+    sc_worker.channel->tally.unread += bytes && !sc_worker.adapter.payload_intact;
     if (bytes && sc_worker.adapter.payload_intact &&
         !sc_worker.adapter.payload_intact(sc_worker.context, reg, sc_id_of(object), bytes))
         sc_handle_fault(&(struct sc_fault){.kind = SC_CORRUPTION,

@@ -56,6 +56,7 @@ static void watch_minor(bool had_new_garbage, bool has_reclaimed)
 
 static enum sc_collection call_collect(enum sc_request request)
 {
+    sc_worker.channel->tally.minors += request == SC_COLLECT_MINOR;
     sc_worker.channel->tally.steps += request == SC_COLLECT_STEP;
     sc_worker.channel->tally.compactions += request == SC_COLLECT_COMPACT;
     bool had_new_garbage = request == SC_COLLECT_MINOR && has_new_garbage();
@@ -119,12 +120,15 @@ static void collect_fully(enum sc_request request, bool runs_finalizers)
 void sc_run_collections(enum sc_request request, uint32_t times)
 {
     for (uint32_t time = 0; time < times; time++) {
+        bool is_other = false;
         if (request == SC_COLLECT_MAJOR || request == SC_COLLECT_COMPACT)
             collect_fully(request, false);
-        else if (collect(request) != SC_RAN_MINOR && request == SC_COLLECT_MINOR)
-            sc_set_inconclusive("a minor collection ran as something else");
+        else
+            is_other = collect(request) != SC_RAN_MINOR && request == SC_COLLECT_MINOR;
         if (program->last_collection == SC_RAN_NOTHING)
             sc_set_inconclusive("a collection did not run");
+        else if (is_other)
+            sc_set_inconclusive("a minor collection ran as something else");
     }
 }
 

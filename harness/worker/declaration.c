@@ -147,9 +147,13 @@ static uint32_t capabilities(const struct sc_adapter *adapter)
 static void check_calls(const struct sc_adapter *adapter)
 {
     static const char missing[] = "is missing, and other declarations need it";
-    uint32_t traits = 0;
-    for (unsigned shape = 0; shape < sc_offer_count(offer, SC_SHAPE_NAMES); shape++)
+    uint32_t traits = 0, common_traits = UINT32_MAX;
+    for (unsigned shape = 0; shape < sc_offer_count(offer, SC_SHAPE_NAMES); shape++) {
         traits |= offer->shapes[shape].traits;
+        common_traits &= offer->shapes[shape].traits;
+    }
+    require(!(adapter->declares & SC_RECLAMATION && common_traits & SC_UNWATCHED), "SC_RECLAMATION",
+            "is declared, yet every shape is SC_UNWATCHED");
     require(adapter->allocate && adapter->store && adapter->load && adapter->drop &&
                 adapter->collect,
             offer->collector, "must supply allocate, store, load, drop and collect");

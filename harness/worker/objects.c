@@ -32,6 +32,7 @@ bool sc_allocate(unsigned to, unsigned shape, uint32_t elements, uint32_t bytes)
     sc_model_at(model, object)->payload_bytes = bytes;
     sc_worker.channel->progress.harness_bytes = sc_harness_bytes();
     sc_worker.program.allocated[shape]++;
+    sc_worker.channel->tally.watched += !(sc_worker.offer.shapes[shape].traits & SC_UNWATCHED);
     struct sc_allocation allocation = {to, sc_id_of(object), shape, elements, bytes};
     if (!adapter->allocate(sc_worker.context, &allocation)) {
         sc_model_at(model, object)->flags |= SC_IS_STILLBORN | SC_IS_RECLAIMED;

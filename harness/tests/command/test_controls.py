@@ -49,6 +49,41 @@ class NothingChecked(ToyTest):
                 told = self.sweepcheck(*FUZZ, "-c", "./worker", expect=1).stdout
                 self.assertRegex(told, r"\n  \d+ conclusive;(?s:.*)only \d+ of 400 programs")
 
+    def test_one_whose_minor_is_a_stub_or_a_major_in_disguise(self):
+        trace = self.write_trace("new r0 object 1", "minor")
+        for minor in "", "toy_collect(heap, true);":
+            self.toy(NO_BARRIER, before_collecting(
+                f"if (request == SC_COLLECT_MINOR) {{ {minor} return SC_RAN_MINOR; }}"))
+            for command in FUZZ, ("exhaust", "--depth", 3), ("doctor",), ("replay", trace):
+                with self.subTest(minor, command=command[0]):
+                    self.assertIn("young-only",
+                                  self.sweepcheck(*command, "-c", "./worker", expect=1).stdout)
+            self.sweepcheck("replay", "--bisect", "-c", "./worker", trace, expect=125)
+
+    def test_a_bisection_with_one_inconclusive_trace_among_others(self):
+        self.toy()
+        self.write_trace("new r0 object 1", "major", name="sound.trace")
+        self.sweepcheck("replay", "--bisect", "-c", "./worker", ".")
+        self.write_trace("new r0 object 1", "major", "expect-young r0", name="vague.trace")
+        self.sweepcheck("replay", "--bisect", "-c", "./worker", ".", expect=125)
+
+    def test_what_the_adapter_gives_no_way_to_see(self):
+        def with_shapes(*flags):
+            self.toy((".allocate = allocate,", ".allocate = allocate, .shapes = (struct sc_shape[]){"
+                      + "".join(f'{{.name = "s{number}", .max_elements = 8, .flags = {each}}}, '
+                                for number, each in enumerate(flags)) + "{0}},"))
+
+        def reasons(family):
+            return str([case["reason"] for case in self.results("run", "-c", "./worker", family)
+                        ["cases"] if case["outcome"] == "inconclusive"])
+
+        with_shapes("SC_PAYLOAD")
+        self.assertIn("payload_intact", reasons("barrier"))
+        with_shapes("SC_UNWATCHED", 0)
+        self.assertIn("SC_UNWATCHED", reasons("reclaim"))
+        with_shapes("SC_UNWATCHED")
+        self.assertIn("every shape", self.sweepcheck("run", "-c", "./worker", expect=2).stderr)
+
     def test_most_variants_must_be_conclusive(self):
         self.toy(before_collecting(
             "static int n; if (request == SC_COLLECT_MINOR && ++n > 12) return SC_RAN_NOTHING;"))

@@ -7,7 +7,7 @@ import shutil
 import unittest
 from collections import namedtuple
 
-from support import BUILD, SOURCE, WORKERS, InstalledTest
+from support import BUILD, MOCKS, SOURCE, WORKERS, InstalledTest
 
 IS_LONG = "SWEEPCHECK_LONG" in os.environ
 
@@ -23,6 +23,8 @@ NOT_RUN = {
     "on: [push": "needs GitHub; test_shards.py runs its sweepcheck commands",
     "stages: ": "needs GitLab; likewise",
     "rustc ": "scripts/long/packages.sh runs it",
+    "KIND[,KIND...]": "is a form, and no example",
+    "premature-sweep,finalizer needs=": "leaves out its witness",
     "clang -g": "scripts/long/libfuzzer.sh runs it",
 }
 
@@ -125,7 +127,7 @@ class Blocks(InstalledTest):
         for pattern, runner in (("sh\n", self.run_commands), ("c\n.*SC_CASE", self.run_case),
                                 ("c\n", self.compile_fragment),
                                 ("\nsweepcheck-trace", self.replay_trace),
-                                ("\n# KIND", self.read_known_failures),
+                                ("\npremature-sweep witness=", self.read_known_failures),
                                 ("\npremature-sweep ", self.compare_report)):
             if re.match(pattern, f"{block.language}\n{block.text}", re.S):
                 return runner
@@ -167,9 +169,8 @@ class Blocks(InstalledTest):
         self.sweepcheck("replay", "example.trace")
 
     def read_known_failures(self, block):
-        self.need("lua")
         (self.folder / "known").write_text(block.text)
-        self.sweepcheck("run", "-c", "lua", "--known-failures", "known", "cycles-die")
+        self.sweepcheck("run", "-c", MOCKS / "five_calls", "--known-failures", "known", "deep-list")
 
     def compare_report(self, block):
         self.need("refgc-faulty")

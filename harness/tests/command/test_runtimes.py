@@ -101,3 +101,7 @@ class Mruby(RuntimeTest):
     def test_hash_replace_has_no_barrier(self):
         self.assertEqual(self.signatures("mruby", "3.1.0", "barrier/contents-taken-over"),
                          {("premature-sweep", "hash", "element")})
+
+    def test_a_crowd_whose_members_copy_each_other_stays_small(self):
+        self.sweepcheck("fuzz", "-c", "mruby", "--seed", 1416320200, "--shard", "142/1000",
+                        "--programs", 80000, "--memory-limit", "512M")

@@ -37,6 +37,33 @@ class Toy(ToyTest):
         self.assertIn(False, [each["known"] for each in violations(results)])
         self.assertEqual(results["stale"], [])
 
+    def test_a_bug_with_the_same_signature_is_not_taken_for_the_listed_one(self):
+        def on_store(condition, action):
+            barrier = "toy_write_barrier(heap, registers[store->holder]);"
+            return barrier, f"if ({condition}) {{ {action}; }} {barrier}"
+
+        to_itself = "registers[store->holder] == registers[store->value]"
+        clears_old = "registers[store->holder]->is_marked && !registers[store->value]"
+        pairs = {
+            "signal": (on_store(to_itself, "abort()"), on_store(clears_old, "__builtin_trap()"),
+                       ["new r0 object 1", "major", "store r0 0 nil via store"]),
+            "self": (on_store(to_itself, "abort()"), on_store(clears_old, "abort()"),
+                     ["new r0 object 1", "major", "store r0 0 nil via store"]),
+            "slot": (on_store("store->slot == 2", "return true"),
+                     ("        object->is_gray = false;\n",
+                      "        object->is_gray = !is_full && object->slots[0] != NULL;\n"),
+                     ["new r0 object 1", "minor", *2 * [
+                         "new r1 object", "store r0 0 r1 via store", "drop r1", "minor"]]),
+        }
+        for name, (listed, other, program) in pairs.items():
+            with self.subTest(name):
+                self.toy(listed)
+                self.list_first_find(*fuzz(1), "--fail-fast")
+                self.toy(listed, other)
+                results = self.results("replay", "-c", "./worker", self.write_trace(*program),
+                                       *LISTED, expect=1)
+                self.assertEqual([each["known"] for each in violations(results)], [False])
+
     def test_an_entry_whose_witness_passes_is_stale_where_it_is_confirmed(self):
         self.toy(SKIPS_LAST_SLOT)
         entry = self.list_first_find(*fuzz(1), "--fail-fast")
