@@ -30,7 +30,7 @@ install(FILES "${PROJECT_BINARY_DIR}/installed.pc" DESTINATION lib/pkgconfig REN
 # What `init` copies, and the workloads that are compiled against an adapter's native header.
 file(GLOB_RECURSE shared CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/harness"
      harness/starter/* harness/workloads/*.h harness/workloads/programs/*.c
-     harness/workloads/native.cmake harness/common/*.h)
+     harness/workloads/native.cmake harness/base/*.h)
 foreach(name IN LISTS shared)
   cmake_path(GET name PARENT_PATH folder)
   configure_file(harness/${name} share/sweepcheck/${name} COPYONLY)

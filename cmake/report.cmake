@@ -22,5 +22,5 @@ if(NOT SWEEPCHECK_REPORT_PYTHON)
   endforeach()
   set(SWEEPCHECK_REPORT_PYTHON "${chosen}" CACHE FILEPATH "The Python that makes reports" FORCE)
 endif()
-set_source_files_properties(report.c PROPERTIES
+set_source_files_properties(commands/report.c PROPERTIES
   COMPILE_DEFINITIONS "SWEEPCHECK_PYTHON=\"${SWEEPCHECK_REPORT_PYTHON}\"")

@@ -8,15 +8,13 @@ function(sweepcheck_sources variable)
   set(${variable} ${sources} PARENT_SCOPE)
 endfunction()
 
-sweepcheck_sources(sources common)
+# What the worker and the supervisor share.
+sweepcheck_sources(sources base trace model)
 add_library(sweepcheck-common OBJECT ${sources})
 
-sweepcheck_sources(sources model)
-add_library(sweepcheck-model OBJECT ${sources})
-
-sweepcheck_sources(sources worker explore)
+sweepcheck_sources(sources engine sources sources/* worker)
 add_library(sweepcheck-worker STATIC ${sources} ../cases/controls.c
-  $<TARGET_OBJECTS:sweepcheck-common> $<TARGET_OBJECTS:sweepcheck-model>)
+  $<TARGET_OBJECTS:sweepcheck-common>)
 
 # What an adapter links with. Nothing refers to a case, so the linker has to be told to keep them.
 add_library(sweepcheck-harness INTERFACE)
@@ -26,7 +24,7 @@ target_include_directories(sweepcheck-harness INTERFACE
 target_link_libraries(sweepcheck-harness INTERFACE
   -Wl,--whole-archive sweepcheck-cases -Wl,--no-whole-archive sweepcheck-worker)
 
-file(GLOB parts CONFIGURE_DEPENDS cli/CMakeLists.txt workloads/CMakeLists.txt)
+file(GLOB parts CONFIGURE_DEPENDS supervisor/CMakeLists.txt workloads/CMakeLists.txt)
 file(GLOB adapters CONFIGURE_DEPENDS adapters/*/CMakeLists.txt)
 foreach(listfile IN LISTS parts adapters)
   cmake_path(GET listfile PARENT_PATH folder)

@@ -8,10 +8,12 @@ void sc_model_reset(struct sc_model *model, const struct sc_offer *offer)
 {
     model->offer = offer;
     model->objects.count = model->edges.count = model->holds.count = 0;
-    model->running.count = model->anchored.count = model->finalizable.count = 0;
+    model->thread.running.count = model->anchored.count = model->finalizable.count = 0;
     model->active.count = model->doomed.count = model->suspects.count = model->lost.count = 0;
     model->search.waiters.count = model->proven.count = 0;
-    model->free_hold = 0;
+    model->announced.count = model->collection_times.count = 0;
+    model->program = (struct sc_program){.declares = offer->abilities};
+    model->thread.amendable.made_at = model->free_hold = 0;
     model->is_lawless = model->is_stale = false;
     memset(model->registers, 0, sizeof model->registers);
     /* Index 0 of each pool stands for "none". */
@@ -20,15 +22,49 @@ void sc_model_reset(struct sc_model *model, const struct sc_offer *offer)
     sc_push(&model->holds, (struct sc_model_hold){0});
 }
 
+void sc_model_next_program(struct sc_model *model)
+{
+    struct sc_history *history = &model->history;
+    if (sc_model_declares(model, SC_BUFFER_TOTAL))
+        history->reported_bytes += sc_model_unreclaimed_reports(model);
+    history->id_base += (sc_id)model->objects.count;
+    if (history->id_base > SC_FILLER_ID / 2) { /* only libFuzzer keeps a worker this long */
+        history->id_base = 0;
+        history->leftovers.count = 0;
+        history->has_reused_ids = true;
+    }
+    sc_model_reset(model, model->offer);
+}
+
+int64_t sc_model_unreclaimed_reports(const struct sc_model *model)
+{
+    int64_t bytes = 0;
+    SC_EACH (object, &model->objects)
+        bytes += object->flags & SC_IS_RECLAIMED ? 0 : object->reported_bytes;
+    return bytes;
+}
+
 void sc_model_free(struct sc_model *model)
 {
-    void *arrays[] = {model->objects.items,         model->edges.items,
-                      model->holds.items,           model->running.items,
-                      model->anchored.items,        model->finalizable.items,
-                      model->active.items,          model->doomed.items,
-                      model->suspects.items,        model->lost.items,
-                      model->search.visits.items,   model->search.waiters.items,
-                      model->search.doubtful.items, model->proven.items};
+    void *arrays[] = {model->objects.items,
+                      model->edges.items,
+                      model->holds.items,
+                      model->thread.running.items,
+                      model->anchored.items,
+                      model->finalizable.items,
+                      model->active.items,
+                      model->doomed.items,
+                      model->suspects.items,
+                      model->lost.items,
+                      model->search.visits.items,
+                      model->search.waiters.items,
+                      model->search.doubtful.items,
+                      model->proven.items,
+                      model->announced.items,
+                      model->collection_times.items,
+                      model->reclaimed.items,
+                      model->finalized.items,
+                      model->history.leftovers.items};
     for (size_t i = 0; i < SC_COUNT(arrays); i++)
         free(arrays[i]);
     *model = (struct sc_model){0};
@@ -73,6 +109,7 @@ sc_object sc_model_new(struct sc_model *model, unsigned shape, uint32_t elements
                                  .flags = kind->traits & SC_UNPROTECTED ? SC_IS_UNPROTECTED : 0,
                              });
     sc_push(&model->active, object);
+    model->program.allocated[shape]++;
     return object;
 }
 
@@ -140,6 +177,28 @@ static void copy(struct sc_model *model, sc_object holder, uint32_t to, sc_objec
         sc_object target = sc_model_edge(model, source, named + from + i)->target;
         sc_model_set_slot(model, holder, named + to + i, target);
     }
+}
+
+struct sc_store sc_model_store_of(const struct sc_model *model, const struct sc_op *op)
+{
+    sc_object holder = model->registers[op->reg];
+    const struct sc_offer_shape *shape = sc_model_shape(model, holder);
+    struct sc_store store = {
+        .path = op->name,
+        .holder = op->reg,
+        .shape = sc_model_at(model, holder)->shape,
+        .size = sc_model_at(model, holder)->size,
+        .slot = sc_slot_number(shape, (uint32_t)sc_slot_index(shape, op->slot)),
+        .value = op->value,
+        .source = op->source,
+        .from = op->amount,
+        .count = op->count,
+    };
+    if (op->kind == SC_OP_APPEND || op->kind == SC_OP_CONCAT)
+        store.slot = (int32_t)store.size;
+    if (op->kind == SC_OP_CONCAT || op->kind == SC_OP_REPLACE)
+        store.count = sc_model_at(model, model->registers[op->source])->size;
+    return store;
 }
 
 void sc_model_store(struct sc_model *model, const struct sc_store *store)
@@ -228,14 +287,14 @@ void sc_model_resume(struct sc_model *model, sc_object coroutine)
         sc_push(&model->anchored, coroutine);
     }
     refer(model, coroutine);
-    sc_push(&model->running, coroutine);
+    sc_push(&model->thread.running, coroutine);
     sc_model_at(model, coroutine)->flags |= SC_IS_STARTED | SC_IS_RUNNING;
     model->is_lawless |= sc_model_shape(model, coroutine)->traits & SC_UNREGISTERED_STACK;
 }
 
 void sc_model_suspend(struct sc_model *model, bool is_finished)
 {
-    sc_object coroutine = model->running.items[--model->running.count];
+    sc_object coroutine = model->thread.running.items[--model->thread.running.count];
     sc_model_at(model, coroutine)->flags ^= SC_IS_RUNNING | (is_finished ? SC_IS_FINISHED : 0);
     unrefer(model, coroutine);
     if (is_finished && has_rooted_stack(model, coroutine))

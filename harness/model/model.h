@@ -1,5 +1,5 @@
 /* The shadow heap: the harness's own picture of what the program has built, and the verdicts that
- * follow from it. It does no I/O and knows no collector.
+ * follow from it, which judge.h declares. It does no I/O and knows no collector.
  *
  * Reachability is worked out lazily. It only ever grows by a weak load or a resurrection, and the
  * model looks at all that those can affect, just before and just after. So an object whose state is
@@ -7,9 +7,8 @@
 #ifndef SC_MODEL_H
 #define SC_MODEL_H
 
-#include "common/array.h"
-#include "common/offer.h"
-#include "common/violation.h"
+#include "trace/paths.h"
+#include "trace/violation.h"
 
 /* Objects count from 1. As a target 0 is "empty", and as a stack it is the main one. */
 typedef uint32_t sc_object;
@@ -102,6 +101,71 @@ struct sc_search {
     SC_ARRAY(struct sc_waiter) waiters, doubtful; /* ephemerons: key unseen; perhaps cleared */
 };
 
+/* A disagreement between the collector and the model. */
+struct sc_fault {
+    enum sc_violation kind;
+    const char *rule;  /* NULL for a loss, whose rule depends on how the object was held */
+    char what[256];    /* completes a sentence that starts with the object, if it has one */
+    char reading[64];  /* what a load gave in its place; or empty */
+    bool has_object;   /* which is 0 for an empty slot or register */
+    bool is_excusable; /* by a mistake of the program's */
+    sc_object object;
+    sc_object holder; /* with `index`, the slot that was being read; else 0 */
+    uint32_t index;
+    uint32_t count, subgraphs; /* of all that is overdue */
+};
+
+/* A store without its barrier. */
+struct sc_raw_store {
+    sc_object holder, child;
+    uint32_t index, made_at;
+};
+
+/* Since automatic collection was turned on. */
+struct sc_memory_window {
+    bool is_open;
+    sc_object first_object;
+    uint64_t start_rss, peak_rss;
+    uint64_t made_bytes, buffer_bytes, unreported_bytes, made_at_last_sample, peak_live_bytes;
+    uint64_t made_at_last_search, live_at_last_search, searched_objects;
+};
+
+/* What is known of the program apart from its heap. Each reset clears it. */
+struct sc_program {
+    uint32_t declares; /* the abilities, as the present mode has them */
+    uint32_t mode, heap_limit;
+    bool is_verifying, is_failure_injected, is_ending;
+    uint32_t allocated[SC_MAX_SHAPES];
+    /* The collector chose an outcome, such as an empty weak slot, that later operations may not
+     * expect. Those that no longer apply are then passed over. */
+    bool has_diverged;
+    char doubt[128]; /* why it is inconclusive; or empty */
+    /* Each has a bit for each enum sc_control. A mistake is a control that could harm the heap. */
+    uint32_t mistakes, controls_run, controls_seen;
+    enum sc_collection last_collection;
+    uint32_t stored_at, collected_at, objects_at_collection;
+    struct sc_raw_store unannounced; /* which a verifier must flag, until something could hide it */
+    struct sc_memory_window window;
+};
+
+/* What belongs to one mutator thread, rather than to the heap. */
+struct sc_model_thread {
+    sc_objects running;            /* coroutines, innermost last */
+    enum sc_collection collection; /* the latest to run in its present operation */
+    /* Its latest raw store, which a barrier may yet follow, and how things stood before that. */
+    struct sc_raw_store amendable;
+    uint32_t earlier_mistakes, earlier_controls;
+};
+
+/* What outlasts a program. */
+struct sc_history {
+    sc_id id_base; /* an object's id, less its number in this program */
+    bool has_reused_ids, has_run_major, has_minor_reclaimed;
+    uint32_t barren_minors; /* in a row, that left new garbage and reclaimed nothing */
+    int64_t reported_bytes; /* by earlier programs' objects that were never reclaimed */
+    sc_objects leftovers;   /* the ids of earlier programs' garbage that stale words have kept */
+};
+
 struct sc_model {
     const struct sc_offer *offer;
     uint32_t now, majors;
@@ -110,7 +174,6 @@ struct sc_model {
     SC_ARRAY(struct sc_model_hold) holds;
     uint32_t free_hold;
     sc_object registers[SC_REGISTERS];
-    sc_objects running;     /* coroutines, innermost last */
     sc_objects anchored;    /* may be revived, or have a rooted stack */
     sc_objects finalizable; /* may have a pending finalizer */
     sc_objects active;      /* not garbage at the last look, or allocated since */
@@ -121,18 +184,17 @@ struct sc_model {
     bool is_lawless;        /* it ran on an unregistered stack, so any loss is its own fault */
     bool is_in_major;       /* which is then too late for garbage that arises */
     bool is_stale;          /* something was unlinked since the last look */
-    struct sc_search search;
-};
+    sc_objects announced;   /* holders given a bare barrier since the last collection */
+    SC_ARRAY(uint32_t) collection_times; /* of this program's finished collections */
+    /* What the collector has reported during the present call. */
+    sc_objects reclaimed, finalized;
+    sc_id strange_id; /* which was never given out */
 
-/* A disagreement between the collector and the model. */
-struct sc_fault {
-    enum sc_violation kind;
-    const char *rule;
-    const char *what; /* completes a sentence that starts with the object */
-    sc_object object;
-    sc_object holder; /* with `index`, the slot that was being read; else 0 */
-    uint32_t index;
-    uint32_t count, subgraphs; /* of all that is overdue */
+    struct sc_program program;
+    struct sc_model_thread thread;
+    struct sc_history history;
+    struct sc_search search;
+    struct sc_fault fault; /* of the last verdict that went against the collector */
 };
 
 static inline struct sc_model_object *sc_model_at(const struct sc_model *model, sc_object object)
@@ -164,7 +226,9 @@ static inline uint32_t sc_model_slot_count(const struct sc_model *model, sc_obje
 
 static inline sc_object sc_model_stack(const struct sc_model *model)
 {
-    return model->running.count ? model->running.items[model->running.count - 1] : 0;
+    return model->thread.running.count
+               ? model->thread.running.items[model->thread.running.count - 1]
+               : 0;
 }
 
 /* The running stack's latest hold, or NULL. */
@@ -180,20 +244,41 @@ static inline bool sc_model_roots_stack(const struct sc_model *model, sc_object 
     return life == SC_IS_STARTED && sc_model_shape(model, object)->traits & SC_ROOTED_STACK;
 }
 
+/* Whether it has all of them, in its present mode. */
 static inline bool sc_model_declares(const struct sc_model *model, unsigned abilities)
 {
-    return model->offer->abilities & abilities;
+    return (model->program.declares & abilities) == abilities;
+}
+
+static inline sc_id sc_model_id(const struct sc_model *model, sc_object object)
+{
+    return object ? model->history.id_base + object : 0;
+}
+
+/* A number that no object has, if the id is not one of this program's. */
+static inline sc_object sc_model_object_of(const struct sc_model *model, sc_id id)
+{
+    sc_id base = model->history.id_base;
+    if (id > base && id - base < model->objects.count)
+        return id - base;
+    return id ? UINT32_MAX : 0;
 }
 
 /* ---- heap.c: what the program does ---- */
 
 /* Empties the model. It must be zeroed before its first reset. */
 void sc_model_reset(struct sc_model *model, const struct sc_offer *offer);
+/* The same between two programs, whose objects get different ids. */
+void sc_model_next_program(struct sc_model *model);
 void sc_model_free(struct sc_model *model);
+/* The external bytes reported for objects that are not yet reclaimed. */
+int64_t sc_model_unreclaimed_reports(const struct sc_model *model);
 
 sc_object sc_model_new(struct sc_model *model, unsigned shape, uint32_t elements);
 void sc_model_set_register(struct sc_model *model, unsigned reg, sc_object object);
 void sc_model_set_slot(struct sc_model *model, sc_object holder, uint32_t index, sc_object target);
+/* The operation as the adapter is given it. */
+struct sc_store sc_model_store_of(const struct sc_model *model, const struct sc_op *op);
 void sc_model_store(struct sc_model *model, const struct sc_store *store);
 
 void sc_model_hold(struct sc_model *model, unsigned reg, unsigned place, bool is_hidden);
@@ -255,27 +340,23 @@ void sc_model_look_at(struct sc_model *model, sc_object object);
 /* Puts into a register an object that has just been looked at, and is not rooted. */
 void sc_model_revive(struct sc_model *model, sc_object object, unsigned reg);
 
-/* ---- judge.c: verdicts. Each returns false, with the fault, if the collector is wrong. ---- */
+/* ---- ages.c: the collections that have run ---- */
 
-bool sc_judge_finalized(struct sc_model *model, const sc_objects *batch, struct sc_fault *fault);
-bool sc_judge_reclaimed(struct sc_model *model, const sc_objects *batch, struct sc_fault *fault);
-bool sc_judge_lost(struct sc_model *model, struct sc_fault *fault); /* at the last look */
-/* The program loaded `found`, which may be no object's number, from a slot into a register. */
-bool sc_judge_load(struct sc_model *model, sc_object holder, uint32_t index, sc_object found,
-                   unsigned to, struct sc_fault *fault);
-/* Counts a major, before which the model must have looked, and finds what is now overdue. */
-bool sc_judge_major(struct sc_model *model, struct sc_fault *fault);
+static inline bool sc_collection_is_finished(enum sc_collection collection)
+{
+    return collection == SC_RAN_MINOR || collection == SC_RAN_MAJOR ||
+           collection == SC_RAN_CYCLE_END;
+}
 
-/* The majors after which garbage is overdue. */
-uint32_t sc_model_patience(const struct sc_model *model);
-/* Whether more majors could still reclaim or finalize something. */
-bool sc_model_awaits_collection(struct sc_model *model);
-/* Of the garbage that is still unreclaimed, one object for each stale word that it would take to
- * keep it all. The caller frees the items. */
-sc_objects sc_model_heads_of_garbage(struct sc_model *model);
-/* Whether a few stale words could explain all the garbage that is still unreclaimed. */
-bool sc_model_may_be_held_by_stale_words(struct sc_model *model);
-/* Whether the program's own mistakes explain the loss of these objects. */
-bool sc_model_excuses(struct sc_model *model, const sc_object *objects, size_t count);
+const char *sc_collection_name(enum sc_collection collection);
+void sc_model_note_collection(struct sc_model *model, enum sc_collection collection);
+uint32_t sc_model_survivals(const struct sc_model *model, sc_object object, uint32_t before_time);
+struct sc_phrase sc_model_tell_age(const struct sc_model *model, sc_object object, uint32_t time);
+
+/* ---- validity.c ---- */
+
+/* Why the operation cannot run now, or NULL. */
+const char *sc_op_problem(const struct sc_model *model, const struct sc_op *op);
+extern const char sc_empty_register[], sc_not_offered[]; /* two of those reasons */
 
 #endif

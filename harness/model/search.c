@@ -108,7 +108,7 @@ void sc_search_from_roots(struct sc_model *model)
 {
     visit_registers(model, SC_REGISTERS);
     scan_holds(model, 0, SC_NO_PARENT);
-    SC_EACH (coroutine, &model->running)
+    SC_EACH (coroutine, &model->thread.running)
         visit(model, *coroutine, SC_NO_PARENT, SC_BY_ANCHOR, 0);
     size_t kept = 0;
     SC_EACH (object, &model->anchored) {

@@ -1,6 +1,6 @@
 /* A worker started by hand, as under a debugger. It stops at the first violation. */
-#include "common/trace.h"
-#include "explore/explore.h"
+#include "sources/sources.h"
+#include "trace/trace.h"
 #include "worker/worker.h"
 #include "workloads/benchmark.h"
 
@@ -13,23 +13,23 @@
 static const char *subject;
 static char **fuzzer_arguments;
 
-void sc_parse_command_line(int argc, char **argv)
+void sc_parse_command_line(struct sc_engine *engine, int argc, char **argv)
 {
-    sc_worker.is_alone = true;
+    engine->is_alone = true;
     struct rlimit space = {RLIM_INFINITY, RLIM_INFINITY};
     getrlimit(RLIMIT_AS, &space);
     uint32_t capacity = sc_channel_capacity(space.rlim_cur / 4);
-    sc_worker.channel = mmap(NULL, sc_channel_bytes(capacity), PROT_READ | PROT_WRITE,
-                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (sc_worker.channel == MAP_FAILED)
+    engine->channel = mmap(NULL, sc_channel_bytes(capacity), PROT_READ | PROT_WRITE,
+                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (engine->channel == MAP_FAILED)
         err(2, "cannot map the journal");
-    sc_worker.channel->job.capacity = capacity;
-    sc_choices()->capacity = capacity;
+    engine->channel->job.capacity = capacity;
+    sc_channel_choices(engine->channel, engine->channel->job.capacity)->capacity = capacity;
     int next = 1;
     if (next < argc && argv[next][0] != '-')
-        sc_set_text(sc_worker.channel->job.options, "%s", argv[next++]);
+        sc_set_text(engine->channel->job.options, "%s", argv[next++]);
     const char *action = next < argc ? argv[next++] : "";
-    struct sc_job *job = &sc_worker.channel->job;
+    struct sc_job *job = &engine->channel->job;
     bool has_subject = next + 1 == argc;
     subject = argv[next];
     if (strcmp(action, "--replay") == 0 && has_subject) {
@@ -53,41 +53,41 @@ void sc_parse_command_line(int argc, char **argv)
     }
 }
 
-static void load_trace(void)
+static void load_trace(struct sc_engine *engine)
 {
     struct sc_trace *trace = calloc(1, sizeof *trace);
     struct sc_error error;
     sc_ops ops = {0};
     if (!sc_trace_open(trace, subject, &error) ||
-        !sc_trace_read(trace, &sc_worker.offer, &ops, &error))
+        !sc_trace_read(trace, &engine->offer, &ops, &error))
         sc_fatal("%s", error.text);
     SC_EACH (op, &ops)
-        sc_emit(*op);
+        sc_emit(engine, *op);
     sc_trace_close(trace);
     free(trace);
     free(ops.items);
-    sc_set_text(sc_worker.channel->job.source, "%s", subject);
-    sc_worker.channel->job.narrates = true;
+    sc_set_text(engine->channel->job.source, "%s", subject);
+    engine->channel->job.narrates = true;
 }
 
-static void run_case(uint32_t index)
+static void run_case(struct sc_engine *engine, uint32_t index)
 {
-    struct sc_channel *channel = sc_worker.channel;
+    struct sc_channel *channel = engine->channel;
     const struct sc_case_entry *entry = &channel->description.cases[index];
     const struct sc_tally *tally = &channel->tally;
     printf("%s: ", entry->name);
     fflush(stdout);
-    if (!sc_declared(entry->needs)) {
+    if (!sc_declared(engine, entry->needs)) {
         printf("needs %s\n",
-               sc_ability_name(sc_lowest_bit(entry->needs & ~sc_worker.offer.abilities)));
+               sc_ability_name(sc_lowest_bit(entry->needs & ~engine->offer.abilities)));
         return;
     }
     channel->tally = (struct sc_tally){0};
-    sc_choices()->node_count = 0;
+    sc_channel_choices(engine->channel, engine->channel->job.capacity)->node_count = 0;
     channel->progress.written = channel->progress.started = 0;
     channel->job.budget = entry->budget ? entry->budget : SC_DEFAULT_BUDGET;
     sc_set_text(channel->job.source, "%s", entry->file);
-    sc_run_case(index);
+    sc_run_case(engine, index);
     printf("%u variants, %u conclusive, %u expected losses%s %s\n", tally->variants,
            tally->conclusive, tally->expected_losses,
            tally->controls_run & ~tally->controls_seen ? ", a control unseen" : "",
@@ -95,33 +95,32 @@ static void run_case(uint32_t index)
 }
 
 /* For a replay it only fills the journal. */
-void sc_run_alone(void)
+void sc_run_alone(struct sc_engine *engine)
 {
-    struct sc_description *description = &sc_worker.channel->description;
-    if (sc_worker.channel->job.kind == SC_JOB_REPLAY) {
-        load_trace();
+    struct sc_description *description = &engine->channel->description;
+    if (engine->channel->job.kind == SC_JOB_REPLAY) {
+        load_trace(engine);
         return;
     }
     if (fuzzer_arguments)
-        sc_run_libfuzzer(fuzzer_arguments);
+        sc_run_libfuzzer(engine, fuzzer_arguments);
     sc_describe_cases(description);
     struct sc_nearest nearest = {.word = subject ? subject : ""};
     for (uint32_t index = 0; index < description->case_count; index++) {
         sc_consider(&nearest, description->cases[index].name);
         if (subject ? strcmp(subject, description->cases[index].name) == 0
                     : !description->cases[index].is_control)
-            run_case(index);
+            run_case(engine, index);
     }
     struct sc_error error;
     if (subject && (!nearest.best || strcmp(nearest.best, subject) != 0) &&
         !sc_refuse_unknown(&error, "case", &nearest))
         sc_fatal("%s", error.text);
-    sc_exit_worker(SC_WORKER_DONE);
+    engine->exit(engine, SC_WORKER_DONE);
 }
 
-int sc_report_alone(void)
+int sc_report_alone(const struct sc_progress *progress)
 {
-    const struct sc_progress *progress = &sc_worker.channel->progress;
     const struct sc_finding *finding = &progress->finding;
     switch (progress->status) {
     case SC_WORKER_ERROR:

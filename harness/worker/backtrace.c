@@ -25,7 +25,7 @@ static void write_backtrace(int number)
 {
     (void)number;
     enum { OWN_FRAMES = 2 }; /* this one, and the kernel's */
-    struct sc_backtrace *shared = &sc_worker.channel->progress.backtrace;
+    struct sc_backtrace *shared = &sc_process_engine()->channel->progress.backtrace;
     void *addresses[OWN_FRAMES + SC_MAX_FRAMES + 1];
     int error = errno, count = backtrace(addresses, SC_COUNT(addresses));
     /* ASan's wrapper of backtrace() adds a frame. */
@@ -38,9 +38,9 @@ static void write_backtrace(int number)
     errno = error;
 }
 
-void sc_offer_backtraces(void)
+void sc_offer_backtraces(struct sc_progress *progress)
 {
-    sc_worker.channel->progress.pid = getpid();
+    progress->pid = getpid();
     sigaction(SC_BACKTRACE_SIGNAL,
               &(struct sigaction){.sa_handler = write_backtrace, .sa_flags = SA_RESTART}, NULL);
 }

@@ -4,15 +4,14 @@
 #include <string.h>
 #include <sys/param.h>
 
-static struct sc_offer *const offer = &sc_worker.offer;
-
 static void require(bool condition, const char *subject, const char *complaint)
 {
     if (!condition)
         sc_fatal("the adapter's declaration is wrong: '%s' %s", subject, complaint);
 }
 
-static unsigned add_name(enum sc_name_kind kind, const char *name, unsigned limit)
+static unsigned add_name(struct sc_offer *offer, enum sc_name_kind kind, const char *name,
+                         unsigned limit)
 {
     struct sc_names *names = &offer->names[kind];
     require(*name >= 'a' && strlen(name) <= SC_MAX_NAME &&
@@ -24,7 +23,8 @@ static unsigned add_name(enum sc_name_kind kind, const char *name, unsigned limi
     return names->count++;
 }
 
-static unsigned look_up(enum sc_name_kind kind, const char *name, const char *user)
+static unsigned look_up(struct sc_offer *offer, enum sc_name_kind kind, const char *name,
+                        const char *user)
 {
     unsigned index;
     struct sc_error error;
@@ -33,7 +33,7 @@ static unsigned look_up(enum sc_name_kind kind, const char *name, const char *us
     return index;
 }
 
-static uint64_t shapes_named(const char *list, const char *user)
+static uint64_t shapes_named(struct sc_offer *offer, const char *list, const char *user)
 {
     if (!list)
         return UINT64_MAX;
@@ -42,30 +42,32 @@ static uint64_t shapes_named(const char *list, const char *user)
         char name[2 * sizeof(sc_name)]; /* so that one which is too long matches none */
         int length = (int)strcspn(list, " ");
         sc_set_text(name, "%.*s", length, list);
-        shapes |= UINT64_C(1) << look_up(SC_SHAPE_NAMES, name, user);
+        shapes |= UINT64_C(1) << look_up(offer, SC_SHAPE_NAMES, name, user);
         list += length;
     }
     return shapes;
 }
 
-static void read_named_slots(const struct sc_shape *shape, struct sc_offer_shape *out)
+static void read_named_slots(struct sc_offer *offer, const struct sc_shape *shape,
+                             struct sc_offer_shape *out)
 {
     bool follows_key = false;
     for (const struct sc_named_slot *slot = shape->named;
          slot < shape->named + SC_MAX_NAMED_SLOTS && slot->name; slot++) {
         int name = sc_offer_find(offer, SC_SLOT_NAMES, slot->name);
         if (name < 0)
-            name = (int)add_name(SC_SLOT_NAMES, slot->name, SC_MAX_SLOT_NAMES);
+            name = (int)add_name(offer, SC_SLOT_NAMES, slot->name, SC_MAX_SLOT_NAMES);
         require(follows_key == (slot->strength == SC_EPHEMERON_VALUE), shape->name,
                 "must have each ephemeron value right after its key");
         follows_key = slot->strength == SC_EPHEMERON_KEY;
         out->named[out->named_count++] = (struct sc_offer_slot){
-            shapes_named(slot->accepts, shape->name), SC_NAMED_SLOT(name), slot->strength};
+            shapes_named(offer, slot->accepts, shape->name), SC_NAMED_SLOT(name), slot->strength};
     }
     require(!follows_key, shape->name, "has an ephemeron key without a value");
 }
 
-static void read_shape(const struct sc_shape *shape, struct sc_offer_shape *out)
+static void read_shape(struct sc_offer *offer, const struct sc_shape *shape,
+                       struct sc_offer_shape *out)
 {
     require(shape->min_elements <= shape->max_elements, shape->name,
             "has min_elements above max_elements");
@@ -75,9 +77,9 @@ static void read_shape(const struct sc_shape *shape, struct sc_offer_shape *out)
         .min_elements = shape->min_elements,
         .max_elements = MIN(shape->max_elements, SC_MAX_ELEMENTS),
         .max_objects = shape->max_objects,
-        .element = {shapes_named(shape->accepts, shape->name), 0, shape->strength},
+        .element = {shapes_named(offer, shape->accepts, shape->name), 0, shape->strength},
     };
-    read_named_slots(shape, out);
+    read_named_slots(offer, shape, out);
 }
 
 static bool suits(enum sc_effect effect, enum sc_strength strength)
@@ -87,12 +89,12 @@ static bool suits(enum sc_effect effect, enum sc_strength strength)
     return strength != SC_EPHEMERON_VALUE && (effect == SC_PAIR) == (strength == SC_EPHEMERON_KEY);
 }
 
-static void read_path(const struct sc_path *path, struct sc_offer_path *out)
+static void read_path(struct sc_offer *offer, const struct sc_path *path, struct sc_offer_path *out)
 {
-    uint64_t named = shapes_named(path->shapes, path->name);
+    uint64_t named = shapes_named(offer, path->shapes, path->name);
     *out = (struct sc_offer_path){.effect = path->effect, .flags = path->flags};
     if (path->slot)
-        out->label = SC_NAMED_SLOT(look_up(SC_SLOT_NAMES, path->slot, path->name));
+        out->label = SC_NAMED_SLOT(look_up(offer, SC_SLOT_NAMES, path->slot, path->name));
     require(!path->slot || path->effect == SC_SET || path->effect == SC_PAIR, path->name,
             "writes a named slot, so its effect must be SC_SET or SC_PAIR");
     require(!(path->flags & SC_NO_BARRIER) || path->effect == SC_SET, path->name,
@@ -120,13 +122,13 @@ static uint32_t traits_from_path(const struct sc_offer_shape *shape,
     return path->effect == SC_REMOVE || path->effect == SC_RESIZE ? 0 : SC_HOLDER;
 }
 
-static void derive_traits(unsigned index)
+static void derive_traits(struct sc_offer *offer, unsigned index)
 {
     struct sc_offer_shape *shape = &offer->shapes[index];
     for (unsigned path = 0; path < sc_offer_count(offer, SC_PATH_NAMES); path++)
         if (offer->paths[path].shapes >> index & 1)
             shape->traits |= traits_from_path(shape, &offer->paths[path]);
-    if (sc_offer_setter(offer, index, 0, UINT32_MAX, 0) >= 0 && shape->max_elements >= 3 &&
+    if (sc_find_setter(offer, index, 0) >= 0 && shape->max_elements >= 3 &&
         shape->element.strength == SC_STRONG && shape->element.accepts == UINT64_MAX)
         shape->traits |= SC_SEQUENCE | (shape->max_elements >= SC_LARGE_ELEMENTS ? SC_LARGE : 0);
 }
@@ -144,7 +146,7 @@ static uint32_t capabilities(const struct sc_adapter *adapter)
            (adapter->location ? SC_LOCATIONS : 0);
 }
 
-static void check_calls(const struct sc_adapter *adapter)
+static void check_calls(struct sc_offer *offer, const struct sc_adapter *adapter)
 {
     static const char missing[] = "is missing, and other declarations need it";
     uint32_t traits = 0, common_traits = UINT32_MAX;
@@ -166,19 +168,18 @@ static void check_calls(const struct sc_adapter *adapter)
     require(!adapter->hold || sc_offer_count(offer, SC_PLACE_NAMES), "places", missing);
     require(!adapter->set_mode || sc_offer_count(offer, SC_MODE_NAMES), "modes", missing);
     require(offer->shapes[0].max_elements >= 2 && offer->shapes[0].element.strength == SC_STRONG &&
-                sc_offer_setter(offer, 0, 0, UINT32_MAX, 0) >= 0,
+                sc_find_setter(offer, 0, 0) >= 0,
             sc_offer_name(offer, SC_SHAPE_NAMES, 0),
             "is the first shape, so it needs two strong elements and an SC_SET path without flags");
 }
 
-void sc_read_declaration(const struct sc_adapter *adapter)
+void sc_read_declaration(struct sc_offer *offer, const struct sc_adapter *adapter)
 {
     static const struct sc_shape plain_shapes[] = {{.name = "object", .max_elements = 8}, {0}};
     static const struct sc_path plain_paths[] = {{.name = "store"}, {0}};
     const struct sc_shape *shapes = adapter->shapes ? adapter->shapes : plain_shapes;
     const struct sc_path *paths = adapter->paths ? adapter->paths : plain_paths;
 
-    sc_worker.adapter = *adapter;
     const char *name = adapter->name ? adapter->name : "unnamed";
     const char *version = adapter->version ? adapter->version : "unknown";
     require(strlen(name) < sizeof offer->collector, "name", "is longer than 255 bytes");
@@ -190,16 +191,18 @@ void sc_read_declaration(const struct sc_adapter *adapter)
     offer->majors_to_settle = MAX(adapter->majors_to_settle, 1);
 
     for (const struct sc_shape *shape = shapes; shape->name; shape++)
-        add_name(SC_SHAPE_NAMES, shape->name, SC_MAX_SHAPES);
+        add_name(offer, SC_SHAPE_NAMES, shape->name, SC_MAX_SHAPES);
     for (unsigned shape = 0; shapes[shape].name; shape++)
-        read_shape(&shapes[shape], &offer->shapes[shape]);
+        read_shape(offer, &shapes[shape], &offer->shapes[shape]);
     for (const struct sc_path *path = paths; path->name; path++)
-        read_path(path, &offer->paths[add_name(SC_PATH_NAMES, path->name, SC_MAX_PATHS)]);
+        read_path(offer, path,
+                  &offer->paths[add_name(offer, SC_PATH_NAMES, path->name, SC_MAX_PATHS)]);
     for (unsigned shape = 0; shapes[shape].name; shape++)
-        derive_traits(shape);
+        derive_traits(offer, shape);
     for (const struct sc_place *place = adapter->places; place && place->name; place++)
-        add_name(SC_PLACE_NAMES, place->name, SC_MAX_PLACES);
+        add_name(offer, SC_PLACE_NAMES, place->name, SC_MAX_PLACES);
     for (const struct sc_mode *mode = adapter->modes; mode && mode->name; mode++)
-        offer->mode_declares[add_name(SC_MODE_NAMES, mode->name, SC_MAX_MODES)] = mode->declares;
-    check_calls(adapter);
+        offer->mode_declares[add_name(offer, SC_MODE_NAMES, mode->name, SC_MAX_MODES)] =
+            mode->declares;
+    check_calls(offer, adapter);
 }

@@ -22,10 +22,10 @@ static const char *find_given(const char *key)
 
 static void split_options(void)
 {
-    static char text[sizeof sc_worker.channel->job.options];
+    static char text[sizeof((struct sc_job){0}).options];
     if (*text)
         return;
-    sc_set_text(text, "%s", sc_worker.channel->job.options);
+    sc_set_text(text, "%s", sc_process_engine()->channel->job.options);
     char *rest;
     for (char *pair = strtok_r(text, ", ", &rest); pair; pair = strtok_r(NULL, ", ", &rest)) {
         const char *key = strsep(&pair, "=");
@@ -46,14 +46,14 @@ static void describe(const char *key, const char *const *values)
 {
     for (; *values; values++) {
         int length = (int)strcspn(*values, " ");
-        sc_add_text(sc_worker.channel->description.options, "%s\t%.*s\t%s\n", key, length, *values,
-                    *values + length + ((*values)[length] == ' '));
+        sc_add_text(sc_process_engine()->channel->description.options, "%s\t%.*s\t%s\n", key,
+                    length, *values, *values + length + ((*values)[length] == ' '));
     }
 }
 
 unsigned sc_option(const char *key, const char *const *values)
 {
-    if (sc_worker.channel->job.kind == SC_JOB_DESCRIBE)
+    if (sc_process_engine()->channel->job.kind == SC_JOB_DESCRIBE)
         describe(key, values);
     const char *wanted = ask_for(key);
     if (!wanted)
@@ -72,9 +72,9 @@ unsigned sc_option(const char *key, const char *const *values)
 
 long sc_number_option(const char *key, long fallback, long min, long max)
 {
-    if (sc_worker.channel->job.kind == SC_JOB_DESCRIBE)
-        sc_add_text(sc_worker.channel->description.options, "%s\t%ld\t" SC_ANY_NUMBER "\n", key,
-                    fallback);
+    if (sc_process_engine()->channel->job.kind == SC_JOB_DESCRIBE)
+        sc_add_text(sc_process_engine()->channel->description.options,
+                    "%s\t%ld\t" SC_ANY_NUMBER "\n", key, fallback);
     const char *wanted = ask_for(key);
     if (!wanted)
         return fallback;
@@ -88,8 +88,8 @@ long sc_number_option(const char *key, long fallback, long min, long max)
 
 void sc_reads_environment(const char *patterns)
 {
-    struct sc_description *description = &sc_worker.channel->description;
-    if (sc_worker.channel->job.kind != SC_JOB_DESCRIBE)
+    struct sc_description *description = &sc_process_engine()->channel->description;
+    if (sc_process_engine()->channel->job.kind != SC_JOB_DESCRIBE)
         return;
     if (strlen(description->environment) + strlen(patterns) + 1 >= sizeof description->environment)
         sc_fatal("sc_reads_environment takes %zu bytes in all",

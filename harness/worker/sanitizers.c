@@ -15,7 +15,8 @@ const char *__asan_default_options(void)
 /* UBSan prints its report and goes on. This ends the trace at the call that it was about. */
 void __ubsan_on_report(void)
 {
-    sc_worker.has_events = sc_worker.has_undefined_behaviour = true;
+    struct sc_engine *engine = sc_process_engine();
+    engine->has_events = engine->has_undefined_behaviour = true;
 }
 
 /* What a runtime allocates as it starts is often known only to a heap that LSan does not scan. */
@@ -25,14 +26,13 @@ void sc_count_leaks(bool on)
         (on ? __lsan_enable : __lsan_disable)();
 }
 
-void sc_check_leaks(void)
+void sc_check_leaks(struct sc_engine *engine)
 {
-    const struct sc_progress *progress = &sc_worker.channel->progress;
+    const struct sc_progress *progress = &engine->channel->progress;
     /* LSan does not scan an object that is still in the heap, or work under a debugger. */
-    if (!__lsan_do_recoverable_leak_check || sc_worker.is_alone || !progress->started ||
-        progress->program_start != progress->started || sc_worker.leftovers.count ||
+    if (!__lsan_do_recoverable_leak_check || engine->is_alone || !progress->started ||
+        progress->program_start != progress->started || engine->model.history.leftovers.count ||
         progress->broke_earlier)
         return;
-    if (__lsan_do_recoverable_leak_check())
-        sc_report(SC_NATIVE_LEAK, "sweep.garbage", "memory outside the heap was lost");
+    sc_enforce(engine, sc_judge_native_memory(&engine->model, __lsan_do_recoverable_leak_check()));
 }

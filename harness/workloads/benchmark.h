@@ -6,11 +6,17 @@
 #ifndef SC_BENCHMARK_H
 #define SC_BENCHMARK_H
 
-#include "sweepcheck/adapter.h"
+#include "trace/paths.h"
 #include "workloads/catalog.h"
 #include "workloads/workload.h"
 
+/* A process runs one workload, and the calls of workload.h have no context. */
 struct sc_benchmark {
+    const struct sc_adapter *adapter;
+    void *context;
+    const struct sc_offer *offer;
+    bool is_collecting;
+
     struct sc_sized_workload chosen; /* no workload unless this worker is a benchmark */
     uint64_t heap_limit;
     bool wants_timeline, is_native, has_plain_pointers;
@@ -24,10 +30,16 @@ struct sc_benchmark {
 
 extern struct sc_benchmark sc_benchmark;
 
+static inline bool sc_benchmark_has(uint32_t ability)
+{
+    return sc_benchmark.offer->abilities & ability;
+}
+
 /* run.c */
 void sc_parse_benchmark(int count, char **arguments);
 void sc_read_benchmark_options(void);
-__attribute__((noreturn)) void sc_run_benchmark(void);
+__attribute__((noreturn)) void sc_run_benchmark(const struct sc_adapter *adapter, void *context,
+                                                const struct sc_offer *offer);
 enum sc_collection sc_request(enum sc_request request);
 
 /* clocks.c */

@@ -2,7 +2,7 @@
 #ifndef SC_WORKLOADS_CATALOG_H
 #define SC_WORKLOADS_CATALOG_H
 
-#include "common/text.h"
+#include "base/text.h"
 
 enum sc_workload_index {
 #define WORKLOAD(identifier, ...) SC_WORKLOAD_##identifier,

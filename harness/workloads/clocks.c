@@ -1,10 +1,10 @@
 /* Times a workload, with its collections and pauses. */
-#include "worker/worker.h"
+#include "base/clock.h"
+#include "base/rss.h"
 #include "workloads/benchmark.h"
 #include "workloads/pauses.h"
 
 #include <sys/param.h>
-#include <time.h>
 
 static struct {
     bool is_running;
@@ -24,21 +24,14 @@ static struct {
     SC_ARRAY(struct sc_pause) list;
 } pauses;
 
-static double read_clock(clockid_t clock)
-{
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
 double sc_wall_seconds(void)
 {
-    return read_clock(CLOCK_MONOTONIC);
+    return sc_now();
 }
 
 static double cpu_seconds(void)
 {
-    return read_clock(CLOCK_PROCESS_CPUTIME_ID);
+    return sc_read_clock(CLOCK_PROCESS_CPUTIME_ID);
 }
 
 static double elapsed(void)
@@ -100,7 +93,7 @@ void sc_count_collection(enum sc_collection collection)
 void sc_hear_of_collection(enum sc_collection collection)
 {
     collections.are_reported = true;
-    if (!sc_worker.is_collecting)
+    if (!sc_benchmark.is_collecting)
         sc_count_collection(collection);
 }
 

@@ -1,6 +1,6 @@
 /* Gathers a benchmark's figures and prints them. Every string here is the harness's own, and needs
  * no escaping. */
-#include "common/array.h"
+#include "base/array.h"
 #include "workloads/benchmark.h"
 
 #include <locale.h>

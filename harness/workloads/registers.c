@@ -1,6 +1,5 @@
 /* Runs a workload through the adapter's calls. */
 #include "workloads/registers.h"
-#include "worker/worker.h"
 #include "workloads/benchmark.h"
 
 #include <sys/param.h>
@@ -13,15 +12,12 @@ struct plan {
     int path, raw_path, copy_path;
 };
 
-static const struct sc_adapter *const adapter = &sc_worker.adapter;
-static const struct sc_offer *const offer = &sc_worker.offer;
-
 uint64_t sc_free_handles = ~UINT64_C(1);
 
 int sc_first_shape(uint32_t wanted, uint32_t unwanted)
 {
-    for (unsigned shape = 0; shape < sc_offer_count(offer, SC_SHAPE_NAMES); shape++)
-        if ((offer->shapes[shape].traits & (wanted | unwanted)) == wanted)
+    for (unsigned shape = 0; shape < sc_offer_count(sc_benchmark.offer, SC_SHAPE_NAMES); shape++)
+        if ((sc_benchmark.offer->shapes[shape].traits & (wanted | unwanted)) == wanted)
             return (int)shape;
     return -1;
 }
@@ -29,8 +25,8 @@ int sc_first_shape(uint32_t wanted, uint32_t unwanted)
 /* The first shape is the plainest, so it serves wherever it can. */
 static unsigned shape_for(uint32_t slots)
 {
-    for (unsigned index = 0; index < sc_offer_count(offer, SC_SHAPE_NAMES); index++) {
-        const struct sc_offer_shape *shape = &offer->shapes[index];
+    for (unsigned index = 0; index < sc_offer_count(sc_benchmark.offer, SC_SHAPE_NAMES); index++) {
+        const struct sc_offer_shape *shape = &sc_benchmark.offer->shapes[index];
         if (slots <= shape->max_elements && !shape->max_objects &&
             (index == 0 || (shape->traits & SC_SEQUENCE && shape->min_elements <= slots)))
             return index;
@@ -38,27 +34,20 @@ static unsigned shape_for(uint32_t slots)
     return 0;
 }
 
-static int copy_path_for(unsigned shape)
-{
-    for (unsigned path = 0; path < sc_offer_count(offer, SC_PATH_NAMES); path++)
-        if (offer->paths[path].effect == SC_COPY && !offer->paths[path].flags &&
-            sc_path_writes(&offer->paths[path], shape, 0))
-            return (int)path;
-    return -1;
-}
-
 static struct plan make_plan(uint32_t slots)
 {
     struct plan plan = {.slots = slots, .span = 1, .shape = shape_for(slots)};
-    const struct sc_offer_shape *shape = &offer->shapes[plan.shape];
-    plan.path = sc_offer_setter(offer, plan.shape, 0, UINT32_MAX, 0);
+    const struct sc_offer_shape *shape = &sc_benchmark.offer->shapes[plan.shape];
+    plan.path = sc_find_setter(sc_benchmark.offer, plan.shape, 0);
     if (plan.path < 0 || shape->max_elements < 2)
         sc_skip_workload("the adapter's first shape is not a plain holder");
     while (howmany(slots, plan.span) > shape->max_elements)
         plan.span *= shape->max_elements;
     plan.elements = MAX(howmany(slots, plan.span), shape->min_elements);
-    plan.raw_path = sc_offer_setter(offer, plan.shape, 0, SC_NO_BARRIER, SC_NO_BARRIER);
-    plan.copy_path = plan.span == 1 ? copy_path_for(plan.shape) : -1;
+    struct sc_path_query raw = {SC_SET, .mask = SC_NO_BARRIER, .flags = SC_NO_BARRIER};
+    struct sc_path_query copy = {SC_COPY, .mask = UINT32_MAX};
+    plan.raw_path = sc_find_path(sc_benchmark.offer, plan.shape, 0, raw);
+    plan.copy_path = plan.span == 1 ? sc_find_path(sc_benchmark.offer, plan.shape, 0, copy) : -1;
     return plan;
 }
 
@@ -84,7 +73,7 @@ bool sc_register_offers(uint32_t slots, enum sc_heap_feature feature)
 void sc_register_release(sc_ref object)
 {
     if (object != SC_NO_REF) {
-        adapter->drop(sc_worker.context, object);
+        sc_benchmark.adapter->drop(sc_benchmark.context, object);
         sc_return_handle(object);
     }
 }
@@ -107,14 +96,14 @@ sc_ref sc_register_allocate(unsigned shape, uint32_t elements, uint32_t bytes, u
         pace((elements + UINT64_C(1)) * sizeof(void *) + bytes);
     struct sc_allocation allocation = {sc_claim_handle(), number ? number : SC_FILLER_ID, shape,
                                        elements, bytes};
-    if (!adapter->allocate(sc_worker.context, &allocation))
+    if (!sc_benchmark.adapter->allocate(sc_benchmark.context, &allocation))
         sc_out_of_memory();
     return allocation.to;
 }
 
 sc_ref sc_register_new_shaped(unsigned shape, uint32_t number)
 {
-    return sc_register_allocate(shape, offer->shapes[shape].min_elements, 0, number);
+    return sc_register_allocate(shape, sc_benchmark.offer->shapes[shape].min_elements, 0, number);
 }
 
 static void store(const struct plan *plan, int path, struct sc_store request)
@@ -122,7 +111,7 @@ static void store(const struct plan *plan, int path, struct sc_store request)
     request.path = (unsigned)path;
     request.shape = plan->shape;
     request.size = plan->elements;
-    if (!adapter->store(sc_worker.context, &request))
+    if (!sc_benchmark.adapter->store(sc_benchmark.context, &request))
         sc_out_of_memory();
 }
 
@@ -136,7 +125,7 @@ static void store_element(const struct plan *plan, int path, sc_ref holder, uint
 static sc_ref load_element(const struct plan *plan, sc_ref holder, uint32_t element)
 {
     struct sc_load load = {sc_claim_handle(), holder, plan->shape, (int32_t)element};
-    if (adapter->load(sc_worker.context, &load))
+    if (sc_benchmark.adapter->load(sc_benchmark.context, &load))
         return load.to;
     sc_return_handle(load.to);
     return SC_NO_REF;
@@ -197,7 +186,8 @@ void sc_register_copy(sc_ref holder, uint32_t slots, sc_ref source, uint32_t fir
 
 uint32_t sc_register_id(sc_ref object, unsigned shape)
 {
-    return adapter->load(sc_worker.context, &(struct sc_load){object, object, shape, SC_SELF});
+    return sc_benchmark.adapter->load(sc_benchmark.context,
+                                      &(struct sc_load){object, object, shape, SC_SELF});
 }
 
 uint32_t sc_register_number(sc_ref object, uint32_t slots)
@@ -219,7 +209,8 @@ sc_ref sc_register_new_bytes(uint32_t bytes, uint32_t number)
     int shape = payload_shape();
     if (shape < 0)
         return sc_register_new(howmany(bytes, sizeof(void *)), number);
-    return sc_register_allocate((unsigned)shape, offer->shapes[shape].min_elements, bytes, number);
+    return sc_register_allocate((unsigned)shape, sc_benchmark.offer->shapes[shape].min_elements,
+                                bytes, number);
 }
 
 bool sc_register_bytes_intact(sc_ref object, uint32_t bytes, uint32_t number)
@@ -227,7 +218,7 @@ bool sc_register_bytes_intact(sc_ref object, uint32_t bytes, uint32_t number)
     int shape = payload_shape();
     if (shape < 0)
         return sc_register_number(object, howmany(bytes, sizeof(void *))) == number;
-    return adapter->payload_intact
-               ? adapter->payload_intact(sc_worker.context, object, number, bytes)
+    return sc_benchmark.adapter->payload_intact
+               ? sc_benchmark.adapter->payload_intact(sc_benchmark.context, object, number, bytes)
                : sc_register_id(object, (unsigned)shape) == number;
 }

@@ -1,5 +1,4 @@
 /* A benchmark's start, and its requests to the collector. */
-#include "worker/worker.h"
 #include "workloads/benchmark.h"
 
 #include <err.h>
@@ -77,40 +76,42 @@ void sc_read_benchmark_options(void)
         sc_option("through", ways) == 0 && sc_is_benchmark() && chosen_program()->native[0];
 }
 
-void sc_run_benchmark(void)
+void sc_run_benchmark(const struct sc_adapter *adapter, void *context, const struct sc_offer *offer)
 {
-    const struct sc_adapter *adapter = &sc_worker.adapter;
+    sc_benchmark.adapter = adapter;
+    sc_benchmark.context = context;
+    sc_benchmark.offer = offer;
     if (sc_benchmark.heap_limit && !adapter->set_heap_limit)
         sc_skip_workload("the adapter cannot set a heap limit");
     if (adapter->set_automatic)
-        adapter->set_automatic(sc_worker.context, true);
+        adapter->set_automatic(sc_benchmark.context, true);
     if (sc_benchmark.heap_limit)
-        adapter->set_heap_limit(sc_worker.context, sc_benchmark.heap_limit);
+        adapter->set_heap_limit(sc_benchmark.context, sc_benchmark.heap_limit);
     sc_benchmark.is_paced = !adapter->set_automatic && !sc_benchmark.is_native;
 
     sc_workload_fn *program = sc_benchmark.is_native ? chosen_program()->native[native_variant]
                                                      : chosen_program()->through_registers;
-    program(sc_worker.context, sc_benchmark.chosen.size);
+    program(sc_benchmark.context, sc_benchmark.chosen.size);
     sc_sum_up_work();
     sc_end_benchmark("pass", NULL);
 }
 
 enum sc_collection sc_request(enum sc_request request)
 {
-    if (sc_declared(SC_CONSERVATIVE))
+    if (sc_benchmark_has(SC_CONSERVATIVE))
         sc_scrub_stack();
-    sc_worker.is_collecting = true;
+    sc_benchmark.is_collecting = true;
     sc_time_pause();
-    enum sc_collection collection = sc_worker.adapter.collect(sc_worker.context, request);
+    enum sc_collection collection = sc_benchmark.adapter->collect(sc_benchmark.context, request);
     sc_pause_ended();
-    sc_worker.is_collecting = false;
+    sc_benchmark.is_collecting = false;
     sc_count_collection(collection);
     return collection;
 }
 
 bool sc_has_generations(void)
 {
-    return sc_declared(SC_GENERATIONS);
+    return sc_benchmark_has(SC_GENERATIONS);
 }
 
 double sc_timed_minor(void)
@@ -122,21 +123,21 @@ double sc_timed_minor(void)
 
 void sc_age_everything(void)
 {
-    for (uint32_t round = 0; round <= sc_worker.offer.minors_to_promote; round++)
+    for (uint32_t round = 0; round <= sc_benchmark.offer->minors_to_promote; round++)
         sc_timed_minor();
 }
 
 void sc_collect_everything(void)
 {
-    for (uint32_t round = 0; round < sc_worker.offer.majors_to_settle; round++)
+    for (uint32_t round = 0; round < sc_benchmark.offer->majors_to_settle; round++)
         sc_request(SC_COLLECT_MAJOR);
 }
 
 void sc_suspend_automatic_collection(void)
 {
     sc_benchmark.is_paced = false;
-    if (sc_worker.adapter.set_automatic)
-        sc_worker.adapter.set_automatic(sc_worker.context, false);
+    if (sc_benchmark.adapter->set_automatic)
+        sc_benchmark.adapter->set_automatic(sc_benchmark.context, false);
 }
 
 void sc_skip_workload(const char *reason)

@@ -1,7 +1,7 @@
 /* The classes of native.h's small objects, and a check of the layout that it counts on. */
 #include "sgen.h"
 
-#include "common/text.h"
+#include "base/text.h"
 
 MonoVTable *sgen_tuples[SGEN_TUPLE_SLOTS + 1][2];
 

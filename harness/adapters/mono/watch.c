@@ -3,7 +3,7 @@
 
 #include "adapters/support/addresses.h"
 #include "adapters/support/holds.h"
-#include "common/array.h"
+#include "base/array.h"
 
 #include <mono/metadata/profiler.h>
 #include <stdlib.h>

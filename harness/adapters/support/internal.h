@@ -2,7 +2,7 @@
 #ifndef SC_SUPPORT_INTERNAL_H
 #define SC_SUPPORT_INTERNAL_H
 
-#include "common/asan.h"
+#include "base/asan.h"
 #include "embedding.h"
 
 extern struct sc_embedding sc_embedding;

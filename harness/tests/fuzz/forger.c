@@ -1,5 +1,5 @@
 /* Stands in for a worker, and leaves whatever parsers.c has chosen as its progress. */
-#include "common/channel.h"
+#include "trace/channel.h"
 
 #include <string.h>
 #include <sys/mman.h>

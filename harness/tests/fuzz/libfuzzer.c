@@ -1,7 +1,7 @@
 /* libFuzzer's way in. PARSER in the environment names one of parsers.h; without it, this writes
  * each one's sample into a folder of that name. */
-#include "cli/files.h"
-#include "cli/words.h"
+#include "supervisor/system/files.h"
+#include "supervisor/system/words.h"
 #include "tests/fuzz/parsers.h"
 
 #include <stdlib.h>

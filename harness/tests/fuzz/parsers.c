@@ -1,9 +1,9 @@
 #include "tests/fuzz/parsers.h"
 
-#include "cli/files.h"
-#include "cli/known.h"
-#include "cli/words.h"
-#include "common/trace.h"
+#include "supervisor/system/files.h"
+#include "supervisor/system/words.h"
+#include "supervisor/triage/known.h"
+#include "trace/trace.h"
 
 #include <err.h>
 #include <jansson.h>
@@ -182,7 +182,7 @@ static void use_incident(const struct runner *runner)
     incident_capture(&incident, runner);
     require_text(incident.finding.message);
     require_text(incident.finding.story);
-    require_text(signature_format(&incident.finding.signature).text);
+    require_text(sc_signature_format(&incident.finding.signature).text);
     if (incident.ops.count < 1000)
         require_round_trip(&incident.ops, incident.finding.message);
     incident_free(&incident);

@@ -3,7 +3,7 @@
 #ifndef FUZZ_PARSERS_H
 #define FUZZ_PARSERS_H
 
-#include "common/array.h"
+#include "base/array.h"
 
 #include <stdbool.h>
 #include <stdint.h>

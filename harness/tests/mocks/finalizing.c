@@ -4,7 +4,7 @@
 #include "starter/adapter.c" // NOLINT(bugprone-suspicious-include)
 #undef sc_adapter_main
 
-#include "common/array.h"
+#include "base/array.h"
 
 void sc_adapter_main(void);
 

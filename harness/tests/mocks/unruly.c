@@ -1,8 +1,8 @@
 /* The toy collector, misbehaving in the way that the option `does` names, with cases of its own. */
 #include "sweepcheck/case.h"
 
-#include "common/channel.h"
 #include "starter/toy_gc.h"
+#include "trace/channel.h"
 
 #include <fcntl.h>
 #include <pthread.h>

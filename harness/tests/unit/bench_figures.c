@@ -1,6 +1,6 @@
 /* The arithmetic behind a benchmark's figures. */
-#include "cli/bench.h"
-#include "common/random.h"
+#include "base/random.h"
+#include "supervisor/bench/bench.h"
 #include "workloads/pauses.h"
 #include "workloads/workload.h"
 

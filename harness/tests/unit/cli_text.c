@@ -1,7 +1,7 @@
 /* The supervisor's readers of text that it cannot trust. */
-#include "cli/versions.h"
-#include "cli/words.h"
-#include "common/random.h"
+#include "base/random.h"
+#include "supervisor/system/words.h"
+#include "supervisor/triage/versions.h"
 
 #include <criterion/criterion.h>
 #include <jansson.h>

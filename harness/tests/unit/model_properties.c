@@ -1,6 +1,6 @@
 /* Seeded random programs, with the model checked against a naive search of a plain copy. */
-#include "common/random.h"
-#include "model/model.h"
+#include "base/random.h"
+#include "model/judge.h"
 
 #include <criterion/criterion.h>
 #include <stdlib.h>
@@ -210,7 +210,7 @@ static void mutate(void)
 }
 
 /* Reclaims each piece of garbage with a chance of one in `rarity`, and `victim` too. */
-static bool sweep(unsigned rarity, unsigned victim, struct sc_fault *fault)
+static bool sweep(unsigned rarity, unsigned victim)
 {
     struct reachability found = search_naively();
     sc_objects batch = {0};
@@ -221,19 +221,18 @@ static bool sweep(unsigned rarity, unsigned victim, struct sc_fault *fault)
             sc_push(&batch, object);
         }
     }
-    bool is_accepted = sc_judge_reclaimed(&model, &batch, fault);
+    bool is_accepted = sc_judge_reclaimed(&model, &batch);
     free(batch.items);
     return is_accepted;
 }
 
 static void run_correctly(uint64_t seed, unsigned abilities)
 {
-    struct sc_fault fault;
     start(seed, abilities);
     for (unsigned step = 0; step <= seed % STEPS; step++) {
         mutate();
         if (below(8) == 0)
-            cr_assert(sweep(2, 0, &fault), "seed %lu: a false alarm on #%u", seed, fault.object);
+            cr_assert(sweep(2, 0), "seed %lu: a false alarm on #%u", seed, model.fault.object);
     }
 }
 
@@ -261,16 +260,16 @@ Test(model_properties, a_loss_is_reported_exactly_when_the_object_must_live)
 {
     unsigned reported = 0;
     for (uint64_t seed = 0; seed < SEEDS; seed++) {
-        struct sc_fault fault;
         run_correctly(seed, SC_RECLAMATION | (seed % 2 ? SC_RESURRECTION : 0));
         unsigned victim = 1 + below(naive.count);
         struct reachability found = search_naively();
         if (found.must_live[victim]) {
-            cr_assert_not(sweep(3, victim, &fault), "seed %lu: a false pass", seed);
-            cr_assert(fault.kind == SC_PREMATURE_SWEEP && fault.object == victim, "seed %lu", seed);
+            cr_assert_not(sweep(3, victim), "seed %lu: a false pass", seed);
+            cr_assert(model.fault.kind == SC_PREMATURE_SWEEP && model.fault.object == victim,
+                      "seed %lu", seed);
             reported++;
         } else if (!found.may_live[victim]) {
-            cr_assert(sweep(3, victim, &fault), "seed %lu: a false alarm", seed);
+            cr_assert(sweep(3, victim), "seed %lu: a false alarm", seed);
         }
     }
     cr_assert(reported > SEEDS / 10 && reported < SEEDS * 9 / 10);
@@ -280,16 +279,15 @@ Test(model_properties, a_leak_is_reported_exactly_when_garbage_outlives_a_major)
 {
     unsigned leaks = 0;
     for (uint64_t seed = 0; seed < SEEDS; seed++) {
-        struct sc_fault fault;
         run_correctly(seed, SC_RECLAMATION);
         sc_model_look(&model);
-        cr_assert(sweep(1 + seed % 2, 0, &fault));
+        cr_assert(sweep(1 + seed % 2, 0));
         struct reachability found = search_naively();
         unsigned kept = 0;
         for (unsigned object = 1; object <= naive.count; object++)
             kept += !found.may_live[object] && !naive.objects[object].is_reclaimed;
-        cr_assert_eq(sc_judge_major(&model, &fault), kept == 0, "seed %lu", seed);
-        cr_assert(kept == 0 || (fault.kind == SC_MISSED_SWEEP && fault.count == kept));
+        cr_assert_eq(sc_judge_major(&model), kept == 0, "seed %lu", seed);
+        cr_assert(kept == 0 || (model.fault.kind == SC_MISSED_SWEEP && model.fault.count == kept));
         leaks += kept > 0;
     }
     cr_assert(leaks > SEEDS / 10);
@@ -298,10 +296,9 @@ Test(model_properties, a_leak_is_reported_exactly_when_garbage_outlives_a_major)
 /* Reads a weak holder's first slot, or an ephemeron's value, from a collector that never clears. */
 static void load_weakly(unsigned holder)
 {
-    struct sc_fault fault;
     unsigned index = naive.objects[holder].shape == EPHEMERON, reg = below(REGISTERS);
     naive.registers[reg] = naive.objects[holder].slots[index];
-    cr_assert(sc_judge_load(&model, holder, index, naive.registers[reg], reg, &fault));
+    cr_assert(sc_judge_load(&model, holder, index, naive.registers[reg], reg));
 }
 
 /* An eager model makes a full look around each event, which leaves nothing for nearby.c to do. */
@@ -329,7 +326,6 @@ static uint64_t add_states(uint64_t digest)
 
 static uint64_t digest_of_verdicts(uint64_t seed, bool is_eager)
 {
-    struct sc_fault fault;
     uint64_t digest = 0;
     start(seed, SC_RECLAMATION | (seed % 2 ? SC_RESURRECTION : 0));
     weak_rarity = 2;
@@ -343,7 +339,7 @@ static uint64_t digest_of_verdicts(uint64_t seed, bool is_eager)
         if (holder && naive.objects[holder].shape != ARRAY) {
             load_weakly(holder);
         } else if (naive.objects[object].has_finalizer) {
-            bool is_accepted = sc_judge_finalized(&model, &(sc_objects){&object, 1, 1}, &fault);
+            bool is_accepted = sc_judge_finalized(&model, &(sc_objects){&object, 1, 1});
             naive.objects[object].has_finalizer = !is_accepted;
             digest = sc_mix(digest + is_accepted);
         }
@@ -379,7 +375,6 @@ Test(model_properties, weak_loads_beside_a_large_heap_do_not_search_it)
 {
     enum { LENGTH = 1000 };
     size_t visits = 0;
-    struct sc_fault fault;
     start(0, SC_RECLAMATION);
     sc_object weak = sc_model_new(&model, WEAK, LENGTH);
     sc_model_set_register(&model, 0, weak);
@@ -393,7 +388,7 @@ Test(model_properties, weak_loads_beside_a_large_heap_do_not_search_it)
     for (uint32_t index = 0; index < LENGTH; index++) {
         sc_object target = sc_model_edge(&model, weak, index)->target;
         model.now++;
-        cr_assert(sc_judge_load(&model, weak, index, target, 3, &fault));
+        cr_assert(sc_judge_load(&model, weak, index, target, 3));
         cr_assert_eq(sc_model_at(&model, target)->unrooted_at == 0, index % 2);
         visits += model.search.visits.count;
     }

@@ -1,5 +1,5 @@
 /* The verdicts that depend on history: weak slots, finalizers and stale words. */
-#include "model/model.h"
+#include "model/judge.h"
 
 #include <criterion/criterion.h>
 
@@ -13,7 +13,6 @@ static struct sc_offer offer = {
                                     {.strength = SC_EPHEMERON_VALUE}}},
 };
 static struct sc_model model;
-static struct sc_fault fault;
 
 static void start(unsigned abilities)
 {
@@ -51,30 +50,30 @@ static void drop(unsigned reg)
 static bool load(unsigned to, sc_object holder, uint32_t index, sc_object found)
 {
     model.now++;
-    return sc_judge_load(&model, holder, index, found, to, &fault);
+    return sc_judge_load(&model, holder, index, found, to);
 }
 
 static bool reclaim(sc_object object)
 {
-    return sc_judge_reclaimed(&model, &(sc_objects){&object, 1, 1}, &fault);
+    return sc_judge_reclaimed(&model, &(sc_objects){&object, 1, 1});
 }
 
 static bool finalize(sc_object object)
 {
     model.now++;
-    return sc_judge_finalized(&model, &(sc_objects){&object, 1, 1}, &fault);
+    return sc_judge_finalized(&model, &(sc_objects){&object, 1, 1});
 }
 
 static bool major(void)
 {
     sc_model_look(&model);
-    return sc_judge_major(&model, &fault);
+    return sc_judge_major(&model);
 }
 
 static void assert_broke(bool was_accepted, const char *rule)
 {
     cr_assert_not(was_accepted);
-    cr_assert_str_eq(fault.rule, rule);
+    cr_assert_str_eq(model.fault.rule, rule);
 }
 
 /* #1 is a weak holder in r0, and #2 its target in r1. */
@@ -99,7 +98,7 @@ Test(model_verdicts, a_weak_load_revives_its_target, .init = start_with_weak_slo
     cr_assert(load(1, HOLDER, 0, TARGET));
     cr_assert(major());
     cr_assert_not(reclaim(TARGET));
-    cr_assert_eq(fault.kind, SC_PREMATURE_SWEEP);
+    cr_assert_eq(model.fault.kind, SC_PREMATURE_SWEEP);
 }
 
 Test(model_verdicts, a_weak_slot_must_not_dangle, .init = start_with_weak_slot)
@@ -178,5 +177,5 @@ Test(model_verdicts, stale_words_excuse_a_fixed_number_of_subgraphs)
     leak_lists(1);
     cr_assert(major());
     assert_broke(major(), "sweep.garbage");
-    cr_assert_eq(fault.subgraphs, SC_STALE_WORDS_ALLOWED + 1);
+    cr_assert_eq(model.fault.subgraphs, SC_STALE_WORDS_ALLOWED + 1);
 }

@@ -1,6 +1,6 @@
 /* Seeded edits of a sample for each parser. scripts/long/parsers.sh searches further. */
 #include "tests/fuzz/parsers.h"
-#include "common/random.h"
+#include "base/random.h"
 
 #include <criterion/criterion.h>
 #include <string.h>

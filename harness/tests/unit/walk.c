@@ -1,7 +1,7 @@
 /* The walk against a plain enumeration that knows no renaming. A program's behaviour is what a
  * collector could tell apart: each operation's objects and slot, and the roots that it leaves. */
-#include "common/walk.h"
-#include "common/random.h"
+#include "trace/walk.h"
+#include "base/random.h"
 
 #include <criterion/criterion.h>
 #include <stdlib.h>

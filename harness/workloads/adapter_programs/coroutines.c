@@ -1,12 +1,10 @@
 /* Coroutines take turns. In each turn one makes some garbage, and then yields with a new object
  * that only its own stack holds. The size is their number. */
-#include "worker/worker.h"
 #include "workloads/benchmark.h"
 #include "workloads/heap.h"
 
 enum { ROUNDS = 16, GARBAGE_PER_TURN = 32 };
 
-static const struct sc_adapter *const adapter = &sc_worker.adapter;
 static const struct sc_form item_form = {.slots = 2, .is_numbered = true};
 
 static struct {
@@ -38,22 +36,22 @@ static int yield_holding(sc_heap heap)
 /* A hold on the C stack calls this again from within, both to yield and once it is resumed. */
 static int carry_on(void)
 {
-    sc_heap heap = sc_heap_of(sc_worker.context);
+    sc_heap heap = sc_heap_of(sc_benchmark.context);
     if (turn.entering_hold != SC_NO_REF)
         return yield_holding(heap);
     if (turn.round > 0) {
         turn.restored = sc_claim_handle();
-        if (!adapter->release)
+        if (!sc_benchmark.adapter->release)
             return (int)turn.restored;
-        adapter->release(heap, turn.restored);
+        sc_benchmark.adapter->release(heap, turn.restored);
         check_restored(heap);
     }
     while (turn.round < ROUNDS) {
         for (unsigned made = 0; made < GARBAGE_PER_TURN; made++)
             sc_heap_release(heap, sc_heap_new(heap, item_form, 0));
         turn.entering_hold = sc_heap_new(heap, item_form, number_in(turn.round));
-        adapter->hold(heap, &(struct sc_hold){.from = turn.entering_hold});
-        if (adapter->release)
+        sc_benchmark.adapter->hold(heap, &(struct sc_hold){.from = turn.entering_hold});
+        if (sc_benchmark.adapter->release)
             return yield_holding(heap);
         check_restored(heap);
     }
@@ -63,9 +61,9 @@ static int carry_on(void)
 SC_WORKLOAD(coroutines)
 {
     int shape = sc_first_shape(SC_COROUTINE, SC_UNREGISTERED_STACK);
-    if (shape < 0 || !adapter->hold)
+    if (shape < 0 || !sc_benchmark.adapter->hold)
         sc_skip_workload("needs coroutines and holds");
-    uint32_t most = sc_worker.offer.shapes[shape].max_objects;
+    uint32_t most = sc_benchmark.offer->shapes[shape].max_objects;
     if (most && size > most)
         sc_skip_workload("the adapter cannot make so many coroutines");
 
@@ -77,7 +75,7 @@ SC_WORKLOAD(coroutines)
     for (turn.round = 0; turn.round <= ROUNDS; turn.round++) {
         for (turn.coroutine = 0; turn.coroutine < size; turn.coroutine++) {
             sc_ref coroutine = sc_heap_get(heap, table, table_form, turn.coroutine);
-            adapter->resume(heap, coroutine);
+            sc_benchmark.adapter->resume(heap, coroutine);
             sc_heap_release(heap, coroutine);
         }
         sc_checkpoint(sc_form_bytes(table_form) + size * sc_form_bytes(item_form));

@@ -1,7 +1,6 @@
 /* How long garbage floats, in bytes allocated. Most objects die at once, and one in 16 after a stay
  * in a ring. During the first half of the run, watched probes are dropped among them: some new, and
  * some that are old by then. The size is the MiB allocated. */
-#include "worker/worker.h"
 #include "workloads/benchmark.h"
 #include "workloads/heap.h"
 
@@ -51,7 +50,7 @@ static void measure(double *waits, const char *median, const char *longest, cons
 
 SC_WORKLOAD(floating_garbage)
 {
-    if (!sc_declared(SC_RECLAMATION) || sc_worker.offer.shapes[0].traits & SC_UNWATCHED)
+    if (!sc_benchmark_has(SC_RECLAMATION) || sc_benchmark.offer->shapes[0].traits & SC_UNWATCHED)
         sc_skip_workload("the adapter does not report reclamation");
     for (size_t probe = 0; probe < SC_COUNT(floated); probe++)
         floated[probe] = INFINITY;

@@ -1,7 +1,6 @@
 /* The coroutine-stacks experiment. Each coroutine holds one object on its own stack, and the middle
  * one collects, so there are suspended stacks on both sides of the running one. The size is their
  * number. No held pointer is ever followed, so a crash is the collector's. */
-#include "worker/worker.h"
 #include "workloads/benchmark.h"
 #include "workloads/heap.h"
 
@@ -18,11 +17,11 @@ static void note_reclaimed(sc_id id)
 
 static int carry_on(void)
 {
-    sc_heap heap = sc_heap_of(sc_worker.context);
+    sc_heap heap = sc_heap_of(sc_benchmark.context);
     if (next_action == TO_HOLD) {
         next_action = TO_YIELD;
         item = sc_heap_new(heap, item_form, ++held);
-        sc_worker.adapter.hold(heap, &(struct sc_hold){.from = item});
+        sc_benchmark.adapter->hold(heap, &(struct sc_hold){.from = item});
     }
     if (next_action == TO_COLLECT)
         sc_collect_everything();
@@ -35,8 +34,8 @@ static int carry_on(void)
 static unsigned find_shape(const char *const *names)
 {
     for (; *names; names++) {
-        int shape = sc_offer_find(&sc_worker.offer, SC_SHAPE_NAMES, *names);
-        if (shape >= 0 && sc_worker.adapter.hold && sc_declared(SC_RECLAMATION))
+        int shape = sc_offer_find(sc_benchmark.offer, SC_SHAPE_NAMES, *names);
+        if (shape >= 0 && sc_benchmark.adapter->hold && sc_benchmark_has(SC_RECLAMATION))
             return (unsigned)shape;
     }
     sc_skip_workload("needs coroutines on stacks that the program allocates");
@@ -53,14 +52,14 @@ static void try_stacks(sc_heap heap, uint32_t count, const char *const *names)
         sc_ref coroutine = sc_register_new_shaped(shape, 0);
         middle = index == count / 2 ? coroutine : middle;
         next_action = TO_HOLD;
-        sc_worker.adapter.resume(heap, coroutine);
+        sc_benchmark.adapter->resume(heap, coroutine);
     }
     next_action = TO_COLLECT;
-    sc_worker.adapter.resume(heap, middle);
+    sc_benchmark.adapter->resume(heap, middle);
     sc_measure("objects", held);
     sc_measure("lost", lost);
     sc_measure("is_pcl",
-               shape == (unsigned)sc_offer_find(&sc_worker.offer, SC_SHAPE_NAMES, *names));
+               shape == (unsigned)sc_offer_find(sc_benchmark.offer, SC_SHAPE_NAMES, *names));
     sc_work_done();
 }
 

@@ -1,6 +1,6 @@
 /* An old array holds objects that never change. Those with a barrier grow old and cost a minor
  * nothing, while each one without has to be scanned every time. The size is their number. */
-#include "worker/worker.h"
+#include "workloads/benchmark.h"
 #include "workloads/heap.h"
 
 #include <sys/param.h>
@@ -14,7 +14,7 @@ static sc_ref new_item(sc_heap heap, bool is_unprotected, uint32_t number)
 {
     if (!is_unprotected)
         return sc_heap_new(heap, item_form, number);
-    const struct sc_offer_shape *shape = &sc_worker.offer.shapes[unprotected_shape];
+    const struct sc_offer_shape *shape = &sc_benchmark.offer->shapes[unprotected_shape];
     uint32_t elements = MAX(shape->min_elements, MIN(item_form.slots, shape->max_elements));
     return sc_register_allocate(unprotected_shape, elements, 0, number);
 }
@@ -26,11 +26,11 @@ static double count_remembered(sc_heap heap, bool are_unprotected)
     sc_ref array = sc_heap_new(heap, array_form, 0);
     sc_collect_everything();
     sc_age_everything();
-    int64_t before = sc_worker.adapter.remembered_unprotected(heap);
+    int64_t before = sc_benchmark.adapter->remembered_unprotected(heap);
     for (uint32_t slot = 0; slot < COUNTED; slot++)
         sc_heap_put(heap, array, array_form, slot, new_item(heap, are_unprotected, 1));
     sc_timed_minor();
-    int64_t after = sc_worker.adapter.remembered_unprotected(heap);
+    int64_t after = sc_benchmark.adapter->remembered_unprotected(heap);
     sc_heap_release(heap, array);
     return (double)(after - before);
 }
@@ -57,10 +57,10 @@ static void check_items(sc_heap heap, sc_ref array, struct sc_form array_form)
 SC_WORKLOAD(unprotected)
 {
     int shape = sc_first_shape(SC_UNPROTECTED | SC_HOLDER, SC_COROUTINE);
-    if (shape < 0 || !sc_has_generations() || sc_worker.offer.shapes[shape].max_objects)
+    if (shape < 0 || !sc_has_generations() || sc_benchmark.offer->shapes[shape].max_objects)
         sc_skip_workload("needs generations and unprotected objects");
     unprotected_shape = (unsigned)shape;
-    if (sc_worker.adapter.remembered_unprotected) {
+    if (sc_benchmark.adapter->remembered_unprotected) {
         sc_measure("remembered_after_protected", count_remembered(heap, false));
         sc_measure("remembered_after_unprotected", count_remembered(heap, true));
     }

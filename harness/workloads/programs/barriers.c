@@ -1,8 +1,8 @@
 /* Loops that do little but store. Each round times its stores, and then the same stores again with
  * no barrier, which is safe because they change nothing. A minor ends the round, and so rearms
  * whatever filter the barrier has. The size is the number of rounds. */
-#include "common/array.h"
-#include "common/random.h"
+#include "base/array.h"
+#include "base/random.h"
 #include "workloads/heap.h"
 
 enum { STORES = 4096, HUGE_SLOTS = 1 << 20, SLOTS_PER_COPY = 256 };

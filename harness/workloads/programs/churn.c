@@ -1,6 +1,6 @@
 /* Old slots, at the leaves of a 16-way trie, are overwritten at random with fresh lists. Nothing
  * dies young, so this is the generational collector's bad case. The size is the replacements. */
-#include "common/random.h"
+#include "base/random.h"
 #include "workloads/heap.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* A cache whose entries form a ring in order of use. A hit rewires old objects, and a miss kills
  * the oldest, so few objects die young. The size is the number of look-ups. */
-#include "common/random.h"
+#include "base/random.h"
 #include "workloads/heap.h"
 
 #include <stdlib.h>

@@ -1,0 +1,139 @@
+/* The engine runs each operation on the adapter and on the model, and has the model judge what the
+ * adapter did. It reaches no verdict of its own. */
+#ifndef SC_ENGINE_H
+#define SC_ENGINE_H
+
+#include "model/judge.h"
+#include "trace/channel.h"
+
+/* Where operations come from. */
+struct sc_source {
+    /* Adds to the journal with sc_emit(), or returns false at the end of the job. May be NULL. */
+    bool (*refill)(void *state);
+    /* Told why an operation cannot run. Without it, that is an error. */
+    void (*abandon)(void *state, const char *reason);
+    void *state;
+};
+
+/* One mutator thread's calls into the adapter. */
+struct sc_thread {
+    int command;     /* what sc_continue() is about to return; or SC_STAY */
+    int restored_to; /* where the hold that is returning put its pointer */
+    bool is_collecting;
+};
+enum { SC_STAY = -100 };
+
+/* What the engine has done in one program. */
+struct sc_counts {
+    bool is_skipped;
+    uint32_t last_cycle_steps;
+    uint32_t fillers, objects_at_last_reuse;
+    uint32_t reclaimed, moved; /* how many of its objects */
+};
+
+/* A node of the spanning tree that an audit follows. */
+struct sc_branch {
+    sc_object object;
+    uint32_t parent, index; /* the parent's position, and its slot */
+    uint32_t size;          /* of its subtree */
+    uint32_t largest_child; /* a position; 0 for none, since that is a root's */
+};
+
+struct sc_engine {
+    struct sc_channel *channel;
+    bool is_alone; /* there is no supervisor to start another worker */
+    void (*exit)(struct sc_engine *engine, enum sc_worker_status status);
+    struct sc_source source;
+
+    /* The heap, which all threads share. */
+    struct sc_adapter adapter;
+    void *context;
+    struct sc_offer offer;
+    struct sc_model model;
+    struct sc_counts counts;
+    bool has_events, has_undefined_behaviour, watches_moves;
+    int64_t external_base;        /* the collector's total at the start */
+    SC_ARRAY(uint32_t) locations; /* by object, hashed; only while `watches_moves` */
+    SC_ARRAY(struct sc_branch) tree;
+    SC_ARRAY(uint32_t) positions; /* in that tree, by object */
+
+    struct sc_thread thread;
+};
+
+static inline sc_object sc_in_register(const struct sc_engine *engine, unsigned reg)
+{
+    return engine->model.registers[reg];
+}
+
+static inline bool sc_declared(const struct sc_engine *engine, unsigned abilities)
+{
+    return sc_model_declares(&engine->model, abilities);
+}
+
+typedef void sc_op_runner(struct sc_engine *engine, const struct sc_op *op);
+#define OPERATION(name, runner, ...) sc_op_runner sc_run_##runner;
+#include "trace/operations.h" /* NOLINT(readability-redundant-declaration) */
+#undef OPERATION
+
+/* ---- interpreter.c ---- */
+
+/* Call it once the adapter, its context and its offer are in place. */
+void sc_engine_start(struct sc_engine *engine);
+/* Runs the journal, and then whatever the source adds. */
+void sc_run_programs(struct sc_engine *engine, struct sc_source source);
+/* The same from inside a hold or a coroutine: see sc_continue(). */
+int sc_engine_continue(struct sc_engine *engine);
+void sc_emit(struct sc_engine *engine, struct sc_op op);
+void sc_emit_program_end(struct sc_engine *engine);
+/* Between programs: leaves the rest of the job to a fresh worker, if this one has done its share.
+ */
+void sc_retire_if_due(struct sc_engine *engine);
+
+/* ---- events.c: what the collector reports, and what comes of a verdict ---- */
+
+void sc_note_collection(struct sc_engine *engine, enum sc_collection collection);
+void sc_pass_on_events(struct sc_engine *engine);
+/* Ends the worker, unless the fault was an expected loss and the heap could be repaired. */
+void sc_handle_fault(struct sc_engine *engine);
+
+/* Takes what an sc_judge_ function returned. */
+static inline void sc_enforce(struct sc_engine *engine, bool is_right)
+{
+    if (!is_right)
+        sc_handle_fault(engine);
+}
+
+/* Follows every call into the adapter, once the model has the call's effect. */
+static inline void sc_after_call(struct sc_engine *engine)
+{
+    engine->channel->progress.heartbeat++;
+    if (engine->has_events)
+        sc_pass_on_events(engine);
+}
+
+/* ---- What one kind of operation needs of another ---- */
+
+void sc_drop_register(struct sc_engine *engine, unsigned reg);
+void sc_load_slot(struct sc_engine *engine, unsigned to, unsigned holder, uint32_t index);
+void sc_load_register(struct sc_engine *engine, unsigned to, unsigned from);
+void sc_reuse_and_audit(struct sc_engine *engine);
+enum sc_collection sc_call_collect(struct sc_engine *engine, enum sc_request request);
+bool sc_is_old(struct sc_engine *engine, unsigned reg);
+sc_id sc_take_next_revived(struct sc_engine *engine, unsigned to);
+void sc_count_bytes(struct sc_engine *engine, uint64_t bytes);
+void sc_handle_refusal(struct sc_engine *engine, uint64_t slots, uint64_t payload_bytes);
+void sc_see_hidden_losses(struct sc_model *model);
+void sc_unwind(struct sc_engine *engine);
+void sc_end_program(struct sc_engine *engine);
+void sc_begin_program(struct sc_engine *engine);
+void sc_tally_program(struct sc_engine *engine);
+
+/* ---- narration.c and drawing.c ---- */
+
+void sc_narrate_op(const struct sc_engine *engine, const struct sc_op *op);
+void sc_narrate_result(const struct sc_engine *engine, const struct sc_op *op);
+void sc_narrate_events(const struct sc_engine *engine);
+void sc_narrate_expected_loss(const struct sc_engine *engine);
+void sc_draw_heap(struct sc_model *model, const char *path);
+
+#endif

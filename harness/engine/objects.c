@@ -1,0 +1,128 @@
+/* Allocating, storing and loading. */
+#include "base/random.h"
+#include "engine/engine.h"
+
+void sc_drop_register(struct sc_engine *engine, unsigned reg)
+{
+    engine->adapter.drop(engine->context, reg);
+    sc_model_set_register(&engine->model, reg, 0);
+    sc_after_call(engine);
+}
+
+void sc_run_drop(struct sc_engine *engine, const struct sc_op *op)
+{
+    sc_drop_register(engine, op->value);
+}
+
+/* Only a hash is kept, which no scan can take for a pointer. */
+static void note_location(struct sc_engine *engine, unsigned reg, bool is_new)
+{
+    sc_object object = sc_in_register(engine, reg);
+    if (!engine->watches_moves || !object)
+        return;
+    uint32_t location = (uint32_t)sc_mix(engine->adapter.location(engine->context, reg));
+    sc_reserve(&engine->locations, engine->model.objects.count);
+    bool has_moved = !is_new && engine->locations.items[object] != location;
+    engine->locations.items[object] = location;
+    engine->counts.moved += has_moved;
+    engine->channel->tally.moves += has_moved;
+}
+
+static bool allocate(struct sc_engine *engine, unsigned to, const struct sc_op *op)
+{
+    struct sc_model *model = &engine->model;
+    struct sc_channel *channel = engine->channel;
+    sc_object object = sc_model_new(model, op->name, op->count);
+    sc_model_at(model, object)->payload_bytes = op->amount;
+    channel->progress.harness_bytes = sc_model_own_bytes(model, channel->progress.written);
+    channel->tally.watched += !(engine->offer.shapes[op->name].traits & SC_UNWATCHED);
+    struct sc_allocation allocation = {to, sc_model_id(model, object), op->name, op->count,
+                                       op->amount};
+    if (!engine->adapter.allocate(engine->context, &allocation)) {
+        sc_model_at(model, object)->flags |= SC_IS_STILLBORN | SC_IS_RECLAIMED;
+        model->is_stale = true;
+        sc_handle_refusal(engine, op->count, op->amount);
+        sc_drop_register(engine, to);
+        return false;
+    }
+    sc_model_set_register(model, to, object);
+    sc_after_call(engine);
+    note_location(engine, to, true);
+    if (model->program.window.is_open)
+        sc_count_bytes(engine, sc_model_bytes_of(model, object));
+    return true;
+}
+
+void sc_run_new(struct sc_engine *engine, const struct sc_op *op)
+{
+    allocate(engine, op->value, op);
+}
+
+void sc_run_garbage(struct sc_engine *engine, const struct sc_op *op)
+{
+    for (uint32_t made = 0; made < op->times; made++)
+        if (!allocate(engine, SC_SCRATCH, op))
+            return;
+    sc_drop_register(engine, SC_SCRATCH);
+}
+
+void sc_run_store(struct sc_engine *engine, const struct sc_op *op)
+{
+    struct sc_model *model = &engine->model;
+    struct sc_store store = sc_model_store_of(model, op);
+    bool is_old_to_young =
+        model->program.is_verifying && engine->offer.paths[op->name].flags & SC_NO_BARRIER &&
+        sc_declared(engine, SC_GENERATIONS) && sc_in_register(engine, op->value) &&
+        sc_is_old(engine, op->reg) && !sc_is_old(engine, op->value);
+    sc_model_note_store(model, &store, is_old_to_young);
+    engine->channel->progress.broke = model->program.mistakes;
+    if (engine->adapter.store(engine->context, &store))
+        sc_model_store(model, &store);
+    else
+        sc_handle_refusal(engine, store.size + (uint64_t)store.count, 0);
+    sc_after_call(engine);
+}
+
+void sc_load_slot(struct sc_engine *engine, unsigned to, unsigned holder, uint32_t index)
+{
+    struct sc_model *model = &engine->model;
+    sc_object object = sc_in_register(engine, holder);
+    struct sc_load load = {to, holder, sc_model_at(model, object)->shape,
+                           sc_slot_number(sc_model_shape(model, object), index)};
+    sc_id found = engine->adapter.load(engine->context, &load);
+    sc_enforce(engine, sc_judge_load(model, object, index, found, to));
+    sc_after_call(engine);
+    note_location(engine, to, false);
+}
+
+void sc_run_load(struct sc_engine *engine, const struct sc_op *op)
+{
+    const struct sc_offer_shape *shape =
+        sc_model_shape(&engine->model, sc_in_register(engine, op->reg));
+    sc_load_slot(engine, op->value, op->reg, (uint32_t)sc_slot_index(shape, op->slot));
+}
+
+void sc_load_register(struct sc_engine *engine, unsigned to, unsigned from)
+{
+    struct sc_model *model = &engine->model;
+    sc_object object = sc_in_register(engine, from);
+    struct sc_load load = {to, from, sc_model_at(model, object)->shape, SC_SELF};
+    sc_id found = engine->adapter.load(engine->context, &load);
+    sc_enforce(engine, sc_judge_register(model, object, found));
+    sc_model_set_register(model, to, object);
+    sc_after_call(engine);
+    note_location(engine, to, false);
+}
+
+void sc_run_alias(struct sc_engine *engine, const struct sc_op *op)
+{
+    sc_load_register(engine, op->value, op->reg);
+}
+
+void sc_run_identity(struct sc_engine *engine, const struct sc_op *op)
+{
+    uint64_t identity = engine->adapter.identity(engine->context, op->reg);
+    sc_enforce(engine,
+               sc_judge_identity(&engine->model, sc_in_register(engine, op->reg), identity));
+    sc_after_call(engine);
+}

@@ -1,0 +1,203 @@
+/* Whether an operation keeps the promises that adapter.h makes to adapters. */
+#include "model/model.h"
+
+const char sc_empty_register[] = "the register is empty";
+const char sc_not_offered[] = "the collector does not offer it, or not for that shape";
+
+static const char *size_problem(const struct sc_offer_shape *shape, uint64_t elements)
+{
+    bool fits = elements >= shape->min_elements && elements <= shape->max_elements;
+    return fits ? NULL : "the shape cannot have that many elements";
+}
+
+static const char *allocation_problem(const struct sc_model *model, const struct sc_op *op,
+                                      uint32_t objects)
+{
+    const struct sc_offer_shape *shape = &model->offer->shapes[op->name];
+    if (op->amount && !(shape->traits & SC_PAYLOAD))
+        return "the shape has no payload";
+    if (shape->max_objects && model->program.allocated[op->name] + objects > shape->max_objects)
+        return "the adapter has no more objects of that shape";
+    if (model->edges.count + (uint64_t)objects * (op->count + shape->named_count) > INT32_MAX / 2 ||
+        sc_model_id(model, 1) + model->objects.count + objects >= SC_FILLER_ID)
+        return "a program is limited to 2^30 objects and slots";
+    return size_problem(shape, op->count);
+}
+
+static const char *slot_problem(const struct sc_model *model, sc_object holder, int32_t label)
+{
+    int64_t index = sc_slot_index(sc_model_shape(model, holder), label);
+    bool exists = index != SC_NO_SLOT && index < sc_model_slot_count(model, holder);
+    return exists ? NULL : "the holder has no such slot";
+}
+
+static const char *value_problem(const struct sc_model *model, const struct sc_offer_slot *slot,
+                                 unsigned reg, bool is_needed)
+{
+    sc_object value = model->registers[reg];
+    if (!value)
+        return is_needed ? "the store path needs a value" : NULL;
+    return slot->accepts >> sc_model_at(model, value)->shape & 1
+               ? NULL
+               : "the slot does not accept that shape";
+}
+
+static const char *position_problem(const struct sc_model *model, const struct sc_op *op,
+                                    uint32_t size)
+{
+    if (op->slot < 0 || (uint32_t)op->slot >= sc_store_positions(op, size))
+        return "the holder has no such element";
+    return sc_fit_slot(model->offer, op, size) == op->slot ? NULL
+                                                           : "the store path works at one end only";
+}
+
+static const char *bulk_problem(const struct sc_model *model, const struct sc_op *op,
+                                unsigned flags, sc_object holder)
+{
+    sc_object source = model->registers[op->source];
+    const struct sc_model_object *to = sc_model_at(model, holder);
+    const struct sc_model_object *from = sc_model_at(model, source);
+    if (!source || from->shape != to->shape)
+        return "the source must have the holder's shape";
+    if (flags & SC_WITHIN ? source != holder : source == holder && op->kind != SC_OP_COPY)
+        return flags & SC_WITHIN ? "the source must be the holder" : "the source is the holder";
+    if (op->kind == SC_OP_COPY)
+        return op->amount + op->count > from->size ? "the range is past the source's end" : NULL;
+    return size_problem(sc_model_shape(model, holder),
+                        from->size + (op->kind == SC_OP_CONCAT ? to->size : 0));
+}
+
+static const char *either(const char *first, const char *second)
+{
+    return first ? first : second;
+}
+
+static const char *single_slot_problem(const struct sc_model *model, const struct sc_op *op,
+                                       unsigned flags, sc_object holder)
+{
+    const struct sc_offer_shape *shape = sc_model_shape(model, holder);
+    const char *problem = slot_problem(model, holder, op->slot);
+    if (!problem && op->slot >= 0 && sc_op_is_store(op))
+        problem = position_problem(model, op, sc_model_at(model, holder)->size);
+    if (problem)
+        return problem;
+    uint32_t index = (uint32_t)sc_slot_index(shape, op->slot);
+    if (flags & SC_ONCE && sc_model_edge(model, holder, index)->target)
+        return "the store path needs an empty slot";
+    if (op->kind == SC_OP_PAIR)
+        problem = value_problem(model, sc_slot_at(shape, index++), op->source, true);
+    return either(
+        problem, value_problem(model, sc_slot_at(shape, index), op->value, flags & SC_NEEDS_VALUE));
+}
+
+static const char *store_problem(const struct sc_model *model, const struct sc_op *op,
+                                 sc_object holder)
+{
+    const struct sc_offer_path *path = &model->offer->paths[op->name];
+    const struct sc_offer_shape *shape = sc_model_shape(model, holder);
+    uint32_t size = sc_model_at(model, holder)->size;
+    if (path->effect != op->kind)
+        return "the store path has another effect";
+    if (!sc_path_writes(path, sc_model_at(model, holder)->shape, op->slot))
+        return "the store path does not write that slot of that shape";
+    if (op->kind == SC_OP_STORE || op->kind == SC_OP_PAIR)
+        return single_slot_problem(model, op, path->flags, holder);
+    const char *value =
+        value_problem(model, &shape->element, op->value, path->flags & SC_NEEDS_VALUE);
+    const char *range = op->count == 0 || op->count > size
+                            ? "the range is empty or past the holder's end"
+                            : position_problem(model, op, size);
+    switch (op->kind) {
+    case SC_OP_APPEND:
+        return either(size_problem(shape, size + 1), value);
+    case SC_OP_INSERT:
+        return either(position_problem(model, op, size),
+                      either(size_problem(shape, size + 1), value));
+    case SC_OP_REMOVE:
+        return either(position_problem(model, op, size), size_problem(shape, size - 1));
+    case SC_OP_FILL:
+        return either(range, value);
+    case SC_OP_RESIZE:
+        return size_problem(shape, op->count);
+    default:
+        return either(op->kind == SC_OP_COPY ? range : NULL,
+                      bulk_problem(model, op, path->flags, holder));
+    }
+}
+
+static const char *announce_problem(const struct sc_model *model, const struct sc_op *op,
+                                    sc_object holder)
+{
+    struct sc_path_query query = {SC_SET, .mask = SC_NO_BARRIER, .flags = SC_NO_BARRIER};
+    int raw = sc_find_path(model->offer, sc_model_at(model, holder)->shape, op->slot, query);
+    return raw < 0 ? "the slot has no raw store path" : single_slot_problem(model, op, 0, holder);
+}
+
+static const char *stack_problem(const struct sc_model *model, const struct sc_op *op,
+                                 sc_object object)
+{
+    /* Each level of nesting takes a few frames of a coroutine's small stack. */
+    enum { MAX_HOLDS_PER_STACK = 16, MAX_RUNNING = 1024 };
+    unsigned holds = 0;
+    switch (op->kind) {
+    case SC_OP_RESUME:
+        if (model->thread.running.count == MAX_RUNNING)
+            return "coroutines nest to a depth of 1024 at most";
+        return sc_model_is(model, object, SC_IS_RUNNING | SC_IS_FINISHED)
+                   ? "the coroutine is running or finished"
+                   : NULL;
+    case SC_OP_RELEASE:
+        return sc_model_top_hold(model) ? NULL : "the running stack holds nothing";
+    case SC_OP_RETURN:
+        if (sc_model_top_hold(model))
+            return "the running stack still holds something";
+        __attribute__((fallthrough));
+    case SC_OP_YIELD:
+        return sc_model_stack(model) ? NULL : "no coroutine is running";
+    default:
+        for (uint32_t hold = sc_model_at(model, sc_model_stack(model))->top_hold; hold; holds++)
+            hold = model->holds.items[hold].below;
+        return holds < MAX_HOLDS_PER_STACK ? NULL : "a stack has 16 holds at most";
+    }
+}
+
+static bool reads_register(const struct sc_op_form *form)
+{
+    return form->operands[0] == 'r' || (form->operands[0] == 'd' && form->operands[1] == 'r');
+}
+
+const char *sc_op_problem(const struct sc_model *model, const struct sc_op *op)
+{
+    const struct sc_op_form *form = &sc_op_forms[op->kind];
+    sc_object object = reads_register(form) ? model->registers[op->reg] : 0;
+    if (!sc_model_declares(model, form->needs))
+        return sc_not_offered;
+    if (reads_register(form) && !object)
+        return sc_empty_register;
+    if (form->traits && !(sc_model_shape(model, object)->traits & form->traits))
+        return sc_not_offered;
+    if (sc_op_is_store(op))
+        return store_problem(model, op, object);
+    if (op->kind >= SC_OP_HOLD && op->kind <= SC_OP_RETURN)
+        return stack_problem(model, op, object);
+    switch (op->kind) {
+    case SC_OP_NEW:
+        return allocation_problem(model, op, 1);
+    case SC_OP_GARBAGE:
+        return allocation_problem(model, op, op->times);
+    case SC_OP_LOAD:
+        return slot_problem(model, object, op->slot);
+    case SC_OP_ANNOUNCE:
+        return announce_problem(model, op, object);
+    case SC_OP_FINALIZER:
+    case SC_OP_REVIVER:
+        return sc_model_is(model, object, SC_HAS_FINALIZER | SC_IS_REVIVED)
+                   ? "the object has a finalizer pending, or waits to be taken"
+                   : NULL;
+    case SC_OP_CHECK_PEAK:
+    case SC_OP_CHECK_RETURNED:
+        return model->program.window.is_open ? NULL : "automatic collection is not on";
+    default:
+        return NULL;
+    }
+}

@@ -1,0 +1,148 @@
+/* One workload's results, for a person. A column appears if any collector has a figure for it. */
+#include "supervisor/bench/bench.h"
+#include "supervisor/system/terminal.h"
+#include "supervisor/system/words.h"
+
+#include <math.h>
+#include <string.h>
+
+static const struct column {
+    const char *heading, *group, *key;
+    double unit;
+    bool shows_interval;
+} columns[] = {
+    {"CPU ms", "summary", "cpu_s", 1e-3, true},
+    {"CPU ratio", "ratios", "cpu_s", 1, true},
+    {"peak MiB", "summary", "peak_rss_bytes", 0x1p20, false},
+    {"RSS ratio", "ratios", "peak_rss_bytes", 1, false},
+    {"minors", "summary", "minors", 1, false},
+    {"majors", "summary", "majors", 1, false},
+    {"max pause ms", "summary", "pause_max_s", 1e-3, false},
+    {"ns/store", "summary", "store_ns", 1, false},
+    {"ns/raw", "summary", "raw_store_ns", 1, false},
+    {"minor us", "summary", "minor_s", 1e-6, false},
+    {"idle MiB", "summary", "idle_rss_bytes", 0x1p20, false},
+    {"collected MiB", "summary", "collected_rss_bytes", 0x1p20, false},
+    {"young floats MiB", "summary", "young_float_p50_bytes", 0x1p20, false},
+    {"old floats MiB", "summary", "old_float_p50_bytes", 0x1p20, false},
+    {"M instructions", "instructions", "total", 1e6, false},
+    {"instr/store", "instructions", "per_store", 1, false},
+    {"instr/raw", "instructions", "per_raw_store", 1, false},
+    {"least heap MiB", "heap_curve", "minimum_bytes", 0x1p20, false},
+};
+
+typedef char cell_text[96];
+
+/* With three significant digits, or all of a whole number's. */
+static void add_number(cell_text text, const char *before, double value)
+{
+    int decimals = value == floor(value) ? 0 : (int)fmax(0, 2 - floor(log10(fabs(value))));
+    sc_append_text(text, sizeof(cell_text), "%s%.*f", before, decimals, value);
+}
+
+static const json_t *figure_of(const struct bench_row *row, const struct column *column)
+{
+    return json_object_get(json_object_get(row->entry, column->group), column->key);
+}
+
+/* A figure is a number or an estimate. */
+static void add_cell(struct table *table, const json_t *figure, double unit, bool shows_interval)
+{
+    cell_text text = "";
+    if (figure)
+        add_number(
+            text, "",
+            (json_is_number(figure) ? json_number_value(figure) : bench_number(figure, "mean")) /
+                unit);
+    if (shows_interval && json_object_get(figure, "low")) {
+        add_number(text, " (", bench_number(figure, "low") / unit);
+        add_number(text, "-", bench_number(figure, "high") / unit);
+        sc_add_text(text, ")");
+    }
+    table_add(table, figure ? PLAIN : DIM, figure ? text : "-");
+}
+
+static void print_figures(const bench_rows *rows)
+{
+    bool is_shown[SC_COUNT(columns)] = {0};
+    struct table table = {.columns = 2};
+    table_add(&table, BOLD, "");
+    table_add(&table, BOLD, "through");
+    for (size_t i = 0; i < SC_COUNT(columns); i++) {
+        SC_EACH (row, rows)
+            is_shown[i] |= figure_of(row, &columns[i]) != NULL;
+        table.columns += is_shown[i];
+        if (is_shown[i])
+            table_add(&table, BOLD, columns[i].heading);
+    }
+    SC_EACH (row, rows) {
+        if (!bench_passed(row->entry))
+            continue;
+        table_add(&table, PLAIN, bench_text(row->entry, "collector"));
+        table_add(&table, PLAIN, bench_text(row->entry, "through"));
+        for (size_t i = 0; i < SC_COUNT(columns); i++)
+            if (is_shown[i])
+                add_cell(&table, figure_of(row, &columns[i]), columns[i].unit,
+                         columns[i].shows_interval);
+    }
+    table_print(&table);
+}
+
+static void print_heap_curve(const json_t *entry)
+{
+    const json_t *points = json_object_get(json_object_get(entry, "heap_curve"), "points");
+    if (!points)
+        return;
+    printf("%s: lower-bound overhead", bench_text(entry, "collector"));
+    for (size_t i = 0; i < json_array_size(points); i++) {
+        const json_t *point = json_array_get(points, i);
+        double overhead = bench_number(json_object_get(point, "lower_bound_overhead"), "mean");
+        printf(isnan(overhead) ? "%s failed" : "%s %.2f", i ? "," : "", overhead);
+        printf(" at %gx", bench_number(point, "multiple"));
+    }
+    putchar('\n');
+}
+
+static void print_hyperfine(const json_t *entry)
+{
+    const json_t *times = json_object_get(json_object_get(entry, "hyperfine"), "times_s");
+    double sum = 0;
+    for (size_t i = 0; i < json_array_size(times); i++)
+        sum += json_number_value(json_array_get(times, i));
+    if (times)
+        printf("%s: a whole process takes %.1f ms here, and %.1f ms by hyperfine\n",
+               bench_text(entry, "collector"), 1e3 * bench_mean(entry, "process_wall_s"),
+               1e3 * sum / (double)json_array_size(times));
+}
+
+static void print_notes(const json_t *entry)
+{
+    static const char *const extras[] = {"heap_curve", "hyperfine", "instructions"};
+    const char *collector = bench_text(entry, "collector"), *outcome = bench_text(entry, "outcome");
+    if (!bench_passed(entry))
+        terminal_print(bench_failed(entry) ? RED : DIM, "%s: %s: %s\n", collector, outcome,
+                       bench_text(entry, "reason"));
+    if (json_object_get(entry, "is_paced"))
+        printf("%s: has no set_automatic, so the harness asked for its collections\n", collector);
+    for (size_t i = 0; i < SC_COUNT(extras); i++)
+        if (*bench_text(json_object_get(entry, extras[i]), "reason"))
+            terminal_print(DIM, "%s: no %s: %s\n", collector, extras[i],
+                           bench_text(json_object_get(entry, extras[i]), "reason"));
+    print_heap_curve(entry);
+    print_hyperfine(entry);
+}
+
+void bench_print(const bench_rows *rows)
+{
+    const struct sc_sized_workload *work = &rows->items[0].job.work;
+    bool has_figures = false;
+    terminal_print(BOLD, "%s:size=%u\n", work->workload->name, work->size);
+    SC_EACH (row, rows)
+        has_figures |= bench_passed(row->entry);
+    if (has_figures)
+        print_figures(rows);
+    SC_EACH (row, rows)
+        print_notes(row->entry);
+    putchar('\n');
+    fflush(stdout);
+}

@@ -1,0 +1,236 @@
+/* sweepcheck bench: each workload on each collector, in interleaved rounds of fresh workers. */
+#include "supervisor/bench/bench.h"
+#include "supervisor/commands/commands.h"
+#include "supervisor/process/pool.h"
+#include "supervisor/system/process.h"
+#include "supervisor/system/terminal.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { USUAL_RUNS = 5, MAX_RUNS = 10000, USUAL_TIMEOUT_S = 300 };
+enum { RUNS = OPTIONS_FIRST_KEY, QUICK, HEAP_CURVE, HYPERFINE, INSTRUCTIONS };
+
+struct bench {
+    unsigned runs;
+    bool is_quick, wants_heap_curve, wants_hyperfine, wants_instructions;
+    const collectors *used;
+    SC_ARRAY(struct sc_sized_workload) workloads;
+    char activity[200]; /* for the progress line */
+    size_t failures;
+};
+
+static error_t parse_option(int key, char *word, struct argp_state *state)
+{
+    struct bench *bench = state->input;
+    if (key < RUNS || key > INSTRUCTIONS)
+        return ARGP_ERR_UNKNOWN;
+    if (key == RUNS)
+        bench->runs = (unsigned)options_number("--runs", word, 1, MAX_RUNS);
+    bench->is_quick |= key == QUICK;
+    bench->wants_heap_curve |= key == HEAP_CURVE;
+    bench->wants_hyperfine |= key == HYPERFINE;
+    bench->wants_instructions |= key == INSTRUCTIONS;
+    return 0;
+}
+
+static const struct argp_option own_options[] = {
+    {"runs", RUNS, "N", 0, "Samples of each, after one run to warm up (5)", 0},
+    {"quick", QUICK, 0, 0, "Use small sizes where none is given", 0},
+    {"heap-curve", HEAP_CURVE, 0, 0, "Find the least heap, and time 1 to 6 times that", 0},
+    {"hyperfine", HYPERFINE, 0, 0, "Have hyperfine time the same commands", 0},
+    {"instructions", INSTRUCTIONS, 0, 0, "Have callgrind count instructions", 0},
+    {0},
+};
+
+static const struct argp arguments = {
+    .options = own_options,
+    .parser = parse_option,
+    .args_doc = "[WORKLOAD[:size=N]...]",
+    .doc = "Measures time, memory and pauses. Ratios are to the first collector.\v"
+           "A WORKLOAD may be a pattern, such as 'barrier-*'; 'sweepcheck list workloads' names "
+           "them. Here -j is 1 unless it is given, and --timeout, 300, bounds a whole run.",
+    .children = options_for_running,
+};
+
+void bench_set_defaults(void)
+{
+    options.jobs = 1;
+    options.timeout_s = USUAL_TIMEOUT_S;
+}
+
+int bench_finish(size_t failures)
+{
+    int status = failures ? STATUS_UNEXPECTED : STATUS_OK;
+    results_close(true, status);
+    if (failures)
+        terminal_print(RED, "%zu failed. ", failures);
+    printf("Results are in %s/results.json.\n", options.out);
+    return status;
+}
+
+/* ---- Choosing the workloads ---- */
+
+static void choose(struct bench *bench, const char *name, const char *option)
+{
+    char text[256];
+    struct sc_error error;
+    struct sc_sized_workload work;
+    sc_set_text(text, "%s%s", name, option);
+    if (!sc_parse_workload(text, bench->is_quick, &work, &error))
+        process_fail("%s", error.text);
+    SC_EACH (other, &bench->workloads)
+        if (other->workload == work.workload && other->size == work.size)
+            return;
+    sc_push(&bench->workloads, work);
+}
+
+static void choose_matching(struct bench *bench, const char *word)
+{
+    char pattern[128];
+    const char *option = strchrnul(word, ':');
+    bool has_match = false;
+    sc_set_text(pattern, "%.*s", (int)(option - word), word);
+    for (size_t i = 0; i < SC_WORKLOAD_COUNT; i++) {
+        if (sc_workloads[i].summary && fnmatch(pattern, sc_workloads[i].name, 0) == 0) {
+            choose(bench, sc_workloads[i].name, option);
+            has_match = true;
+        }
+    }
+    if (!has_match)
+        choose(bench, pattern, option); /* which names the nearest */
+}
+
+/* ---- One workload ---- */
+
+static void announce(struct bench *bench, const struct bench_job *job, const char *activity)
+{
+    process_lock();
+    sc_set_text(bench->activity, "%s on %s: %s", job->work.workload->name, job->collector->spec,
+                activity);
+    process_unlock();
+}
+
+static const char *const warm_up_keys[] = {"through", "is_paced", "has_plain_pointers", "timeline"};
+
+/* The warm-up is watched closely, for the timeline, and so its times are not a sample. */
+static json_t *warm_up(struct bench_job job)
+{
+    job.wants_timeline = true;
+    json_t *result = bench_run(&job);
+    json_t *entry =
+        json_pack("{s:o, s:s, s:I, s:O, s:[]}", "collector", results_string(job.collector->spec),
+                  "workload", job.work.workload->name, "size", (json_int_t)job.work.size, "outcome",
+                  json_object_get(result, "outcome"), "samples");
+    bench_copy(entry, result, "reason");
+    for (size_t i = 0; i < SC_COUNT(warm_up_keys); i++)
+        bench_copy(entry, result, warm_up_keys[i]);
+    json_decref(result);
+    return entry;
+}
+
+/* Each round starts with another collector, so that none always follows the same one. */
+static void take_samples(struct bench *bench, const bench_rows *rows)
+{
+    for (unsigned round = 0; round < bench->runs; round++) {
+        char activity[64];
+        sc_set_text(activity, "run %u of %u", round + 1, bench->runs);
+        for (size_t turn = 0; turn < rows->count; turn++) {
+            const struct bench_row *row = &rows->items[(turn + round) % rows->count];
+            announce(bench, &row->job, activity);
+            bench_add_sample(row->entry, &row->job);
+        }
+    }
+}
+
+static void sum_up(const bench_rows *rows)
+{
+    const json_t *baseline = NULL;
+    SC_EACH (row, rows) {
+        bench_summarize(row->entry);
+        if (!bench_passed(row->entry)) {
+            for (size_t i = 0; i < SC_COUNT(warm_up_keys); i++)
+                json_object_del(row->entry, warm_up_keys[i]);
+        } else if (baseline) {
+            bench_compare(row->entry, baseline);
+        } else {
+            baseline = row->entry;
+        }
+    }
+}
+
+static void add_extras(struct bench *bench, const bench_rows *rows)
+{
+    SC_EACH (row, rows) {
+        announce(bench, &row->job, "other tools");
+        if (bench->wants_hyperfine && bench_passed(row->entry))
+            bench_ask_hyperfine(row, bench->runs);
+        if (bench->wants_instructions && bench_passed(row->entry))
+            bench_count_instructions(row);
+    }
+    if (bench->wants_heap_curve) {
+        announce(bench, &rows->items[0].job, "heap curves");
+        bench_draw_heap_curves(rows, bench->runs);
+    }
+}
+
+static void publish(struct bench *bench, const bench_rows *rows, size_t task)
+{
+    process_lock();
+    terminal_erase_progress();
+    bench_print(rows);
+    SC_EACH (row, rows) {
+        bench->failures += bench_failed(row->entry);
+        results_add(SECTION_BENCHMARKS, task * rows->count + (size_t)(row - rows->items),
+                    row->entry);
+    }
+    process_unlock();
+}
+
+static void measure_workload(struct runner *runner, size_t task, void *context)
+{
+    (void)runner;
+    struct bench *bench = context;
+    bench_rows rows = {0};
+    SC_EACH (collector, bench->used) {
+        struct bench_job job = {.collector = *collector, .work = bench->workloads.items[task]};
+        announce(bench, &job, "warming up");
+        sc_push(&rows, (struct bench_row){job, warm_up(job)});
+    }
+    if (rows.count == 0)
+        return;
+    take_samples(bench, &rows);
+    sum_up(&rows);
+    add_extras(bench, &rows);
+    publish(bench, &rows, task);
+    free(rows.items);
+}
+
+static void tell_progress(char *line, size_t size, size_t finished, void *context)
+{
+    const struct bench *bench = context;
+    snprintf(line, size, "%zu of %zu workloads done; %s", finished, bench->workloads.count,
+             bench->activity);
+}
+
+int command_bench(int argc, char **argv)
+{
+    struct bench bench = {.runs = USUAL_RUNS};
+    bench_set_defaults();
+    options_parse(&arguments, argc, argv, &bench);
+    SC_EACH (word, &options.words)
+        choose_matching(&bench, *word);
+    if (options.words.count == 0)
+        choose_matching(&bench, "*");
+    if (bench.wants_hyperfine)
+        bench_require_tool("hyperfine", "--hyperfine");
+    if (bench.wants_instructions)
+        bench_require_tool("valgrind", "--instructions");
+    bench.used = collector_chosen();
+
+    results_open(bench.used);
+    pool_run(&(struct pool){bench.workloads.count, measure_workload, tell_progress, &bench});
+    free(bench.workloads.items);
+    return bench_finish(bench.failures);
+}

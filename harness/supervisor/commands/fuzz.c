@@ -1,0 +1,136 @@
+/* sweepcheck fuzz: random programs. */
+#include "supervisor/commands/commands.h"
+#include "supervisor/process/pool.h"
+#include "supervisor/system/process.h"
+#include "supervisor/system/words.h"
+#include "supervisor/trials/search.h"
+
+#include <math.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+enum { SEED = OPTIONS_FIRST_KEY, TIME, PROGRAMS, INPUT };
+
+enum { DEFAULT_SECONDS = 10 };
+
+struct fuzz {
+    uint64_t seed, programs;
+    bool has_seed;
+    double seconds;
+    const char *input;
+    struct search search;
+    atomic_uint_fast64_t batches;
+};
+
+static error_t parse_option(int key, char *word, struct argp_state *state)
+{
+    struct fuzz *fuzz = state->input;
+    fuzz->has_seed |= key == SEED;
+    if (key == SEED)
+        fuzz->seed = options_number("--seed", word, 0, UINT64_MAX);
+    else if (key == TIME)
+        fuzz->seconds = options_seconds("--time", word);
+    else if (key == PROGRAMS)
+        fuzz->programs = options_number("--programs", word, 1, INT64_MAX);
+    else if (key == INPUT)
+        fuzz->input = word;
+    else
+        return ARGP_ERR_UNKNOWN;
+    return 0;
+}
+
+static const struct argp arguments = {
+    .options =
+        (const struct argp_option[]){
+            {"seed", SEED, "N", 0, "Which programs to generate (default: a random seed)", 0},
+            {"time", TIME, "SECONDS", 0,
+             "How long to search each collector, not counting shrinking (default 10)", 0},
+            {"programs", PROGRAMS, "N", 0,
+             "Run the seed's first N programs, however long it takes unless --time is given", 0},
+            {"input", INPUT, "FILE", 0,
+             "Run the one program that a libFuzzer input stands for, to turn its find into a trace",
+             0},
+            {0},
+        },
+    .parser = parse_option,
+    .doc = "Runs random programs on each collector, and shrinks what it finds.",
+    .children = options_for_sharding,
+};
+
+static void run_batches(struct runner *runner, size_t thread, void *context)
+{
+    (void)thread;
+    struct fuzz *fuzz = context;
+    double searched_s = 0;
+    while (searched_s < fuzz->seconds && !pool_is_stopping()) {
+        uint64_t first = options_nth_of_shard(fuzz->batches++) * SC_BATCH_PROGRAMS;
+        if (first >= fuzz->programs)
+            return;
+        runner_begin(runner, fuzz->search.collector, SC_JOB_FUZZ);
+        runner->job.seed = fuzz->seed;
+        runner->job.first_program = first;
+        runner->job.budget = (uint32_t)MIN(SC_BATCH_PROGRAMS, fuzz->programs - first);
+        sc_set_text(runner->job.input, "%s", fuzz->input ? fuzz->input : "");
+        search_run(&fuzz->search, runner, &searched_s, fuzz->seconds, UINT64_MAX);
+    }
+}
+
+static void tell_progress(char *line, size_t size, size_t finished, void *context)
+{
+    (void)finished;
+    const struct fuzz *fuzz = context;
+    snprintf(line, size, "%.0f s  ", sc_now() - fuzz->search.began_at);
+    search_tell_progress(&fuzz->search, line, size);
+}
+
+static void fuzz_collector(struct fuzz *fuzz, const struct collector *collector)
+{
+    char *seed = words_format("%lu", fuzz->seed);
+    char *coverage = fuzz->input ? words_format("the input %s", fuzz->input)
+                                 : words_format("random programs of seed %s", seed);
+    search_open(&fuzz->search, collector, "fuzz");
+    process_lock();
+    results_set_text(fuzz->search.entry, "seed", fuzz->input ? NULL : seed);
+    process_unlock();
+    fuzz->batches = 0;
+    pool_run(&(struct pool){options.jobs, run_batches, tell_progress, fuzz});
+    search_close(&fuzz->search, coverage);
+    if (options.shard_index == 0 && !fuzz->input)
+        ledger_try_witnesses(collector);
+    free(coverage);
+    free(seed);
+}
+
+/* Short enough to type. */
+static uint32_t fresh_seed(void)
+{
+    uint32_t seed;
+    if (getentropy(&seed, sizeof seed) != 0)
+        seed = (uint32_t)getpid();
+    return seed;
+}
+
+int command_fuzz(int argc, char **argv)
+{
+    struct fuzz fuzz = {.seed = fresh_seed(), .programs = UINT64_MAX, .seconds = INFINITY};
+    options_parse(&arguments, argc, argv, &fuzz);
+    if (fuzz.input)
+        fuzz.programs = 1;
+    if (isinf(fuzz.seconds) && fuzz.programs == UINT64_MAX)
+        fuzz.seconds = DEFAULT_SECONDS;
+    if (!fuzz.has_seed && options.shard_count > 1)
+        process_fail("--shard needs --seed, so that all shards draw from the same programs");
+    const collectors *used = collector_chosen();
+    ledger_open(used);
+    if (!fuzz.input)
+        printf("seed %lu\n", fuzz.seed);
+    fflush(stdout);
+    bool has_stopped = false;
+    for (size_t i = 0; i < used->count && !has_stopped; i++) {
+        fuzz_collector(&fuzz, used->items[i]);
+        has_stopped = pool_is_stopping();
+    }
+    return ledger_close(!has_stopped);
+}

@@ -1,0 +1,124 @@
+/* sweepcheck run: the cases, on each collector. */
+#include "supervisor/commands/commands.h"
+#include "supervisor/commands/doctor.h"
+#include "supervisor/commands/selection.h"
+#include "supervisor/process/pool.h"
+#include "supervisor/system/process.h"
+#include "supervisor/trials/controls.h"
+#include "supervisor/trials/summary.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { THOROUGH = OPTIONS_FIRST_KEY, VARIANTS };
+
+struct run {
+    uint32_t budget; /* 0 for each case's own */
+    trial_list trials;
+    size_t failures;
+};
+
+static error_t parse_option(int key, char *word, struct argp_state *state)
+{
+    struct run *run = state->input;
+    if (key == THOROUGH)
+        run->budget = UINT32_MAX;
+    else if (key == VARIANTS)
+        run->budget = (uint32_t)options_number("--variants", word, 1, UINT32_MAX);
+    else
+        return ARGP_ERR_UNKNOWN;
+    return 0;
+}
+
+static const struct argp arguments = {
+    .options =
+        (const struct argp_option[]){
+            {"thorough", THOROUGH, 0, 0, "Run every variant of each case, not a sample", 0},
+            {"variants", VARIANTS, "N", 0, "Run at most this many variants of each case", 0},
+            {0},
+        },
+    .parser = parse_option,
+    .args_doc = "[PATTERN...]",
+    .doc = "Runs the cases on each collector; without -c, on all that are installed.\v"
+           "A PATTERN is a family, a case's name or FAMILY/NAME, and may be a glob.",
+    .children = options_for_sharding,
+};
+
+static void plan(struct run *run, const collectors *used)
+{
+    selection_check(&options.words, used);
+    SC_EACH (collector, used)
+        SC_EACH (entry, &(*collector)->cases)
+            if (selection_has(&options.words, entry->name))
+                sc_push(&run->trials,
+                        (struct trial){
+                            .collector = *collector,
+                            .definition = entry,
+                            .origin = {.name = entry->name, .is_case = true, .rule = entry->rule},
+                            .order = run->trials.count,
+                        });
+    if (!run->trials.count)
+        process_fail("there is no case to run: none was linked into the worker");
+}
+
+static void run_case(struct runner *runner, size_t task, void *context)
+{
+    struct run *run = context;
+    struct trial *trial = &run->trials.items[task];
+    trial_run_case(trial, runner, run->budget);
+    controls_review(trial, runner);
+    trial_close(trial);
+    process_lock();
+    run->failures += trial->has_unexpected;
+    process_unlock();
+}
+
+static void tell_progress(char *line, size_t size, size_t finished, void *context)
+{
+    const struct run *run = context;
+    snprintf(line, size, "%zu of %zu cases, %zu failed", finished, run->trials.count,
+             run->failures);
+    if (finished < run->trials.count)
+        sc_append_text(line, size, "  %s", run->trials.items[finished].collector->spec);
+}
+
+static size_t family_length(const struct trial *trial)
+{
+    return strcspn(trial->origin.name, "/") + 1;
+}
+
+/* A shard gets whole families, since a family in which nothing is conclusive fails the run. */
+static void keep_own_shard(trial_list *trials)
+{
+    size_t family = 0, kept = 0;
+    for (size_t i = 0; i < trials->count; i++) {
+        struct trial trial = trials->items[i];
+        const struct trial *next = i + 1 < trials->count ? &trials->items[i + 1] : &trial;
+        if (family % options.shard_count == options.shard_index)
+            trials->items[kept++] = trial;
+        if (next->collector != trial.collector ||
+            strncmp(next->origin.name, trial.origin.name, family_length(&trial)) != 0)
+            family++;
+    }
+    trials->count = kept;
+}
+
+int command_run(int argc, char **argv)
+{
+    struct run run = {0};
+    options_parse(&arguments, argc, argv, &run);
+    const collectors *used = collector_chosen();
+    plan(&run, used);
+    keep_own_shard(&run.trials);
+    ledger_open(used);
+    double began = sc_now();
+    if (options.shard_index == 0)
+        doctor_check_quickly(used);
+    bool is_complete = pool_run(&(struct pool){run.trials.count, run_case, tell_progress, &run});
+    SC_EACH (collector, used)
+        if (is_complete && !options.words.count && options.shard_index == 0)
+            ledger_try_witnesses(*collector);
+    summary_print(&run.trials, used, sc_now() - began);
+    free(run.trials.items);
+    return ledger_close(is_complete);
+}

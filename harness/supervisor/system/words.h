@@ -1,0 +1,25 @@
+/* Strings: making them, and making them safe to show. */
+#ifndef CLI_WORDS_H
+#define CLI_WORDS_H
+
+#include "base/text.h"
+
+/* Each of these exits if memory runs out. The caller frees the result. */
+__attribute__((returns_nonnull)) void *words_allocate(size_t count, size_t size); /* zeroed */
+__attribute__((returns_nonnull)) SC_PRINTF(1) char *words_format(const char *format, ...);
+
+/* Terminates the buffer, and puts '?' for invalid UTF-8 and for control characters not in `kept`.
+ */
+void words_clean(char *text, size_t size, const char *kept);
+#define words_clean_line(buffer) words_clean(buffer, sizeof(buffer), "")
+
+/* Writes one word as a shell would need it. */
+void words_quote(FILE *file, const char *word);
+
+uint64_t words_hash(const char *text, size_t size);
+
+/* What follows the prefix, or NULL if the text starts otherwise. */
+const char *words_after(const char *text, const char *prefix);
+bool words_end_with(const char *text, const char *suffix);
+
+#endif

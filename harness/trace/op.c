@@ -1,0 +1,199 @@
+#include "trace/op.h"
+
+const struct sc_op_form sc_op_forms[SC_OP_KINDS] = {
+#define OPERATION(name, runner, word, letters, ...) {word, .operands = letters, __VA_ARGS__},
+#include "trace/operations.h"
+#undef OPERATION
+};
+
+/* How each operand letter is kept in an operation. */
+struct operand {
+    enum { REGISTER, NUMBER, SLOT, SWITCH, NAME } type;
+    size_t offset;
+    uint32_t limit; /* of a number; for a name, its kind */
+    const char *what;
+};
+
+static const struct operand operands[128] = {
+    ['r'] = {REGISTER, offsetof(struct sc_op, reg), 0, "a register (r0 to r31)"},
+    ['d'] = {REGISTER, offsetof(struct sc_op, value), 0, "a register (r0 to r31)"},
+    ['v'] = {REGISTER, offsetof(struct sc_op, value), 0, "a register (r0 to r31) or nil"},
+    ['s'] = {REGISTER, offsetof(struct sc_op, source), 0, "a source register (r0 to r31)"},
+    ['@'] = {SLOT, offsetof(struct sc_op, slot), SC_MAX_ELEMENTS, "a slot"},
+    ['t'] = {NUMBER, offsetof(struct sc_op, times), SC_MAX_TIMES, "a number of times"},
+    ['n'] = {NUMBER, offsetof(struct sc_op, count), SC_MAX_ELEMENTS, "a count"},
+    ['b'] = {NUMBER, offsetof(struct sc_op, count), SC_MAX_BYTES, "a number of bytes"},
+    ['a'] = {NUMBER, offsetof(struct sc_op, amount), SC_MAX_BYTES, "a number"},
+    ['o'] = {SWITCH, offsetof(struct sc_op, count), 1, "on or off"},
+    ['S'] = {NAME, offsetof(struct sc_op, name), SC_SHAPE_NAMES, "a shape"},
+    ['P'] = {NAME, offsetof(struct sc_op, name), SC_PATH_NAMES, "'via' and a store path"},
+    ['L'] = {NAME, offsetof(struct sc_op, name), SC_PLACE_NAMES, "a place"},
+    ['M'] = {NAME, offsetof(struct sc_op, name), SC_MODE_NAMES, "a mode"},
+};
+
+static bool is_byte(const struct operand *operand)
+{
+    return operand->type == REGISTER || operand->type == NAME;
+}
+
+static uint32_t get(const struct sc_op *op, char letter)
+{
+    const struct operand *operand = &operands[(unsigned char)letter];
+    const uint8_t *field = (const uint8_t *)op + operand->offset;
+    return is_byte(operand) ? *field : *(const uint32_t *)field;
+}
+
+static void set(struct sc_op *op, char letter, uint32_t value)
+{
+    const struct operand *operand = &operands[(unsigned char)letter];
+    uint8_t *field = (uint8_t *)op + operand->offset;
+    if (is_byte(operand))
+        *field = (uint8_t)value;
+    else
+        *(uint32_t *)field = value;
+}
+
+static uint32_t default_of(char letter)
+{
+    return letter == 't' ? 1 : 0;
+}
+
+static bool are_defaults(const struct sc_op *op, const char *letters)
+{
+    for (; *letters; letters++)
+        if (get(op, *letters) != default_of(*letters))
+            return false;
+    return true;
+}
+
+static void format_operand(const struct sc_offer *offer, char letter, uint32_t value,
+                           struct sc_op_text *out)
+{
+    const struct operand *operand = &operands[(unsigned char)letter];
+    if (operand->type == REGISTER && value == SC_NIL)
+        sc_add_text(out->text, " nil");
+    else if (operand->type == NAME)
+        sc_add_text(out->text, " %s%s", letter == 'P' ? "via " : "",
+                    sc_offer_name(offer, operand->limit, value));
+    else if (operand->type == SLOT && (int32_t)value < 0)
+        sc_add_text(out->text, " %s", sc_slot_kind(offer, (int32_t)value));
+    else if (operand->type == SWITCH)
+        sc_add_text(out->text, value ? " on" : " off");
+    else
+        sc_add_text(out->text, " %s%u", operand->type == REGISTER ? "r" : "", value);
+}
+
+struct sc_op_text sc_op_format(const struct sc_offer *offer, const struct sc_op *op)
+{
+    struct sc_op_text out = {"?"};
+    if (op->kind >= SC_OP_KINDS)
+        return out;
+    sc_set_text(out.text, "%s", sc_op_forms[op->kind].keyword);
+    bool optional = false;
+    for (const char *letter = sc_op_forms[op->kind].operands; *letter; letter++) {
+        if (*letter == '?')
+            optional = true;
+        else if (optional && op->kind != SC_OP_STEP && are_defaults(op, letter))
+            break;
+        else
+            format_operand(offer, *letter, get(op, *letter), &out);
+    }
+    return out;
+}
+
+static bool is_for_programs(uint64_t reg)
+{
+    return reg < SC_PROGRAM_REGISTERS || reg == SC_LAST_REGISTER;
+}
+
+static bool is_in_range(const struct sc_offer *offer, char letter, uint32_t value)
+{
+    const struct operand *operand = &operands[(unsigned char)letter];
+    if (operand->type == REGISTER)
+        return is_for_programs(value) || (letter == 'v' && value == SC_NIL);
+    if (operand->type == NAME)
+        return value < sc_offer_count(offer, operand->limit);
+    if (operand->type == SLOT && (int32_t)value < 0)
+        return ~value < sc_offer_count(offer, SC_SLOT_NAMES);
+    return value <= operand->limit;
+}
+
+bool sc_op_is_well_formed(const struct sc_offer *offer, const struct sc_op *op)
+{
+    if (op->kind >= SC_OP_KINDS)
+        return false;
+    for (const char *letter = sc_op_forms[op->kind].operands; *letter; letter++)
+        if (*letter != '?' && !is_in_range(offer, *letter, get(op, *letter)))
+            return false;
+    return true;
+}
+
+static bool parse_operand(const struct sc_offer *offer, char letter, const char *word,
+                          uint32_t *value, struct sc_error *error)
+{
+    const struct operand *operand = &operands[(unsigned char)letter];
+    uint64_t number = 0;
+    bool parsed;
+    if (operand->type == NAME)
+        return sc_offer_lookup(offer, operand->limit, word, value, error);
+    if (operand->type == SLOT && *word >= 'A') {
+        parsed = sc_offer_lookup(offer, SC_SLOT_NAMES, word, value, error);
+        *value = ~*value;
+        return parsed;
+    }
+    if (operand->type == SWITCH) {
+        number = strcmp(word, "on") == 0;
+        parsed = number || strcmp(word, "off") == 0;
+    } else if (letter == 'v' && strcmp(word, "nil") == 0) {
+        number = SC_NIL;
+        parsed = true;
+    } else if (operand->type == REGISTER) {
+        parsed = *word == 'r' && sc_parse_number(word + 1, SC_LAST_REGISTER, &number) &&
+                 is_for_programs(number);
+    } else if (!(parsed = sc_parse_number(word, operand->limit, &number))) {
+        return sc_refuse(error, "expected %s from 0 to %u, not '%.100s'", operand->what,
+                         operand->limit, word);
+    }
+    *value = (uint32_t)number;
+    return parsed || sc_refuse(error, "expected %s, not '%.100s'", operand->what, word);
+}
+
+bool sc_op_lookup(const char *keyword, unsigned *kind, struct sc_error *error)
+{
+    for (*kind = 0; *kind < SC_OP_KINDS; ++*kind)
+        if (strcmp(sc_op_forms[*kind].keyword, keyword) == 0)
+            return true;
+    struct sc_nearest nearest = {.word = keyword};
+    for (unsigned other = 0; other < SC_OP_KINDS; other++)
+        sc_consider(&nearest, sc_op_forms[other].keyword);
+    return sc_refuse_unknown(error, "operation", &nearest);
+}
+
+bool sc_op_parse(const struct sc_offer *offer, char *line, struct sc_op *op, struct sc_error *error)
+{
+    static const char blanks[] = " \t";
+    char *rest;
+    const char *keyword = strtok_r(line, blanks, &rest);
+    unsigned kind;
+    if (!sc_op_lookup(keyword ? keyword : "", &kind, error))
+        return false;
+    *op = (struct sc_op){.kind = (uint8_t)kind};
+    bool optional = false;
+    for (const char *letter = sc_op_forms[op->kind].operands; *letter; letter++) {
+        optional |= *letter == '?';
+        if (*letter == '?')
+            continue;
+        const char *word = strtok_r(NULL, blanks, &rest);
+        if (*letter == 'P')
+            word = word && strcmp(word, "via") == 0 ? strtok_r(NULL, blanks, &rest) : NULL;
+        uint32_t value = default_of(*letter);
+        if (!word && !optional)
+            return sc_refuse(error, "'%s' lacks %s", keyword,
+                             operands[(unsigned char)*letter].what);
+        if (word && !parse_operand(offer, *letter, word, &value, error))
+            return false;
+        set(op, *letter, value);
+    }
+    const char *extra = strtok_r(NULL, blanks, &rest);
+    return !extra || sc_refuse(error, "'%.100s' is one word too many for '%s'", extra, keyword);
+}
