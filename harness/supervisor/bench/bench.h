@@ -4,33 +4,10 @@
 #define CLI_BENCH_H
 
 #include "supervisor/output/results.h"
+#include "supervisor/process/tool.h"
 #include "workloads/catalog.h"
 
-/* ---- bench_child.c: one process, watched to its end ---- */
-
-struct rss_reading {
-    double time_s, bytes;
-};
-
-struct bench_child {
-    double timeout_s;
-    bool wants_rss;
-
-    char failure[200]; /* how it ended; empty if it exited with 0 */
-    int exit_status;   /* -1 if it did not exit */
-    bool has_crashed;
-    double wall_s;
-    SC_ARRAY(char) output; /* both streams, as a string */
-    SC_ARRAY(struct rss_reading) rss;
-};
-
-/* Takes the words over. The first is a path. */
-void bench_child_run(struct bench_child *child, strings *words);
-void bench_child_free(struct bench_child *child);
-SC_PRINTF(2) void bench_add_word(strings *words, const char *format, ...);
-void bench_free_words(strings *words);
-
-/* ---- bench_sample.c: one run of a workload ---- */
+/* ---- sample.c: one run of a workload ---- */
 
 struct bench_job {
     const struct collector *collector;
@@ -55,7 +32,7 @@ void bench_copy(json_t *to, const json_t *from, const char *key);
  * them, and sets its `outcome` and `reason`. */
 void bench_add_sample(json_t *entry, const struct bench_job *job);
 
-/* ---- bench_statistics.c ---- */
+/* ---- statistics.c ---- */
 
 /* NAN if it is absent. */
 double bench_number(const json_t *object, const char *key);
@@ -66,7 +43,7 @@ json_t *bench_estimate(const double *values, size_t count, bool is_geometric);
 void bench_summarize(json_t *entry);
 void bench_compare(json_t *entry, const json_t *baseline);
 
-/* ---- bench_heap.c, bench_tools.c: each adds a key to entries that have passed ---- */
+/* ---- heap.c, tools.c: each adds a key to entries that have passed ---- */
 
 struct bench_row {
     struct bench_job job;
@@ -80,15 +57,8 @@ void bench_require_tool(const char *name, const char *option);
 void bench_ask_hyperfine(const struct bench_row *row, unsigned runs);
 void bench_count_instructions(const struct bench_row *row);
 
-/* ---- bench_print.c ---- */
+/* ---- print.c ---- */
 
 void bench_print(const bench_rows *rows);
-
-/* ---- bench.c ---- */
-
-/* The defaults of -j and --timeout that suit timing. Call it before options_parse(). */
-void bench_set_defaults(void);
-/* Closes the results, and returns the exit status. */
-int bench_finish(size_t failures);
 
 #endif

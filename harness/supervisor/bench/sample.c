@@ -12,17 +12,17 @@ enum { MAX_RSS_ROWS = 400, MAX_QUOTED = 400 };
 
 void bench_add_command(strings *words, const struct bench_job *job)
 {
-    bench_add_word(words, "%s", job->collector->path);
+    words_add(words, "%s", job->collector->path);
     if (job->collector->options && *job->collector->options)
-        bench_add_word(words, "%s", job->collector->options);
-    bench_add_word(words, "--bench");
-    bench_add_word(words, "%s:size=%u", job->work.workload->name, job->work.size);
+        words_add(words, "%s", job->collector->options);
+    words_add(words, "--bench");
+    words_add(words, "%s:size=%u", job->work.workload->name, job->work.size);
     if (job->heap_limit) {
-        bench_add_word(words, "--heap-limit");
-        bench_add_word(words, "%" PRIu64, job->heap_limit);
+        words_add(words, "--heap-limit");
+        words_add(words, "%" PRIu64, job->heap_limit);
     }
     if (job->wants_timeline)
-        bench_add_word(words, "--timeline");
+        words_add(words, "--timeline");
 }
 
 const char *bench_text(const json_t *object, const char *key)
@@ -60,7 +60,7 @@ static json_t *find_result(const char *output)
     return NULL;
 }
 
-static json_t *describe_failure(const struct bench_child *child)
+static json_t *describe_failure(const struct tool *child)
 {
     char said[MAX_QUOTED] = "";
     for (const char *line = child->output.items; *(line += strspn(line, "\n "));
@@ -80,7 +80,7 @@ static void add_rss_row(json_t *table, double time_s, double bytes)
 }
 
 /* The worker's own readings at the two ends, and the highest of ours in each interval between. */
-static json_t *tabulate_rss(const struct bench_child *child, const json_t *result)
+static json_t *tabulate_rss(const struct tool *child, const json_t *result)
 {
     const json_t *sample = json_object_get(result, "sample");
     double start = bench_number(result, "started_s"), duration = bench_number(sample, "wall_s");
@@ -104,9 +104,9 @@ static json_t *tabulate_rss(const struct bench_child *child, const json_t *resul
 
 json_t *bench_run_words(strings *words, double timeout_s, bool wants_timeline)
 {
-    struct bench_child child = {.timeout_s = timeout_s ? timeout_s : options.timeout_s,
-                                .wants_rss = wants_timeline};
-    bench_child_run(&child, words);
+    struct tool child = {.timeout_s = timeout_s ? timeout_s : options.timeout_s,
+                         .wants_rss = wants_timeline};
+    tool_run(&child, words);
     json_t *result = find_result(child.output.items);
     if (!result || (bench_passed(result) && *child.failure)) {
         json_decref(result);
@@ -119,7 +119,7 @@ json_t *bench_run_words(strings *words, double timeout_s, bool wants_timeline)
             json_object_set_new(json_object_get(result, "timeline"), "rss",
                                 tabulate_rss(&child, result));
     }
-    bench_child_free(&child);
+    tool_free(&child);
     return result;
 }
 

@@ -14,26 +14,26 @@ enum { CALLGRIND_SLOWDOWN = 50 };
 static strings start_words(const char *text)
 {
     strings words = {0};
-    bench_add_word(&words, "/usr/bin/env");
+    words_add(&words, "/usr/bin/env");
     for (size_t length; *text; text += length + (text[length] == ' ')) {
         length = strcspn(text, " ");
-        bench_add_word(&words, "%.*s", (int)length, text);
+        words_add(&words, "%.*s", (int)length, text);
     }
     return words;
 }
 
 void bench_require_tool(const char *name, const char *option)
 {
-    struct bench_child child = {.timeout_s = options.timeout_s};
+    struct tool child = {.timeout_s = options.timeout_s};
     strings words = start_words(name);
-    bench_add_word(&words, "--version");
-    bench_child_run(&child, &words);
+    words_add(&words, "--version");
+    tool_run(&child, &words);
     if (*child.failure)
         process_fail("%s needs %s on the PATH; Debian's package has that name", option, name);
-    bench_child_free(&child);
+    tool_free(&child);
 }
 
-static json_t *blame(const char *tool, const struct bench_child *child)
+static json_t *blame(const char *tool, const struct tool *child)
 {
     char reason[256];
     sc_set_text(reason, "%s %s", tool, *child->failure ? child->failure : "gave no result");
@@ -51,7 +51,7 @@ static char *quote_command(const struct bench_job *job)
         words_quote(draft.file, *word);
     }
     draft_close(&draft);
-    bench_free_words(&words);
+    words_free(&words);
     return draft.text;
 }
 
@@ -70,11 +70,11 @@ static json_t *portable_command(const struct bench_job *job)
 
 void bench_ask_hyperfine(const struct bench_row *row, unsigned runs)
 {
-    struct bench_child child = {.timeout_s = options.timeout_s * runs};
+    struct tool child = {.timeout_s = options.timeout_s * runs};
     strings words = start_words("hyperfine --shell=none --style=none --export-json=/dev/stdout");
-    bench_add_word(&words, "--runs=%u", runs);
+    words_add(&words, "--runs=%u", runs);
     sc_push(&words, quote_command(&row->job));
-    bench_child_run(&child, &words);
+    tool_run(&child, &words);
 
     const char *start = strstr(child.output.items, "{\n");
     json_t *export = start ? json_loads(start, JSON_DISABLE_EOF_CHECK, NULL) : NULL, *times;
@@ -85,19 +85,19 @@ void bench_ask_hyperfine(const struct bench_row *row, unsigned runs)
                                               "times_s", times)
                                   : blame("hyperfine", &child));
     json_decref(export);
-    bench_child_free(&child);
+    tool_free(&child);
 }
 
 /* Adds the instructions run within `function`, or in all for NULL, divided by `turns`. */
 static void count(const struct bench_row *row, const char *key, const char *function, double turns)
 {
     static const char label[] = "== Collected : ";
-    struct bench_child child = {.timeout_s = options.timeout_s * CALLGRIND_SLOWDOWN};
+    struct tool child = {.timeout_s = options.timeout_s * CALLGRIND_SLOWDOWN};
     strings words = start_words("valgrind --tool=callgrind --callgrind-out-file=/dev/null");
     if (function)
-        bench_add_word(&words, "--toggle-collect=%s*", function);
+        words_add(&words, "--toggle-collect=%s*", function);
     bench_add_command(&words, &row->job);
-    bench_child_run(&child, &words);
+    tool_run(&child, &words);
 
     const char *line = *child.failure ? NULL : strstr(child.output.items, label);
     json_int_t total = line ? strtoll(line + strlen(label), NULL, 10) : 0;
@@ -107,7 +107,7 @@ static void count(const struct bench_row *row, const char *key, const char *func
                             function ? json_real((double)total / turns) : json_integer(total));
     else
         json_object_update_new(counts, blame("callgrind", &child));
-    bench_child_free(&child);
+    tool_free(&child);
 }
 
 void bench_count_instructions(const struct bench_row *row)

@@ -2,6 +2,8 @@
 #ifndef CLI_COMMANDS_H
 #define CLI_COMMANDS_H
 
+#include <stddef.h>
+
 int command_bench(int argc, char **argv);
 int command_experiment(int argc, char **argv);
 int command_list(int argc, char **argv);
@@ -12,5 +14,12 @@ int command_fuzz(int argc, char **argv);
 int command_exhaust(int argc, char **argv);
 int command_doctor(int argc, char **argv);
 int command_init(int argc, char **argv);
+
+/* ---- What bench and experiment share ---- */
+
+/* The defaults of -j and --timeout that suit timing. Call it before options_parse(). */
+void bench_set_defaults(void);
+/* Closes the results, and returns the exit status. */
+int bench_finish(size_t failures);
 
 #endif

@@ -121,10 +121,10 @@ static json_t *run_variant(const struct experiment *experiment, const struct var
         return bench_run(&job);
     }
     strings words = {0};
-    bench_add_word(&words, "%s.%s.%s", collector->path, experiment->name, variant->name);
+    words_add(&words, "%s.%s.%s", collector->path, experiment->name, variant->name);
     if (!*collector->options && access(words.items[0], X_OK) == 0)
         return bench_run_words(&words, 0, false);
-    bench_free_words(&words);
+    words_free(&words);
     return NULL;
 }
 

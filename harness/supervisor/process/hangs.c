@@ -1,6 +1,6 @@
 #include "supervisor/process/hangs.h"
 
-#include "supervisor/bench/bench.h"
+#include "supervisor/process/tool.h"
 #include "supervisor/system/proc.h"
 #include "supervisor/system/process.h"
 #include "supervisor/system/words.h"
@@ -107,14 +107,14 @@ bool hang_was_confirmed_on(const struct collector *collector)
 
 static void tell_frame(const struct sc_frame *frame, const char *label, struct sc_finding *finding)
 {
-    struct bench_child child = {.timeout_s = 10};
+    struct tool child = {.timeout_s = 10};
     strings words = {0};
     static const char *const command[] = {"/usr/bin/env", "addr2line", "-fpse"};
     for (size_t i = 0; i < SC_COUNT(command); i++)
-        bench_add_word(&words, "%s", command[i]);
-    bench_add_word(&words, "%s", frame->module);
-    bench_add_word(&words, "%#lx", frame->offset);
-    bench_child_run(&child, &words);
+        words_add(&words, "%s", command[i]);
+    words_add(&words, "%s", frame->module);
+    words_add(&words, "%#lx", frame->offset);
+    tool_run(&child, &words);
     const char *found = child.output.items;
     const char *extra = strstr(found, " (discriminator");
     size_t length = extra ? (size_t)(extra - found) : strcspn(found, "\n");
@@ -123,7 +123,7 @@ static void tell_frame(const struct sc_frame *frame, const char *label, struct s
                     *frame->symbol ? " in " : "", basename(frame->module), frame->offset);
     else
         sc_add_text(finding->story, "%s\t%.*s\n", label, (int)MIN(length, 160), found);
-    bench_child_free(&child);
+    tool_free(&child);
 }
 
 void hang_tell(const struct hang *hang, struct sc_finding *finding)

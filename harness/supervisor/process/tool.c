@@ -1,13 +1,13 @@
-/* Runs a process under the time and memory limits, keeping what it prints. */
-#include "supervisor/bench/bench.h"
+#include "supervisor/process/tool.h"
+
 #include "supervisor/system/children.h"
+#include "supervisor/system/options.h"
 #include "supervisor/system/process.h"
 #include "supervisor/system/words.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -15,25 +15,6 @@
 
 /* A timed run is disturbed only as often as the memory limit needs. */
 enum { TIMELINE_PERIOD_MS = 1, USUAL_PERIOD_MS = 50, MAX_OUTPUT = 4 << 20 };
-
-void bench_add_word(strings *words, const char *format, ...)
-{
-    char *word;
-    va_list arguments;
-    va_start(arguments, format);
-    if (vasprintf(&word, format, arguments) < 0)
-        process_fail("out of memory");
-    va_end(arguments);
-    sc_push(words, word);
-}
-
-void bench_free_words(strings *words)
-{
-    SC_EACH (word, words)
-        free(*word);
-    free(words->items);
-    *words = (strings){0};
-}
 
 static pid_t start(strings *words, int *output)
 {
@@ -56,7 +37,7 @@ static double read_rss(pid_t process)
 }
 
 /* Returns false at the end of the output. Of too much, it keeps the last part. */
-static bool read_more(struct bench_child *child, int output)
+static bool read_more(struct tool *child, int output)
 {
     enum { CHUNK = 1 << 16 };
     if (child->output.count > MAX_OUTPUT) {
@@ -69,7 +50,7 @@ static bool read_more(struct bench_child *child, int output)
     return length > 0;
 }
 
-static void look_at(struct bench_child *child, pid_t process, double began)
+static void look_at(struct tool *child, pid_t process, double began)
 {
     double now = sc_now(), rss = read_rss(process);
     if (child->wants_rss && rss > 0)
@@ -81,7 +62,7 @@ static void look_at(struct bench_child *child, pid_t process, double began)
         sc_set_text(child->failure, "took over %.3g s", child->timeout_s);
 }
 
-static void watch(struct bench_child *child, pid_t process, int output, double began)
+static void watch(struct tool *child, pid_t process, int output, double began)
 {
     struct pollfd waiting = {.fd = output, .events = POLLIN};
     int period_ms = child->wants_rss ? TIMELINE_PERIOD_MS : USUAL_PERIOD_MS;
@@ -96,7 +77,7 @@ static void watch(struct bench_child *child, pid_t process, int output, double b
     }
 }
 
-static void reap(struct bench_child *child, pid_t process, int output)
+static void reap(struct tool *child, pid_t process, int output)
 {
     int status = children_end(process, output, NULL);
     child->exit_status = WIFEXITED(status) ? WEXITSTATUS(status) : -1;
@@ -108,7 +89,7 @@ static void reap(struct bench_child *child, pid_t process, int output)
         sc_set_text(child->failure, "exited with status %d", child->exit_status);
 }
 
-void bench_child_run(struct bench_child *child, strings *words)
+void tool_run(struct tool *child, strings *words)
 {
     int output;
     double began = sc_now();
@@ -119,10 +100,10 @@ void bench_child_run(struct bench_child *child, strings *words)
     close(output);
     sc_push(&child->output, '\0');
     words_clean(child->output.items, child->output.count, "\n");
-    bench_free_words(words);
+    words_free(words);
 }
 
-void bench_child_free(struct bench_child *child)
+void tool_free(struct tool *child)
 {
     free(child->output.items);
     free(child->rss.items);

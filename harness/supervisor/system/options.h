@@ -2,13 +2,11 @@
 #ifndef CLI_OPTIONS_H
 #define CLI_OPTIONS_H
 
-#include "base/array.h"
+#include "supervisor/system/words.h"
 
 #include <argp.h>
 #include <stdbool.h>
 #include <stdint.h>
-
-typedef SC_ARRAY(char *) strings;
 
 #define OPTIONS_TIMEOUT_S 10.0
 #define OPTIONS_MEMORY_LIMIT_BYTES (2ULL << 30)

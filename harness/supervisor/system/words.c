@@ -93,3 +93,11 @@ uint64_t words_hash(const char *text, size_t size)
         sum = sc_mix(sum + (unsigned char)text[i]);
     return sum;
 }
+
+void words_free(strings *words)
+{
+    SC_EACH (word, words)
+        free(*word);
+    free(words->items);
+    *words = (strings){0};
+}

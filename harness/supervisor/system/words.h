@@ -2,11 +2,18 @@
 #ifndef CLI_WORDS_H
 #define CLI_WORDS_H
 
+#include "base/array.h"
 #include "base/text.h"
+
+typedef SC_ARRAY(char *) strings;
 
 /* Each of these exits if memory runs out. The caller frees the result. */
 __attribute__((returns_nonnull)) void *words_allocate(size_t count, size_t size); /* zeroed */
 __attribute__((returns_nonnull)) SC_PRINTF(1) char *words_format(const char *format, ...);
+
+#define words_add(words, ...) sc_push(words, words_format(__VA_ARGS__))
+/* Frees each, and leaves the array empty. */
+void words_free(strings *words);
 
 /* Terminates the buffer, and puts '?' for invalid UTF-8 and for control characters not in `kept`.
  */

@@ -63,6 +63,7 @@ void story_to_json(const struct bug *bug, json_t *violation)
     const struct sc_signature *signature = &bug->finding.signature;
     char *command = replay_command(bug);
     results_set_text(violation, "kind", sc_violation_name(signature->kind));
+    results_set_text(violation, "signature", sc_signature_format(signature).text);
     json_object_set_new(violation, "message", results_string(bug->finding.message));
     results_set_text(violation, "shape", signature->shape);
     results_set_text(violation, "slot", signature->slot);
