@@ -43,7 +43,7 @@ static size_t edit_distance(const char *word, const char *choice)
     return row[length];
 }
 
-void sc_consider(struct sc_nearest *nearest, const char *choice)
+bool sc_consider(struct sc_nearest *nearest, const char *choice)
 {
     /* A choice that contains the word beats a short one that merely needs few edits. */
     bool contains = strlen(nearest->word) > 2 && strcasestr(choice, nearest->word);
@@ -53,6 +53,7 @@ void sc_consider(struct sc_nearest *nearest, const char *choice)
         nearest->best = choice;
         nearest->distance = distance;
     }
+    return strcmp(nearest->word, choice) == 0;
 }
 
 bool sc_refuse_unknown(struct sc_error *error, const char *what, const struct sc_nearest *nearest)
@@ -61,6 +62,21 @@ bool sc_refuse_unknown(struct sc_error *error, const char *what, const struct sc
         return sc_refuse(error, "unknown %s '%.100s'; there are none", what, nearest->word);
     return sc_refuse(error, "unknown %s '%.100s'; the nearest is '%s'", what, nearest->word,
                      nearest->best);
+}
+
+int sc_look_up_in(const void *items, size_t count, size_t item_bytes, const char *what,
+                  const char *word, struct sc_error *error)
+{
+    const char *const *names = items;
+    size_t stride = item_bytes / sizeof *names;
+    for (size_t i = 0; i < count; i++) /* first without the distances, which are slow */
+        if (strcmp(names[i * stride], word) == 0)
+            return (int)i;
+    struct sc_nearest nearest = {.word = word};
+    for (size_t i = 0; i < count; i++)
+        sc_consider(&nearest, names[i * stride]);
+    sc_refuse_unknown(error, what, &nearest);
+    return -1;
 }
 
 bool sc_parse_number(const char *word, uint64_t max, uint64_t *number)

@@ -2,8 +2,9 @@
 #ifndef SC_TEXT_H
 #define SC_TEXT_H
 
+#include "base/array.h"
+
 #include <stdbool.h>
-#include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
 
@@ -30,9 +31,16 @@ struct sc_nearest {
     const char *best;
     size_t distance;
 };
-void sc_consider(struct sc_nearest *nearest, const char *choice);
+/* Returns whether the choice is the word. */
+bool sc_consider(struct sc_nearest *nearest, const char *choice);
 /* "unknown WHAT 'word'; the nearest is 'best'" */
 bool sc_refuse_unknown(struct sc_error *error, const char *what, const struct sc_nearest *nearest);
+
+/* Finds a word in an array whose items are, or start with, a pointer to a name. Returns its index;
+ * or -1, with an error that names the nearest. */
+int sc_look_up_in(const void *items, size_t count, size_t item_bytes, const char *what,
+                  const char *word, struct sc_error *error);
+#define sc_look_up(array, ...) sc_look_up_in(array, SC_COUNT(array), sizeof *(array), __VA_ARGS__)
 
 /* Decimal digits only. */
 bool sc_parse_number(const char *word, uint64_t max, uint64_t *number);

@@ -158,24 +158,13 @@ static bool parse_operand(const struct sc_offer *offer, char letter, const char 
     return parsed || sc_refuse(error, "expected %s, not '%.100s'", operand->what, word);
 }
 
-bool sc_op_lookup(const char *keyword, unsigned *kind, struct sc_error *error)
-{
-    for (*kind = 0; *kind < SC_OP_KINDS; ++*kind)
-        if (strcmp(sc_op_forms[*kind].keyword, keyword) == 0)
-            return true;
-    struct sc_nearest nearest = {.word = keyword};
-    for (unsigned other = 0; other < SC_OP_KINDS; other++)
-        sc_consider(&nearest, sc_op_forms[other].keyword);
-    return sc_refuse_unknown(error, "operation", &nearest);
-}
-
 bool sc_op_parse(const struct sc_offer *offer, char *line, struct sc_op *op, struct sc_error *error)
 {
     static const char blanks[] = " \t";
     char *rest;
     const char *keyword = strtok_r(line, blanks, &rest);
-    unsigned kind;
-    if (!sc_op_lookup(keyword ? keyword : "", &kind, error))
+    int kind = sc_look_up(sc_op_forms, "operation", keyword ? keyword : "", error);
+    if (kind < 0)
         return false;
     *op = (struct sc_op){.kind = (uint8_t)kind};
     bool optional = false;

@@ -90,7 +90,6 @@ struct sc_op_text {
     char text[160];
 };
 struct sc_op_text sc_op_format(const struct sc_offer *offer, const struct sc_op *op);
-bool sc_op_lookup(const char *keyword, unsigned *kind, struct sc_error *error);
 /* Cuts the line into words. */
 bool sc_op_parse(const struct sc_offer *offer, char *line, struct sc_op *op,
                  struct sc_error *error);

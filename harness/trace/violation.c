@@ -2,6 +2,20 @@
 
 #include <string.h>
 
+static const char *const names[SC_VIOLATION_KINDS - 1] = {
+    "premature-sweep", "missed-sweep", "corruption", "missed-barrier", "weak",
+    "finalizer",       "memory-bound", "crash",      "hang",           "native-leak"};
+
+const char *sc_violation_name(enum sc_violation kind)
+{
+    return kind ? names[kind - 1] : "none";
+}
+
+enum sc_violation sc_violation_named(const char *name, struct sc_error *error)
+{
+    return 1 + sc_look_up(names, "kind of violation", name, error);
+}
+
 const char *const sc_rules[] = {"live.reachable",
                                 "barrier.old-to-young",
                                 "barrier.unprotected",

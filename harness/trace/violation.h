@@ -2,6 +2,7 @@
 #ifndef SC_VIOLATION_H
 #define SC_VIOLATION_H
 
+#include "base/text.h"
 #include "trace/offer.h"
 
 enum sc_violation {
@@ -19,13 +20,9 @@ enum sc_violation {
     SC_VIOLATION_KINDS
 };
 
-static inline const char *sc_violation_name(enum sc_violation kind)
-{
-    static const char *const names[SC_VIOLATION_KINDS] = {
-        "none",      "premature-sweep", "missed-sweep", "corruption", "missed-barrier", "weak",
-        "finalizer", "memory-bound",    "crash",        "hang",       "native-leak"};
-    return names[kind];
-}
+const char *sc_violation_name(enum sc_violation kind);
+/* SC_NO_VIOLATION, with the error, if no kind has that name. */
+enum sc_violation sc_violation_named(const char *name, struct sc_error *error);
 
 /* The ids of docs/rules.md, and then NULL. */
 extern const char *const sc_rules[];

@@ -105,16 +105,17 @@ void sc_run_alone(struct sc_engine *engine)
     if (fuzzer_arguments)
         sc_run_libfuzzer(engine, fuzzer_arguments);
     sc_describe_cases(description);
-    struct sc_nearest nearest = {.word = subject ? subject : ""};
+    struct sc_nearest nearest = {.word = subject};
+    bool is_found = !subject;
     for (uint32_t index = 0; index < description->case_count; index++) {
-        sc_consider(&nearest, description->cases[index].name);
-        if (subject ? strcmp(subject, description->cases[index].name) == 0
-                    : !description->cases[index].is_control)
+        const struct sc_case_entry *entry = &description->cases[index];
+        if (subject ? sc_consider(&nearest, entry->name) : !entry->is_control) {
             run_case(engine, index);
+            is_found = true;
+        }
     }
     struct sc_error error;
-    if (subject && (!nearest.best || strcmp(nearest.best, subject) != 0) &&
-        !sc_refuse_unknown(&error, "case", &nearest))
+    if (!is_found && !sc_refuse_unknown(&error, "case", &nearest))
         sc_fatal("%s", error.text);
     engine->exit(engine, SC_WORKER_DONE);
 }

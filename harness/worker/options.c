@@ -100,14 +100,9 @@ void sc_reads_environment(const char *patterns)
 void sc_reject_unknown_options(void)
 {
     split_options();
-    SC_EACH (option, &given) {
-        struct sc_nearest nearest = {.word = option->key};
-        SC_EACH (key, &asked)
-            sc_consider(&nearest, *key);
-        if (!nearest.best || strcmp(nearest.best, option->key) != 0) {
-            struct sc_error error;
-            sc_refuse_unknown(&error, "option", &nearest);
+    struct sc_error error;
+    SC_EACH (option, &given)
+        if (sc_look_up_in(asked.items, asked.count, sizeof *asked.items, "option", option->key,
+                          &error) < 0)
             sc_fatal("%s", error.text);
-        }
-    }
 }

@@ -2,8 +2,9 @@
  * which works with any adapter, and against the adapter's own native.h if it has one.
  *
  * Either header defines the types sc_heap and sc_ref, both passed by value, the constant
- * SC_NO_REF, and the functions declared below. A reference is a root until it is released; under
- * a conservative collector it is a plain pointer, and pointers.h supplies most of this. */
+ * SC_NO_REF, and the functions declared below, which in a native.h are static inline. A reference
+ * is a root until it is released; under a conservative collector it is a plain pointer, and
+ * pointers.h supplies most of this. */
 #ifndef SC_HEAP_H
 #define SC_HEAP_H
 
@@ -17,6 +18,7 @@
 
 #ifdef SC_NATIVE_HEADER
 #include SC_NATIVE_HEADER
+#define SC_HEAP_CALL static inline
 #define SC_WORKLOAD_ENTRY(name)                                                                    \
     static void start_##name(void *context, uint32_t size);                                        \
     __attribute__((constructor)) static void offer_##name(void)                                    \
@@ -26,6 +28,7 @@
     static void start_##name
 #else
 #include "workloads/registers.h"
+#define SC_HEAP_CALL
 #define SC_WORKLOAD_ENTRY(name) void sc_registers_##name
 #endif
 
@@ -47,34 +50,34 @@
 // NOLINTBEGIN(readability-redundant-declaration): these check the header's definitions
 
 /* `context` is what the adapter gave to sc_serve(). It is called once, and not timed. */
-static inline sc_heap sc_heap_of(void *context);
-static inline bool sc_heap_offers(sc_heap heap, struct sc_form form, enum sc_heap_feature feature);
+SC_HEAP_CALL sc_heap sc_heap_of(void *context);
+SC_HEAP_CALL bool sc_heap_offers(sc_heap heap, struct sc_form form, enum sc_heap_feature feature);
 
 /* Slots start empty. A number is from 1 to 2^30 - 1, and is kept only if the form is numbered.
  * Out of memory, both call sc_out_of_memory(). */
-static inline sc_ref sc_heap_new(sc_heap heap, struct sc_form form, uint32_t number);
-static inline uint32_t sc_heap_number(sc_heap heap, sc_ref object, struct sc_form form);
+SC_HEAP_CALL sc_ref sc_heap_new(sc_heap heap, struct sc_form form, uint32_t number);
+SC_HEAP_CALL uint32_t sc_heap_number(sc_heap heap, sc_ref object, struct sc_form form);
 
 /* Pointer-free bytes that hold sc_payload_fill()'s pattern for the number. */
-static inline sc_ref sc_heap_new_bytes(sc_heap heap, uint32_t bytes, uint32_t number);
-static inline bool sc_heap_bytes_intact(sc_heap heap, sc_ref object, uint32_t bytes,
-                                        uint32_t number);
+SC_HEAP_CALL sc_ref sc_heap_new_bytes(sc_heap heap, uint32_t bytes, uint32_t number);
+SC_HEAP_CALL bool sc_heap_bytes_intact(sc_heap heap, sc_ref object, uint32_t bytes,
+                                       uint32_t number);
 
 /* SC_NO_REF if the slot is empty. Releasing that does nothing. */
-static inline sc_ref sc_heap_get(sc_heap heap, sc_ref holder, struct sc_form form, uint32_t slot);
-static inline void sc_heap_release(sc_heap heap, sc_ref object);
+SC_HEAP_CALL sc_ref sc_heap_get(sc_heap heap, sc_ref holder, struct sc_form form, uint32_t slot);
+SC_HEAP_CALL void sc_heap_release(sc_heap heap, sc_ref object);
 
-static inline void sc_heap_set(sc_heap heap, sc_ref holder, struct sc_form form, uint32_t slot,
-                               sc_ref value);
+SC_HEAP_CALL void sc_heap_set(sc_heap heap, sc_ref holder, struct sc_form form, uint32_t slot,
+                              sc_ref value);
 /* The same, into the newest object, with no allocation since. */
-static inline void sc_heap_init(sc_heap heap, sc_ref holder, struct sc_form form, uint32_t slot,
-                                sc_ref value);
+SC_HEAP_CALL void sc_heap_init(sc_heap heap, sc_ref holder, struct sc_form form, uint32_t slot,
+                               sc_ref value);
 /* With no barrier. Used only to write what the slot holds already. Needs SC_HEAP_RAW_STORES. */
-static inline void sc_heap_set_raw(sc_heap heap, sc_ref holder, struct sc_form form, uint32_t slot,
-                                   sc_ref value);
+SC_HEAP_CALL void sc_heap_set_raw(sc_heap heap, sc_ref holder, struct sc_form form, uint32_t slot,
+                                  sc_ref value);
 /* Copies the same range of slots between two objects of one form. Needs SC_HEAP_COPIES. */
-static inline void sc_heap_copy(sc_heap heap, sc_ref holder, struct sc_form form, sc_ref source,
-                                uint32_t first, uint32_t count);
+SC_HEAP_CALL void sc_heap_copy(sc_heap heap, sc_ref holder, struct sc_form form, sc_ref source,
+                               uint32_t first, uint32_t count);
 
 // NOLINTEND(readability-redundant-declaration)
 

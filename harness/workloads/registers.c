@@ -1,6 +1,6 @@
 /* Runs a workload through the adapter's calls. */
-#include "workloads/registers.h"
 #include "workloads/benchmark.h"
+#include "workloads/heap.h"
 
 #include <sys/param.h>
 
@@ -13,6 +13,16 @@ struct plan {
 };
 
 uint64_t sc_free_handles = ~UINT64_C(1);
+
+sc_heap sc_heap_of(void *context)
+{
+    return context;
+}
+
+static struct sc_form numbered(uint32_t slots)
+{
+    return (struct sc_form){slots, true};
+}
 
 int sc_first_shape(uint32_t wanted, uint32_t unwanted)
 {
@@ -62,18 +72,19 @@ static inline struct plan plan_for(uint32_t slots)
     return *plan;
 }
 
-bool sc_register_offers(uint32_t slots, enum sc_heap_feature feature)
+bool sc_heap_offers(sc_heap heap, struct sc_form form, enum sc_heap_feature feature)
 {
-    struct plan plan = plan_for(slots);
+    (void)heap;
+    struct plan plan = plan_for(form.slots);
     if (feature == SC_HEAP_ONE_OBJECT)
         return plan.span == 1;
     return (feature == SC_HEAP_RAW_STORES ? plan.raw_path : plan.copy_path) >= 0;
 }
 
-void sc_register_release(sc_ref object)
+void sc_heap_release(sc_heap heap, sc_ref object)
 {
     if (object != SC_NO_REF) {
-        sc_benchmark.adapter->drop(sc_benchmark.context, object);
+        sc_benchmark.adapter->drop(heap, object);
         sc_return_handle(object);
     }
 }
@@ -138,30 +149,30 @@ static sc_ref load_part(const struct plan *plan, sc_ref holder, uint32_t slot)
     return part;
 }
 
-sc_ref sc_register_new(uint32_t slots, uint32_t number)
+sc_ref sc_heap_new(sc_heap heap, struct sc_form form, uint32_t number)
 {
-    struct plan plan = plan_for(slots);
-    sc_ref object = sc_register_allocate(plan.shape, plan.elements, 0, number);
-    for (uint32_t element = 0; plan.span > 1 && element * plan.span < slots; element++) {
-        sc_ref part = sc_register_new(plan.span, 0);
+    struct plan plan = plan_for(form.slots);
+    sc_ref object =
+        sc_register_allocate(plan.shape, plan.elements, 0, form.is_numbered ? number : 0);
+    for (uint32_t element = 0; plan.span > 1 && element * plan.span < form.slots; element++) {
+        sc_ref part = sc_heap_new(heap, numbered(plan.span), 0);
         store_element(&plan, plan.path, object, element, part);
-        sc_register_release(part);
+        sc_heap_release(heap, part);
     }
     return object;
 }
 
-sc_ref sc_register_get(sc_ref holder, uint32_t slots, uint32_t slot)
+sc_ref sc_heap_get(sc_heap heap, sc_ref holder, struct sc_form form, uint32_t slot)
 {
-    struct plan plan = plan_for(slots);
+    struct plan plan = plan_for(form.slots);
     if (plan.span == 1)
         return load_element(&plan, holder, slot);
-    sc_ref part = load_part(&plan, holder, slot);
-    sc_ref child = sc_register_get(part, plan.span, slot % plan.span);
-    sc_register_release(part);
-    return child;
+    return sc_heap_follow(heap, load_part(&plan, holder, slot), numbered(plan.span),
+                          slot % plan.span);
 }
 
-void sc_register_set(sc_ref holder, uint32_t slots, uint32_t slot, sc_ref value, bool is_raw)
+static void set(sc_heap heap, sc_ref holder, uint32_t slots, uint32_t slot, sc_ref value,
+                bool is_raw)
 {
     struct plan plan = plan_for(slots);
     if (plan.span == 1) {
@@ -169,13 +180,30 @@ void sc_register_set(sc_ref holder, uint32_t slots, uint32_t slot, sc_ref value,
         return;
     }
     sc_ref part = load_part(&plan, holder, slot);
-    sc_register_set(part, plan.span, slot % plan.span, value, is_raw);
-    sc_register_release(part);
+    set(heap, part, plan.span, slot % plan.span, value, is_raw);
+    sc_heap_release(heap, part);
 }
 
-void sc_register_copy(sc_ref holder, uint32_t slots, sc_ref source, uint32_t first, uint32_t count)
+void sc_heap_set(sc_heap heap, sc_ref holder, struct sc_form form, uint32_t slot, sc_ref value)
 {
-    struct plan plan = plan_for(slots);
+    set(heap, holder, form.slots, slot, value, false);
+}
+
+void sc_heap_init(sc_heap heap, sc_ref holder, struct sc_form form, uint32_t slot, sc_ref value)
+{
+    set(heap, holder, form.slots, slot, value, false);
+}
+
+void sc_heap_set_raw(sc_heap heap, sc_ref holder, struct sc_form form, uint32_t slot, sc_ref value)
+{
+    set(heap, holder, form.slots, slot, value, true);
+}
+
+void sc_heap_copy(sc_heap heap, sc_ref holder, struct sc_form form, sc_ref source, uint32_t first,
+                  uint32_t count)
+{
+    (void)heap;
+    struct plan plan = plan_for(form.slots);
     store(&plan, plan.copy_path,
           (struct sc_store){.holder = holder,
                             .slot = (int32_t)first,
@@ -190,9 +218,10 @@ uint32_t sc_register_id(sc_ref object, unsigned shape)
                                       &(struct sc_load){object, object, shape, SC_SELF});
 }
 
-uint32_t sc_register_number(sc_ref object, uint32_t slots)
+uint32_t sc_heap_number(sc_heap heap, sc_ref object, struct sc_form form)
 {
-    return sc_register_id(object, plan_for(slots).shape);
+    (void)heap;
+    return sc_register_id(object, plan_for(form.slots).shape);
 }
 
 static int payload_shape(void)
@@ -204,20 +233,20 @@ static int payload_shape(void)
 }
 
 /* Where no shape carries bytes, as many bytes of empty slots stand in for them. */
-sc_ref sc_register_new_bytes(uint32_t bytes, uint32_t number)
+sc_ref sc_heap_new_bytes(sc_heap heap, uint32_t bytes, uint32_t number)
 {
     int shape = payload_shape();
     if (shape < 0)
-        return sc_register_new(howmany(bytes, sizeof(void *)), number);
+        return sc_heap_new(heap, numbered(howmany(bytes, sizeof(void *))), number);
     return sc_register_allocate((unsigned)shape, sc_benchmark.offer->shapes[shape].min_elements,
                                 bytes, number);
 }
 
-bool sc_register_bytes_intact(sc_ref object, uint32_t bytes, uint32_t number)
+bool sc_heap_bytes_intact(sc_heap heap, sc_ref object, uint32_t bytes, uint32_t number)
 {
     int shape = payload_shape();
     if (shape < 0)
-        return sc_register_number(object, howmany(bytes, sizeof(void *))) == number;
+        return sc_heap_number(heap, object, numbered(howmany(bytes, sizeof(void *)))) == number;
     return sc_benchmark.adapter->payload_intact
                ? sc_benchmark.adapter->payload_intact(sc_benchmark.context, object, number, bytes)
                : sc_register_id(object, (unsigned)shape) == number;

@@ -15,12 +15,9 @@ void bench_add_command(strings *words, const struct bench_job *job)
     words_add(words, "%s", job->collector->path);
     if (job->collector->options && *job->collector->options)
         words_add(words, "%s", job->collector->options);
-    words_add(words, "--bench");
-    words_add(words, "%s:size=%u", job->work.workload->name, job->work.size);
-    if (job->heap_limit) {
-        words_add(words, "--heap-limit");
-        words_add(words, "%" PRIu64, job->heap_limit);
-    }
+    words_add_option(words, "--bench", "%s:size=%u", job->work.workload->name, job->work.size);
+    if (job->heap_limit)
+        words_add_option(words, "--heap-limit", "%" PRIu64, job->heap_limit);
     if (job->wants_timeline)
         words_add(words, "--timeline");
 }

@@ -43,16 +43,8 @@ static json_t *blame(const char *tool, const struct tool *child)
 static char *quote_command(const struct bench_job *job)
 {
     strings words = {0};
-    struct draft draft;
     bench_add_command(&words, job);
-    draft_open(&draft);
-    SC_EACH (word, &words) {
-        fputs(word == words.items ? "" : " ", draft.file);
-        words_quote(draft.file, *word);
-    }
-    draft_close(&draft);
-    words_free(&words);
-    return draft.text;
+    return words_command(&words);
 }
 
 /* Without the worker's folder, which means nothing on another machine. */

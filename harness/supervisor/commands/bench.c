@@ -10,10 +10,8 @@
 #include <string.h>
 
 enum { USUAL_RUNS = 5, MAX_RUNS = 10000, USUAL_TIMEOUT_S = 300 };
-enum { RUNS = OPTIONS_FIRST_KEY, QUICK, HEAP_CURVE, HYPERFINE, INSTRUCTIONS };
-
 struct bench {
-    unsigned runs;
+    uint64_t runs;
     bool is_quick, wants_heap_curve, wants_hyperfine, wants_instructions;
     const collectors *used;
     SC_ARRAY(struct sc_sized_workload) workloads;
@@ -21,38 +19,29 @@ struct bench {
     size_t failures;
 };
 
-static error_t parse_option(int key, char *word, struct argp_state *state)
+static void parse(struct bench *bench, int argc, char **argv)
 {
-    struct bench *bench = state->input;
-    if (key < RUNS || key > INSTRUCTIONS)
-        return ARGP_ERR_UNKNOWN;
-    if (key == RUNS)
-        bench->runs = (unsigned)options_number("--runs", word, 1, MAX_RUNS);
-    bench->is_quick |= key == QUICK;
-    bench->wants_heap_curve |= key == HEAP_CURVE;
-    bench->wants_hyperfine |= key == HYPERFINE;
-    bench->wants_instructions |= key == INSTRUCTIONS;
-    return 0;
+    const struct option_form own[] = {
+        {"runs", "N", "Samples of each, after one run to warm up (5)", .number = &bench->runs, 1,
+         MAX_RUNS},
+        {"quick", .help = "Use small sizes where none is given", &bench->is_quick},
+        {"heap-curve", .help = "Find the least heap, and time 1 to 6 times that",
+         &bench->wants_heap_curve},
+        {"hyperfine", .help = "Have hyperfine time the same commands", &bench->wants_hyperfine},
+        {"instructions", .help = "Have callgrind count instructions", &bench->wants_instructions},
+        {0},
+    };
+    const struct usage usage = {
+        .words = "[WORKLOAD[:size=N]...]",
+        .help =
+            "Measures time, memory and pauses. Ratios are to the first collector.\v"
+            "A WORKLOAD may be a pattern, such as 'barrier-*'; 'sweepcheck list workloads' names "
+            "them. Here -j is 1 unless it is given, and --timeout, 300, bounds a whole run.",
+        .shared = FOR_RUNNING,
+        .own = own,
+    };
+    options_parse(&usage, argc, argv);
 }
-
-static const struct argp_option own_options[] = {
-    {"runs", RUNS, "N", 0, "Samples of each, after one run to warm up (5)", 0},
-    {"quick", QUICK, 0, 0, "Use small sizes where none is given", 0},
-    {"heap-curve", HEAP_CURVE, 0, 0, "Find the least heap, and time 1 to 6 times that", 0},
-    {"hyperfine", HYPERFINE, 0, 0, "Have hyperfine time the same commands", 0},
-    {"instructions", INSTRUCTIONS, 0, 0, "Have callgrind count instructions", 0},
-    {0},
-};
-
-static const struct argp arguments = {
-    .options = own_options,
-    .parser = parse_option,
-    .args_doc = "[WORKLOAD[:size=N]...]",
-    .doc = "Measures time, memory and pauses. Ratios are to the first collector.\v"
-           "A WORKLOAD may be a pattern, such as 'barrier-*'; 'sweepcheck list workloads' names "
-           "them. Here -j is 1 unless it is given, and --timeout, 300, bounds a whole run.",
-    .children = options_for_running,
-};
 
 void bench_set_defaults(void)
 {
@@ -135,7 +124,7 @@ static void take_samples(struct bench *bench, const bench_rows *rows)
 {
     for (unsigned round = 0; round < bench->runs; round++) {
         char activity[64];
-        sc_set_text(activity, "run %u of %u", round + 1, bench->runs);
+        sc_set_text(activity, "run %u of %lu", round + 1, bench->runs);
         for (size_t turn = 0; turn < rows->count; turn++) {
             const struct bench_row *row = &rows->items[(turn + round) % rows->count];
             announce(bench, &row->job, activity);
@@ -218,7 +207,7 @@ int command_bench(int argc, char **argv)
 {
     struct bench bench = {.runs = USUAL_RUNS};
     bench_set_defaults();
-    options_parse(&arguments, argc, argv, &bench);
+    parse(&bench, argc, argv);
     SC_EACH (word, &options.words)
         choose_matching(&bench, *word);
     if (options.words.count == 0)

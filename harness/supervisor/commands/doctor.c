@@ -298,15 +298,15 @@ static unsigned check_fully(struct runner *runner, const struct collector *colle
     return mistakes;
 }
 
-static const struct argp arguments = {
-    .doc = "Tests each adapter, and tells each mistake in it with its fix; without -c, all that "
-           "are installed.",
-    .children = options_for_judging,
+static const struct usage usage = {
+    .help = "Tests each adapter, and tells each mistake in it with its fix; without -c, all that "
+            "are installed.",
+    .shared = FOR_JUDGING,
 };
 
 int command_doctor(int argc, char **argv)
 {
-    options_parse(&arguments, argc, argv, NULL);
+    options_parse(&usage, argc, argv);
     options.shrinks = false;
     const collectors *used = collector_chosen();
     ledger_open(used);

@@ -7,12 +7,11 @@
 #include <math.h>
 #include <stdatomic.h>
 
-enum { DEPTH = OPTIONS_FIRST_KEY, REGISTERS, SLOTS, SHAPE, PATH, STEPS };
-
 /* Once a short program fails, so do the millions that start with it, each in a fresh worker. */
 enum { MOST_FAILURES = 500 };
 
 struct exhaust {
+    uint64_t depth, registers, slots;
     struct sc_space space;
     const char *shape, *path;
     struct search search;
@@ -20,43 +19,30 @@ struct exhaust {
     atomic_size_t finished_parts;
 };
 
-static error_t parse_option(int key, char *word, struct argp_state *state)
+static void parse(struct exhaust *exhaust, int argc, char **argv)
 {
-    struct exhaust *exhaust = state->input;
-    struct sc_space *space = &exhaust->space;
-    if (key == DEPTH)
-        space->depth = (uint8_t)options_number("--depth", word, 1, SC_MAX_DEPTH);
-    else if (key == REGISTERS)
-        space->registers = (uint8_t)options_number("--registers", word, 1, SC_MAX_WALK_REGISTERS);
-    else if (key == SLOTS)
-        space->slots = (uint8_t)options_number("--slots", word, 1, SC_MAX_WALK_SLOTS);
-    else if (key == SHAPE)
-        exhaust->shape = word;
-    else if (key == PATH)
-        exhaust->path = word;
-    else if (key == STEPS)
-        space->has_steps = true;
-    else
-        return ARGP_ERR_UNKNOWN;
-    return 0;
+    const struct option_form own[] = {
+        {"depth", "N",
+         "The most operations in a program; each one more takes about 15 times as long",
+         .number = &exhaust->depth, 1, SC_MAX_DEPTH},
+        {"registers", "N", "Root registers, up to 3 (default 2)", .number = &exhaust->registers, 1,
+         SC_MAX_WALK_REGISTERS},
+        {"slots", "N", "Slots in each object, up to 3 (default 2)", .number = &exhaust->slots, 1,
+         SC_MAX_WALK_SLOTS},
+        {"shape", "NAME", "The shape of every object (default: the first)",
+         .text = &exhaust->shape},
+        {"path", "NAME", "The store path (default: the shape's first setter)",
+         .text = &exhaust->path},
+        {"steps", .help = "Include the smallest incremental step", &exhaust->space.has_steps},
+        {0},
+    };
+    const struct usage usage = {
+        .help = "Runs every program up to a depth, less those that only rename registers.",
+        .shared = FOR_SHARDING,
+        .own = own,
+    };
+    options_parse(&usage, argc, argv);
 }
-
-static const struct argp arguments = {
-    .options =
-        (const struct argp_option[]){
-            {"depth", DEPTH, "N", 0,
-             "The most operations in a program; each one more takes about 15 times as long", 0},
-            {"registers", REGISTERS, "N", 0, "Root registers, up to 3 (default 2)", 0},
-            {"slots", SLOTS, "N", 0, "Slots in each object, up to 3 (default 2)", 0},
-            {"shape", SHAPE, "NAME", 0, "The shape of every object (default: the first)", 0},
-            {"path", PATH, "NAME", 0, "The store path (default: the shape's first setter)", 0},
-            {"steps", STEPS, 0, 0, "Include the smallest incremental step", 0},
-            {0},
-        },
-    .parser = parse_option,
-    .doc = "Runs every program up to a depth, less those that only rename registers.",
-    .children = options_for_sharding,
-};
 
 static unsigned look_up(const struct collector *collector, enum sc_name_kind kind, const char *name)
 {
@@ -134,9 +120,7 @@ static struct sc_error describe_coverage(const struct exhaust *exhaust, bool is_
 static bool exhaust_collector(struct exhaust *exhaust, const struct collector *collector)
 {
     search_open(&exhaust->search, collector, "exhaust");
-    process_lock();
-    json_object_set_new(exhaust->search.entry, "depth", json_integer(exhaust->space.depth));
-    process_unlock();
+    results_set_count(exhaust->search.entry, "depth", exhaust->depth);
     exhaust->finished_parts = 0;
     pool_run(&(struct pool){exhaust->parts, run_part, tell_progress, exhaust});
     bool is_whole = exhaust->finished_parts == exhaust->parts;
@@ -149,9 +133,12 @@ static bool exhaust_collector(struct exhaust *exhaust, const struct collector *c
 
 int command_exhaust(int argc, char **argv)
 {
-    struct exhaust exhaust = {.space = {.registers = 2, .slots = 2}};
-    options_parse(&arguments, argc, argv, &exhaust);
-    if (!exhaust.space.depth)
+    struct exhaust exhaust = {.registers = 2, .slots = 2};
+    parse(&exhaust, argc, argv);
+    exhaust.space.depth = (uint8_t)exhaust.depth;
+    exhaust.space.registers = (uint8_t)exhaust.registers;
+    exhaust.space.slots = (uint8_t)exhaust.slots;
+    if (!exhaust.depth)
         process_fail("exhaust needs --depth N; 6 takes about a second");
     while (options_nth_of_shard(exhaust.parts) < sc_walk_parts(&exhaust.space))
         exhaust.parts++;

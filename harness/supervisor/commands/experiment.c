@@ -107,11 +107,9 @@ static const struct experiment experiments[] = {
       {"cairo", NULL}}},
 };
 
-static bool is_quick;
-
 /* NULL if the collector has no such variant. A program knows nothing of the collector's options. */
 static json_t *run_variant(const struct experiment *experiment, const struct variant *variant,
-                           const struct collector *collector)
+                           const struct collector *collector, bool is_quick)
 {
     if (variant->workload) {
         struct sc_error error;
@@ -154,13 +152,14 @@ static bool record(const struct experiment *experiment, const struct variant *va
     return has_failed;
 }
 
-static size_t count_failures_in(const struct experiment *experiment, const collectors *used)
+static size_t count_failures_in(const struct experiment *experiment, const collectors *used,
+                                bool is_quick)
 {
     size_t failures = 0;
     terminal_print(BOLD, "%s\n", experiment->name);
     SC_EACH (collector, used) {
         for (const struct variant *variant = experiment->variants; variant->name; variant++) {
-            json_t *result = run_variant(experiment, variant, *collector);
+            json_t *result = run_variant(experiment, variant, *collector, is_quick);
             failures += result && record(experiment, variant, *collector, result);
             json_decref(result);
         }
@@ -169,48 +168,37 @@ static size_t count_failures_in(const struct experiment *experiment, const colle
     return failures;
 }
 
-static size_t index_of(const char *name)
+static void parse(bool *is_quick, int argc, char **argv)
 {
-    struct sc_nearest nearest = {.word = name};
-    for (size_t i = 0; i < SC_COUNT(experiments); i++) {
-        if (strcmp(experiments[i].name, name) == 0)
-            return i;
-        sc_consider(&nearest, experiments[i].name);
-    }
-    process_unknown("experiment", &nearest);
+    const struct option_form own[] = {
+        {"quick", .help = "Use small sizes", is_quick},
+        {0},
+    };
+    const struct usage usage = {
+        .words = "[EXPERIMENT...]",
+        .help = "Runs classic experiments, one worker at a time: all, or those named.\v"
+                "unprotected       what objects without a barrier cost a minor\n"
+                "coroutine-stacks  stacks on the heap, carved from the machine's, registered\n"
+                "external-memory   1,000 images, with and without reporting their bytes",
+        .shared = FOR_RUNNING,
+        .own = own,
+    };
+    options_parse(&usage, argc, argv);
 }
-
-static error_t parse_option(int key, char *word, struct argp_state *state)
-{
-    (void)word, (void)state;
-    is_quick |= key == OPTIONS_FIRST_KEY;
-    return key == OPTIONS_FIRST_KEY ? 0 : ARGP_ERR_UNKNOWN;
-}
-
-static const struct argp arguments = {
-    .options =
-        (const struct argp_option[]){{"quick", OPTIONS_FIRST_KEY, 0, 0, "Use small sizes", 0}, {0}},
-    .parser = parse_option,
-    .args_doc = "[EXPERIMENT...]",
-    .doc = "Runs classic experiments, one worker at a time: all, or those named.\v"
-           "unprotected       what objects without a barrier cost a minor\n"
-           "coroutine-stacks  stacks on the heap, carved from the machine's, registered\n"
-           "external-memory   1,000 images, with and without reporting their bytes",
-    .children = options_for_running,
-};
 
 int command_experiment(int argc, char **argv)
 {
+    bool is_quick = false;
     bench_set_defaults();
-    options_parse(&arguments, argc, argv, NULL);
+    parse(&is_quick, argc, argv);
     bool is_named[SC_COUNT(experiments)] = {0};
     SC_EACH (word, &options.words)
-        is_named[index_of(*word)] = true;
+        is_named[process_look_up(experiments, "experiment", *word)] = true;
     const collectors *used = collector_chosen();
     results_open(used);
     size_t failures = 0;
     for (size_t i = 0; i < SC_COUNT(experiments); i++)
         if (is_named[i] || options.words.count == 0)
-            failures += count_failures_in(&experiments[i], used);
+            failures += count_failures_in(&experiments[i], used, is_quick);
     return bench_finish(failures);
 }

@@ -11,8 +11,6 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-enum { SEED = OPTIONS_FIRST_KEY, TIME, PROGRAMS, INPUT };
-
 enum { DEFAULT_SECONDS = 10 };
 
 struct fuzz {
@@ -24,40 +22,29 @@ struct fuzz {
     atomic_uint_fast64_t batches;
 };
 
-static error_t parse_option(int key, char *word, struct argp_state *state)
+static void parse(struct fuzz *fuzz, int argc, char **argv)
 {
-    struct fuzz *fuzz = state->input;
-    fuzz->has_seed |= key == SEED;
-    if (key == SEED)
-        fuzz->seed = options_number("--seed", word, 0, UINT64_MAX);
-    else if (key == TIME)
-        fuzz->seconds = options_seconds("--time", word);
-    else if (key == PROGRAMS)
-        fuzz->programs = options_number("--programs", word, 1, INT64_MAX);
-    else if (key == INPUT)
-        fuzz->input = word;
-    else
-        return ARGP_ERR_UNKNOWN;
-    return 0;
+    const struct option_form own[] = {
+        {"seed", "N", "Which programs to generate (default: a random seed)", &fuzz->has_seed,
+         .number = &fuzz->seed, 0, UINT64_MAX},
+        {"time", "SECONDS",
+         "How long to search each collector, not counting shrinking (default 10)",
+         .seconds = &fuzz->seconds},
+        {"programs", "N",
+         "Run the seed's first N programs, however long it takes unless --time is given",
+         .number = &fuzz->programs, 1, INT64_MAX},
+        {"input", "FILE",
+         "Run the one program that a libFuzzer input stands for, to turn its find into a trace",
+         .text = &fuzz->input},
+        {0},
+    };
+    const struct usage usage = {
+        .help = "Runs random programs on each collector, and shrinks what it finds.",
+        .shared = FOR_SHARDING,
+        .own = own,
+    };
+    options_parse(&usage, argc, argv);
 }
-
-static const struct argp arguments = {
-    .options =
-        (const struct argp_option[]){
-            {"seed", SEED, "N", 0, "Which programs to generate (default: a random seed)", 0},
-            {"time", TIME, "SECONDS", 0,
-             "How long to search each collector, not counting shrinking (default 10)", 0},
-            {"programs", PROGRAMS, "N", 0,
-             "Run the seed's first N programs, however long it takes unless --time is given", 0},
-            {"input", INPUT, "FILE", 0,
-             "Run the one program that a libFuzzer input stands for, to turn its find into a trace",
-             0},
-            {0},
-        },
-    .parser = parse_option,
-    .doc = "Runs random programs on each collector, and shrinks what it finds.",
-    .children = options_for_sharding,
-};
 
 static void run_batches(struct runner *runner, size_t thread, void *context)
 {
@@ -91,9 +78,7 @@ static void fuzz_collector(struct fuzz *fuzz, const struct collector *collector)
     char *coverage = fuzz->input ? words_format("the input %s", fuzz->input)
                                  : words_format("random programs of seed %s", seed);
     search_open(&fuzz->search, collector, "fuzz");
-    process_lock();
     results_set_text(fuzz->search.entry, "seed", fuzz->input ? NULL : seed);
-    process_unlock();
     fuzz->batches = 0;
     pool_run(&(struct pool){options.jobs, run_batches, tell_progress, fuzz});
     search_close(&fuzz->search, coverage);
@@ -115,7 +100,7 @@ static uint32_t fresh_seed(void)
 int command_fuzz(int argc, char **argv)
 {
     struct fuzz fuzz = {.seed = fresh_seed(), .programs = UINT64_MAX, .seconds = INFINITY};
-    options_parse(&arguments, argc, argv, &fuzz);
+    parse(&fuzz, argc, argv);
     if (fuzz.input)
         fuzz.programs = 1;
     if (isinf(fuzz.seconds) && fuzz.programs == UINT64_MAX)

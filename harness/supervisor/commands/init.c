@@ -14,10 +14,10 @@
 static const char *const names[] = {"adapter.c", "toy_gc.h", "CMakeLists.txt",
                                     ".github/workflows/sweepcheck.yml"};
 
-static const struct argp arguments = {
-    .args_doc = "DIR",
-    .doc = "Writes an adapter for a toy collector, a CMakeLists.txt and a CI example into DIR. "
-           "It overwrites nothing.",
+static const struct usage usage = {
+    .words = "DIR",
+    .help = "Writes an adapter for a toy collector, a CMakeLists.txt and a CI example into DIR. "
+            "It overwrites nothing.",
 };
 
 static void refuse_if_taken(const char *path)
@@ -68,7 +68,7 @@ static void print_next_steps(const char *folder)
 
 int command_init(int argc, char **argv)
 {
-    options_parse(&arguments, argc, argv, NULL);
+    options_parse(&usage, argc, argv);
     if (options.words.count != 1 || !*options.words.items[0])
         process_fail("init takes the name of one folder");
     char *paths[SC_COUNT(names)];

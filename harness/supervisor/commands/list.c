@@ -113,26 +113,15 @@ static const struct topic {
     {"offers", list_offers, false},
 };
 
-static const struct argp arguments = {
-    .args_doc = "collectors\ncases [PATTERN...]\nworkloads\nfaults\noffers",
-    .doc = "Prints one a line, name first; for offers, a table of what each adapter declares.",
-    .children = options_for_choosing,
+static const struct usage usage = {
+    .words = "collectors\ncases [PATTERN...]\nworkloads\nfaults\noffers",
+    .help = "Prints one a line, name first; for offers, a table of what each adapter declares.",
+    .shared = FOR_CHOOSING,
 };
-
-static const struct topic *find_topic(const char *name)
-{
-    struct sc_nearest nearest = {.word = name};
-    for (size_t i = 0; i < SC_COUNT(topics); i++) {
-        if (strcmp(topics[i].name, name) == 0)
-            return &topics[i];
-        sc_consider(&nearest, topics[i].name);
-    }
-    process_unknown("list", &nearest);
-}
 
 int command_list(int argc, char **argv)
 {
-    options_parse(&arguments, argc, argv, NULL);
+    options_parse(&usage, argc, argv);
     strings *words = &options.words;
     if (!words->count) {
         char names[128] = "";
@@ -140,7 +129,7 @@ int command_list(int argc, char **argv)
             sc_add_text(names, "%s%s", i ? ", " : "", topics[i].name);
         process_fail("list what? One of: %s", names);
     }
-    const struct topic *topic = find_topic(words->items[0]);
+    const struct topic *topic = &topics[process_look_up(topics, "list", words->items[0])];
     memmove(words->items, words->items + 1, --words->count * sizeof *words->items);
     if (words->count && !topic->takes_patterns)
         process_fail("'list %s' takes no more words, such as '%s'", topic->name, words->items[0]);

@@ -38,13 +38,6 @@ static void print_usage(FILE *file)
           file);
 }
 
-static int start(const struct command *command, int argc, char **argv)
-{
-    if (options_foresee(argc, argv) && command->writes_results)
-        results_claim_early();
-    return command->run(argc, argv);
-}
-
 static int dispatch(int argc, char **argv)
 {
     if (argc < 2) {
@@ -61,13 +54,10 @@ static int dispatch(int argc, char **argv)
         puts("sweepcheck " SWEEPCHECK_VERSION);
         return STATUS_OK;
     }
-    struct sc_nearest nearest = {.word = argv[1]};
-    for (size_t i = 0; i < SC_COUNT(commands); i++) {
-        if (strcmp(commands[i].name, argv[1]) == 0)
-            return start(&commands[i], argc - 1, argv + 1);
-        sc_consider(&nearest, commands[i].name);
-    }
-    process_unknown("command", &nearest);
+    const struct command *command = &commands[process_look_up(commands, "command", argv[1])];
+    if (options_foresee(argc - 1, argv + 1) && command->writes_results)
+        results_claim_early();
+    return command->run(argc - 1, argv + 1);
 }
 
 int main(int argc, char **argv)

@@ -16,8 +16,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DRAW = OPTIONS_FIRST_KEY, AS_CASE, SHRINK };
-
 struct replay {
     const char *drawing, *case_file;
     bool is_quiet, shrinks;
@@ -27,40 +25,27 @@ struct replay {
     SC_ARRAY(sc_ops) programs; /* one for each trial */
 };
 
-static error_t parse_option(int key, char *word, struct argp_state *state)
+static void parse(struct replay *replay, int argc, char **argv)
 {
-    struct replay *replay = state->input;
-    if (key == DRAW && (!*word || strlen(word) >= sizeof((struct sc_job){0}).drawing))
-        process_fail("--draw takes a path of 1 to %zu bytes",
-                     sizeof((struct sc_job){0}).drawing - 1);
-    if (key == DRAW)
-        replay->drawing = word;
-    else if (key == AS_CASE)
-        replay->case_file = word;
-    else if (key == SHRINK)
-        replay->shrinks = true;
-    else if (key == 'q')
-        replay->is_quiet = true;
-    else
-        return ARGP_ERR_UNKNOWN;
-    return 0;
+    const struct option_form own[] = {
+        {"draw", "FILE", "Draw the heap at the violation, for Graphviz", .text = &replay->drawing},
+        {"as-case", "FILE.c", "Also write the trace as a case", .text = &replay->case_file},
+        {"shrink", .help = "Shrink the trace if it ends in a violation", &replay->shrinks},
+        {"quiet", .help = "Do not tell each step", &replay->is_quiet, .letter = 'q'},
+        {0},
+    };
+    const struct usage usage = {
+        .words = "TRACE...",
+        .help = "Runs traces again; without -c, each on the collector that its header names.\v"
+                "A TRACE may be a folder, which stands for every *.trace below it.",
+        .shared = FOR_JUDGING,
+        .own = own,
+    };
+    options_parse(&usage, argc, argv);
+    const size_t longest = sizeof((struct sc_job){0}).drawing - 1;
+    if (replay->drawing && strlen(replay->drawing) > longest)
+        process_fail("--draw takes a path of 1 to %zu bytes", longest);
 }
-
-static const struct argp arguments = {
-    .options =
-        (const struct argp_option[]){
-            {"draw", DRAW, "FILE", 0, "Draw the heap at the violation, for Graphviz", 0},
-            {"as-case", AS_CASE, "FILE.c", 0, "Also write the trace as a case", 0},
-            {"shrink", SHRINK, 0, 0, "Shrink the trace if it ends in a violation", 0},
-            {"quiet", 'q', 0, 0, "Do not tell each step", 0},
-            {0},
-        },
-    .parser = parse_option,
-    .args_doc = "TRACE...",
-    .doc = "Runs traces again; without -c, each on the collector that its header names.\v"
-           "A TRACE may be a folder, which stands for every *.trace below it.",
-    .children = options_for_judging,
-};
 
 static int by_name(const FTSENT **one, const FTSENT **other)
 {
@@ -125,7 +110,7 @@ static void plan(struct replay *replay)
         if (files_is_folder(*word))
             add_folder(&replay->paths, *word);
         else
-            sc_push(&replay->paths, words_format("%s", *word));
+            words_add(&replay->paths, "%s", *word);
     }
     SC_EACH (path, &replay->paths) {
         SC_EACH (spec, &options.collectors)
@@ -200,10 +185,8 @@ static void free_replay(struct replay *replay)
 {
     SC_EACH (ops, &replay->programs)
         free(ops->items);
-    SC_EACH (path, &replay->paths)
-        free(*path);
+    words_free(&replay->paths);
     free(replay->programs.items);
-    free(replay->paths.items);
     free(replay->trials.items);
     free(replay->used.items);
 }
@@ -211,7 +194,7 @@ static void free_replay(struct replay *replay)
 int command_replay(int argc, char **argv)
 {
     struct replay replay = {0};
-    options_parse(&arguments, argc, argv, &replay);
+    parse(&replay, argc, argv);
     options.shrinks &= replay.shrinks;
     plan(&replay);
     if (replay.case_file)

@@ -10,39 +10,30 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { THOROUGH = OPTIONS_FIRST_KEY, VARIANTS };
-
 struct run {
-    uint32_t budget; /* 0 for each case's own */
+    bool is_thorough;
+    uint64_t variants; /* 0 for each case's own budget */
     trial_list trials;
     size_t failures;
 };
 
-static error_t parse_option(int key, char *word, struct argp_state *state)
+static void parse(struct run *run, int argc, char **argv)
 {
-    struct run *run = state->input;
-    if (key == THOROUGH)
-        run->budget = UINT32_MAX;
-    else if (key == VARIANTS)
-        run->budget = (uint32_t)options_number("--variants", word, 1, UINT32_MAX);
-    else
-        return ARGP_ERR_UNKNOWN;
-    return 0;
+    const struct option_form own[] = {
+        {"thorough", .help = "Run every variant of each case, not a sample", &run->is_thorough},
+        {"variants", "N", "Run at most this many variants of each case", .number = &run->variants,
+         1, UINT32_MAX},
+        {0},
+    };
+    const struct usage usage = {
+        .words = "[PATTERN...]",
+        .help = "Runs the cases on each collector; without -c, on all that are installed.\v"
+                "A PATTERN is a family, a case's name or FAMILY/NAME, and may be a glob.",
+        .shared = FOR_SHARDING,
+        .own = own,
+    };
+    options_parse(&usage, argc, argv);
 }
-
-static const struct argp arguments = {
-    .options =
-        (const struct argp_option[]){
-            {"thorough", THOROUGH, 0, 0, "Run every variant of each case, not a sample", 0},
-            {"variants", VARIANTS, "N", 0, "Run at most this many variants of each case", 0},
-            {0},
-        },
-    .parser = parse_option,
-    .args_doc = "[PATTERN...]",
-    .doc = "Runs the cases on each collector; without -c, on all that are installed.\v"
-           "A PATTERN is a family, a case's name or FAMILY/NAME, and may be a glob.",
-    .children = options_for_sharding,
-};
 
 static void plan(struct run *run, const collectors *used)
 {
@@ -65,7 +56,8 @@ static void run_case(struct runner *runner, size_t task, void *context)
 {
     struct run *run = context;
     struct trial *trial = &run->trials.items[task];
-    trial_run_case(trial, runner, run->budget);
+    trial_run_case(trial, runner,
+                   run->is_thorough && !run->variants ? UINT32_MAX : (uint32_t)run->variants);
     controls_review(trial, runner);
     trial_close(trial);
     process_lock();
@@ -106,7 +98,7 @@ static void keep_own_shard(trial_list *trials)
 int command_run(int argc, char **argv)
 {
     struct run run = {0};
-    options_parse(&arguments, argc, argv, &run);
+    parse(&run, argc, argv);
     const collectors *used = collector_chosen();
     plan(&run, used);
     keep_own_shard(&run.trials);

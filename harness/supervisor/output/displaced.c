@@ -48,28 +48,25 @@ static char *path_of(const json_t *entry)
 
 static json_t *keep_file(const json_t *results, json_t *arguments)
 {
-    struct draft command;
-    draft_open(&command);
-    fputs("sweepcheck", command.file);
+    strings words = {0};
+    words_add(&words, "sweepcheck");
     for (size_t i = 0; i < json_array_size(arguments); i++) {
         const char *word = json_string_value(json_array_get(arguments, i));
-        fputc(' ', command.file);
-        words_quote(command.file, word ? word : "");
+        words_add(&words, "%s", word ? word : "");
     }
-    draft_close(&command);
+    char *command = words_command(&words);
     char *name = words_format("failed-%010llx.json",
-                              (unsigned long long)(words_hash(command.text, command.size) >> 24));
+                              (unsigned long long)(words_hash(command, strlen(command)) >> 24));
     char *path = words_format("%s/%s", options.out, name),
          *text = json_dumps(results, JSON_INDENT(1) | JSON_REAL_PRECISION(9));
     files_replace(path, text ? text : "", text ? strlen(text) : 0);
-    json_t *entry =
-        json_pack("{s:s, s:O, s:o}", "file", name, "arguments", arguments, "message",
-                  json_sprintf("an earlier command failed, and its results are in %s: %s", name,
-                               command.text));
+    json_t *entry = json_pack(
+        "{s:s, s:O, s:o}", "file", name, "arguments", arguments, "message",
+        json_sprintf("an earlier command failed, and its results are in %s: %s", name, command));
     free(text);
     free(path);
     free(name);
-    free(command.text);
+    free(command);
     return entry;
 }
 

@@ -43,15 +43,22 @@ json_t *results_string(const char *text)
     return string;
 }
 
+void results_set(json_t *object, const char *key, json_t *value)
+{
+    process_lock();
+    json_object_set_new(object, key, value);
+    process_unlock();
+}
+
 void results_set_text(json_t *object, const char *key, const char *text)
 {
     if (text && *text)
-        json_object_set_new(object, key, results_string(text));
+        results_set(object, key, results_string(text));
 }
 
 void results_set_count(json_t *object, const char *key, uint64_t count)
 {
-    json_object_set_new(object, key, json_integer((json_int_t)MIN(count, INT64_MAX)));
+    results_set(object, key, json_integer((json_int_t)MIN(count, INT64_MAX)));
 }
 
 json_t *results_document(void)
@@ -303,7 +310,7 @@ static bool save_as(const char *name, const struct draft *draft)
 void results_release_trace(const char *name)
 {
     if (change_uses(name, -1) == 0)
-        sc_push(&released_traces, words_format("%s", name));
+        words_add(&released_traces, "%s", name);
 }
 
 char *results_save_trace(const struct collector *collector, const char *kind, const char *comment,

@@ -32,6 +32,8 @@ void results_release_trace(const char *name);
 
 /* A JSON string, whatever bytes the text has. */
 json_t *results_string(const char *text);
+/* These three take the process lock. */
+void results_set(json_t *object, const char *key, json_t *value);
 /* Sets the key, unless the text is NULL or empty. */
 void results_set_text(json_t *object, const char *key, const char *text);
 /* JSON integers stop at INT64_MAX, and so does this. */

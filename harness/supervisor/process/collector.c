@@ -67,12 +67,12 @@ static char *find_worker(const char *name)
         return words_format("%s", name);
     struct sc_nearest nearest = {.word = name};
     SC_EACH (bundled, collector_bundled()) {
-        if (strcmp(bundled->name, name) == 0 && bundled->lacks)
+        if (!sc_consider(&nearest, bundled->name))
+            continue;
+        if (bundled->lacks)
             process_cannot_test("the collector '%s' is absent: install %s and build again", name,
                                 bundled->lacks);
-        if (strcmp(bundled->name, name) == 0)
-            return worker_path(name);
-        sc_consider(&nearest, bundled->name);
+        return worker_path(name);
     }
     if (files_is_folder(name) || access(name, X_OK) != 0)
         process_unknown("collector", &nearest);
@@ -247,15 +247,13 @@ bool collector_check_option(const struct collector *collector, const char *key, 
 {
     struct sc_nearest keys = {.word = key}, values = {.word = value};
     SC_EACH (setting, &collector->settings) {
-        sc_consider(&keys, setting->key);
-        if (strcmp(setting->key, key) != 0)
+        if (!sc_consider(&keys, setting->key))
             continue;
         if (strcmp(setting->words, SC_ANY_NUMBER) == 0)
             return !value[strspn(value, "+-0123456789")] ||
                    sc_refuse(error, "option '%s' takes a number, not '%.100s'", key, value);
-        if (strcmp(setting->value, value) == 0)
+        if (sc_consider(&values, setting->value))
             return true;
-        sc_consider(&values, setting->value);
     }
     return values.best ? sc_refuse_unknown(error, key, &values)
                        : sc_refuse_unknown(error, "option", &keys);

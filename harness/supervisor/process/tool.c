@@ -2,11 +2,11 @@
 
 #include "supervisor/system/children.h"
 #include "supervisor/system/options.h"
+#include "supervisor/system/proc.h"
 #include "supervisor/system/process.h"
 #include "supervisor/system/words.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,16 +26,6 @@ static pid_t start(strings *words, int *output)
     return process;
 }
 
-static double read_rss(pid_t process)
-{
-    char path[64], text[128] = "";
-    sc_set_text(path, "/proc/%d/statm", process);
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    const char *resident = read(file, text, sizeof text - 1) > 0 ? strchr(text, ' ') : NULL;
-    close(file);
-    return resident ? strtod(resident, NULL) * getpagesize() : 0;
-}
-
 /* Returns false at the end of the output. Of too much, it keeps the last part. */
 static bool read_more(struct tool *child, int output)
 {
@@ -52,7 +42,7 @@ static bool read_more(struct tool *child, int output)
 
 static void look_at(struct tool *child, pid_t process, double began)
 {
-    double now = sc_now(), rss = read_rss(process);
+    double now = sc_now(), rss = (double)proc_read(process).rss_bytes;
     if (child->wants_rss && rss > 0)
         sc_push(&child->rss, (struct rss_reading){now, rss});
     if (rss > (double)options.memory_limit_bytes)

@@ -45,19 +45,6 @@ void files_make_folder(const char *path)
         process_fail("cannot make the folder %s: %s", path, strerror(error));
 }
 
-void draft_open(struct draft *draft)
-{
-    draft->file = open_memstream(&draft->text, &draft->size);
-    if (!draft->file)
-        process_fail("out of memory");
-}
-
-void draft_close(struct draft *draft)
-{
-    if (ferror(draft->file) || fclose(draft->file) != 0)
-        process_fail("out of memory");
-}
-
 /* Under the lock, so that an interrupt leaves no temporary file. */
 void files_supersede(const char *path, const char *aside, const char *text, size_t size)
 {

@@ -12,15 +12,6 @@ bool files_is_folder(const char *path);
 /* With its parents. */
 void files_make_folder(const char *path);
 
-/* Text that is built in memory through `file`. Closing it sets `text`, which the caller frees. */
-struct draft {
-    FILE *file;
-    char *text;
-    size_t size;
-};
-void draft_open(struct draft *draft);
-void draft_close(struct draft *draft);
-
 void files_replace(const char *path, const char *text, size_t size);
 /* The same, but the file that was there moves to `aside`, once the new one is written. */
 void files_supersede(const char *path, const char *aside, const char *text, size_t size);

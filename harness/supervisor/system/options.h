@@ -4,10 +4,6 @@
 
 #include "supervisor/system/words.h"
 
-#include <argp.h>
-#include <stdbool.h>
-#include <stdint.h>
-
 #define OPTIONS_TIMEOUT_S 10.0
 #define OPTIONS_MEMORY_LIMIT_BYTES (2ULL << 30)
 
@@ -19,7 +15,7 @@ struct options {
 
     strings collectors;
     const char *out;
-    unsigned jobs;
+    uint64_t jobs;
     double timeout_s;
     uint64_t memory_limit_bytes;
 
@@ -30,11 +26,26 @@ struct options {
 };
 extern struct options options;
 
-/* The `children` of a command's argp. Each has the options of the one before. */
-extern const struct argp_child options_for_choosing[]; /* -c */
-extern const struct argp_child options_for_running[];  /* --out, -j and the limits */
-extern const struct argp_child options_for_judging[];  /* --known-failures, --bisect, ... */
-extern const struct argp_child options_for_sharding[]; /* --shard */
+/* An option sets each of its pointers that is not NULL. */
+struct option_form {
+    const char *name, *argument, *help; /* `argument` is NULL if it takes none */
+    bool *is_given;
+    const char **text;
+    double *seconds;
+    uint64_t *number, min, max;
+    void (*parse)(char *word);
+    char letter;
+};
+
+/* Each set has the options of the one before. */
+enum shared_options { NO_OPTIONS, FOR_CHOOSING, FOR_RUNNING, FOR_JUDGING, FOR_SHARDING };
+
+struct usage {
+    const char *words; /* what it takes besides options; NULL for nothing */
+    const char *help;  /* what follows a  is printed after the options */
+    enum shared_options shared;
+    const struct option_form *own; /* NULL, or ends with one that has no name */
+};
 
 /* Shards take a command's numbered pieces of work in turn. This shard's nth is: */
 static inline uint64_t options_nth_of_shard(uint64_t nth)
@@ -42,17 +53,10 @@ static inline uint64_t options_nth_of_shard(uint64_t nth)
     return nth * options.shard_count + options.shard_index;
 }
 
-/* A command's own keys start here. */
-enum { OPTIONS_FIRST_KEY = 1024 };
-
 /* Sets `command`, `arguments` and `out` alone, whatever mistakes the rest has. Returns false if
  * help is asked for. */
 bool options_foresee(int argc, char **argv);
-/* Fills `options`, or exits. `input` goes to the command's own parser. */
-void options_parse(const struct argp *argp, int argc, char **argv, void *input);
-
-/* Each exits with a message that names the option. */
-uint64_t options_number(const char *option, const char *word, uint64_t min, uint64_t max);
-double options_seconds(const char *option, const char *word);
+/* Fills `options`, or exits. */
+void options_parse(const struct usage *usage, int argc, char **argv);
 
 #endif

@@ -102,6 +102,16 @@ void process_unknown(const char *what, const struct sc_nearest *nearest)
     process_fail("%s", error.text);
 }
 
+int process_look_up_in(const void *items, size_t count, size_t item_bytes, const char *what,
+                       const char *word)
+{
+    struct sc_error error;
+    int index = sc_look_up_in(items, count, item_bytes, what, word, &error);
+    if (index < 0)
+        process_fail("%s", error.text);
+    return index;
+}
+
 /* Does what the signal would have done, had it not been blocked or ignored. */
 static void give_way_to(int number)
 {

@@ -31,6 +31,11 @@ void process_unlock(void);
 __attribute__((noreturn)) SC_PRINTF(1) void process_fail(const char *format, ...);
 __attribute__((noreturn)) SC_PRINTF(1) void process_cannot_test(const char *format, ...);
 __attribute__((noreturn)) void process_unknown(const char *what, const struct sc_nearest *nearest);
+/* As sc_look_up, but exits if the word is not there. */
+#define process_look_up(array, ...)                                                                \
+    process_look_up_in(array, SC_COUNT(array), sizeof *(array), __VA_ARGS__)
+int process_look_up_in(const void *items, size_t count, size_t item_bytes, const char *what,
+                       const char *word);
 
 /* From now on `save` is called with the lock held: every second with NULL, and once before an early
  * end with its message. NULL stops that. */

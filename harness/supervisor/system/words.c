@@ -27,6 +27,19 @@ char *words_format(const char *format, ...)
     return text;
 }
 
+void draft_open(struct draft *draft)
+{
+    draft->file = open_memstream(&draft->text, &draft->size);
+    if (!draft->file)
+        process_fail("out of memory");
+}
+
+void draft_close(struct draft *draft)
+{
+    if (ferror(draft->file) || fclose(draft->file) != 0)
+        process_fail("out of memory");
+}
+
 /* The length of the printable character at `text`, or 0 if there is none. */
 static size_t printable_length(const unsigned char *text)
 {
@@ -72,6 +85,19 @@ void words_quote(FILE *file, const char *word)
         else
             fputc(*word, file);
     fputc('\'', file);
+}
+
+char *words_command(strings *words)
+{
+    struct draft line;
+    draft_open(&line);
+    SC_EACH (word, words) {
+        fputs(word == words->items ? "" : " ", line.file);
+        words_quote(line.file, *word);
+    }
+    draft_close(&line);
+    words_free(words);
+    return line.text;
 }
 
 const char *words_after(const char *text, const char *prefix)

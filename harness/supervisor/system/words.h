@@ -12,8 +12,18 @@ __attribute__((returns_nonnull)) void *words_allocate(size_t count, size_t size)
 __attribute__((returns_nonnull)) SC_PRINTF(1) char *words_format(const char *format, ...);
 
 #define words_add(words, ...) sc_push(words, words_format(__VA_ARGS__))
+#define words_add_option(words, name, ...) (words_add(words, name), words_add(words, __VA_ARGS__))
 /* Frees each, and leaves the array empty. */
 void words_free(strings *words);
+
+/* Text that is built in memory through `file`. Closing it sets `text`, which the caller frees. */
+struct draft {
+    FILE *file;
+    char *text;
+    size_t size;
+};
+void draft_open(struct draft *draft);
+void draft_close(struct draft *draft);
 
 /* Terminates the buffer, and puts '?' for invalid UTF-8 and for control characters not in `kept`.
  */
@@ -22,6 +32,9 @@ void words_clean(char *text, size_t size, const char *kept);
 
 /* Writes one word as a shell would need it. */
 void words_quote(FILE *file, const char *word);
+
+/* The same for each, between spaces. It frees the words, and the caller frees the line. */
+char *words_command(strings *words);
 
 uint64_t words_hash(const char *text, size_t size);
 

@@ -58,13 +58,9 @@ static char *next_word(char **rest)
 static bool parse_kinds(struct parsed *parsed, char *words, struct sc_error *error)
 {
     while (words) {
-        struct sc_nearest nearest = {.word = strsep(&words, ",")};
-        unsigned kind = SC_NO_VIOLATION + 1;
-        for (; kind < SC_VIOLATION_KINDS && strcmp(sc_violation_name(kind), nearest.word) != 0;
-             kind++)
-            sc_consider(&nearest, sc_violation_name(kind));
-        if (kind == SC_VIOLATION_KINDS)
-            return sc_refuse_unknown(error, "kind of violation", &nearest);
+        enum sc_violation kind = sc_violation_named(strsep(&words, ","), error);
+        if (!kind)
+            return false;
         parsed->kinds |= 1U << kind;
     }
     return true;
@@ -87,28 +83,25 @@ static bool parse_options(struct parsed *parsed, char *pairs, struct sc_error *e
 
 static bool parse_field(struct parsed *parsed, char *word, struct sc_error *error)
 {
-    struct sc_nearest nearest = {.word = strsep(&word, "=")};
-    enum field field = 0;
-    for (; field < FIELDS && strcmp(field_names[field], nearest.word) != 0; field++)
-        sc_consider(&nearest, field_names[field]);
-    if (field == FIELDS)
-        return sc_refuse_unknown(error, "field", &nearest);
+    const char *name = strsep(&word, "=");
+    int field = sc_look_up(field_names, "field", name, error);
+    if (field < 0)
+        return false;
     if (word && *word == '"') {
         if (!word[1] || !words_end_with(++word, "\""))
-            return sc_refuse(error, "'%s' lacks its closing quote", nearest.word);
+            return sc_refuse(error, "'%s' lacks its closing quote", name);
         word[strlen(word) - 1] = '\0';
         parsed->has_inline_witness |= field == WITNESS && !words_end_with(word, ".trace");
     }
     if (!word || !*word)
-        return sc_refuse(error, "'%s' lacks '=' and a value", nearest.word);
+        return sc_refuse(error, "'%s' lacks '=' and a value", name);
     if (field == WITH)
         return parse_options(parsed, word, error);
     if (parsed->fields[field])
-        return sc_refuse(error, "'%s' is given twice", nearest.word);
+        return sc_refuse(error, "'%s' is given twice", name);
     parsed->fields[field] = word;
     return field > RULE || strlen(word) <= SC_MAX_NAME ||
-           sc_refuse(error, "the %s is longer than the limit of %d bytes", nearest.word,
-                     SC_MAX_NAME);
+           sc_refuse(error, "the %s is longer than the limit of %d bytes", name, SC_MAX_NAME);
 }
 
 static bool parse_line(struct parsed *parsed, char *line, struct sc_error *error)
@@ -137,13 +130,6 @@ static bool parse_line(struct parsed *parsed, char *line, struct sc_error *error
 
 /* ---- Its names, which are one collector's ---- */
 
-/* Whether the choice is the word. */
-static bool is_word(struct sc_nearest *nearest, const char *choice)
-{
-    sc_consider(nearest, choice);
-    return strcmp(nearest->word, choice) == 0;
-}
-
 /* `others` are the words that a signature may have in place of a name; they end with NULL. */
 static bool check_name(const struct sc_offer *offer, const char *name, const char *what,
                        unsigned kinds, const char *const *others, struct sc_error *error)
@@ -151,10 +137,10 @@ static bool check_name(const struct sc_offer *offer, const char *name, const cha
     struct sc_nearest nearest = {.word = name};
     bool is_found = !name;
     for (; !is_found && *others; others++)
-        is_found = is_word(&nearest, *others);
+        is_found = sc_consider(&nearest, *others);
     for (unsigned kind = 0; kind < SC_NAME_KINDS; kind++)
         for (uint32_t i = 0; !is_found && kinds >> kind & 1 && i < sc_offer_count(offer, kind); i++)
-            is_found = is_word(&nearest, sc_offer_name(offer, kind, i));
+            is_found = sc_consider(&nearest, sc_offer_name(offer, kind, i));
     return is_found || sc_refuse_unknown(error, what, &nearest);
 }
 
@@ -171,9 +157,9 @@ static bool check_case(const char *name, const struct collector *collector, stru
     struct sc_nearest nearest = {.word = name};
     bool is_found = !name;
     SC_EACH (entry, &collector->cases)
-        is_found = is_found || is_word(&nearest, entry->name);
+        is_found = is_found || sc_consider(&nearest, entry->name);
     for (const struct check *check = doctor_checks; check->name; check++)
-        is_found = is_found || is_word(&nearest, check->name);
+        is_found = is_found || sc_consider(&nearest, check->name);
     return is_found || sc_refuse_unknown(error, "case", &nearest);
 }
 

@@ -109,14 +109,17 @@ static bool parse_ingredient(struct sc_ingredients *need, const struct sc_offer 
 {
     const char *path = words_after(word, "path:"), *shape = words_after(word, "shape:");
     unsigned index;
-    if (path    ? !sc_offer_lookup(offer, SC_PATH_NAMES, path, &index, error)
-        : shape ? !sc_offer_lookup(offer, SC_SHAPE_NAMES, shape, &index, error)
-                : !sc_op_lookup(word, &index, error))
-        return false;
-    sc_add_ingredient(need, index + (path    ? SC_PATH_INGREDIENTS
-                                     : shape ? SC_SHAPE_INGREDIENTS
-                                             : SC_KIND_INGREDIENTS));
-    return true;
+    if (path || shape) {
+        if (!sc_offer_lookup(offer, path ? SC_PATH_NAMES : SC_SHAPE_NAMES, path ? path : shape,
+                             &index, error))
+            return false;
+        sc_add_ingredient(need, index + (path ? SC_PATH_INGREDIENTS : SC_SHAPE_INGREDIENTS));
+        return true;
+    }
+    int kind = sc_look_up(sc_op_forms, "operation", word, error);
+    if (kind >= 0)
+        sc_add_ingredient(need, SC_KIND_INGREDIENTS + (unsigned)kind);
+    return kind >= 0;
 }
 
 bool needs_parse(need_list *needs, const struct sc_offer *offer, char *text, struct sc_error *error)

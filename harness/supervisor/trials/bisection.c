@@ -18,8 +18,7 @@ static uint32_t read_comment(const char *path, char *message, size_t size)
         int rest = 0;
         if (sscanf(line, " # %31[a-z-]: %n", name, &rest) != 1 || !rest)
             continue;
-        for (uint32_t kind = SC_NO_VIOLATION + 1; kind < SC_VIOLATION_KINDS; kind++)
-            found = strcmp(name, sc_violation_name(kind)) == 0 ? kind : found;
+        found = sc_violation_named(name, &(struct sc_error){0});
         snprintf(message, size, "%s", line + rest);
     }
     if (file)

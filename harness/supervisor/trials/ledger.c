@@ -7,7 +7,6 @@
 #include "supervisor/triage/triage.h"
 #include "supervisor/trials/story.h"
 
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -282,15 +281,10 @@ struct sc_ingredients ledger_ingredients_to_avoid(const struct collector *collec
     return triage_ingredients_to_avoid(&account_of(collector)->known);
 }
 
-void ledger_note_untested(const char *format, ...)
+void ledger_add_untested(char *message)
 {
-    char text[512];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
     process_lock();
-    sc_push(&untested, words_format("%s", text));
+    sc_push(&untested, message);
     process_unlock();
 }
 

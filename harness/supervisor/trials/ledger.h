@@ -58,7 +58,8 @@ void ledger_try_witnesses(const struct collector *collector);
 /* See triage_ingredients_to_avoid. */
 struct sc_ingredients ledger_ingredients_to_avoid(const struct collector *collector);
 /* Something else that fails the run, because it leaves the collector untested. */
-SC_PRINTF(1) void ledger_note_untested(const char *format, ...);
+#define ledger_note_untested(...) ledger_add_untested(words_format(__VA_ARGS__))
+void ledger_add_untested(char *message);
 
 /* Saves the results, tells the violations and stale entries, and returns the exit status. */
 int ledger_close(bool is_complete);

@@ -14,10 +14,10 @@ static void publish(const struct search *search)
     results_set_count(search->entry, "failed_programs", search->failures);
     results_set_count(search->entry, "operations", search->operations);
     results_set_count(search->entry, "collections", search->collections);
-    json_object_set_new(search->entry, "cpu_s", json_real(search->cpu_s));
-    json_object_set_new(search->entry, "wall_s", json_real(sc_now() - search->began_at));
+    results_set(search->entry, "cpu_s", json_real(search->cpu_s));
+    results_set(search->entry, "wall_s", json_real(sc_now() - search->began_at));
     if (search->first_find_s > 0)
-        json_object_set_new(search->entry, "first_find_s", json_real(search->first_find_s));
+        results_set(search->entry, "first_find_s", json_real(search->first_find_s));
 }
 
 void search_open(struct search *search, const struct collector *collector, const char *name)
@@ -30,7 +30,7 @@ void search_open(struct search *search, const struct collector *collector, const
     results_set_text(search->entry, "collector", collector->spec);
     results_set_text(search->entry, "search", name);
     publish(search);
-    json_object_set_new(search->entry, "violations", search->origin.violations);
+    results_set(search->entry, "violations", search->origin.violations);
     results_add(SECTION_SEARCHES, opened++, search->entry);
 }
 

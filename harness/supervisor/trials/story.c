@@ -23,26 +23,18 @@ typedef SC_ARRAY(struct group) group_list;
 
 static char *replay_command(const struct bug *bug)
 {
-    char *trace = words_format("%s%s/%s", *options.out == '-' ? "./" : "", options.out, bug->trace);
-    struct draft command;
-    draft_open(&command);
-    words_quote(command.file, program_invocation_name);
-    fputs(" replay -c ", command.file);
-    words_quote(command.file, bug->collector->spec);
-    if (options.known_failures) {
-        fputs(" --known-failures ", command.file);
-        words_quote(command.file, options.known_failures);
-    }
+    strings words = {0};
+    words_add(&words, "%s", program_invocation_name);
+    words_add(&words, "replay");
+    words_add_option(&words, "-c", "%s", bug->collector->spec);
+    if (options.known_failures)
+        words_add_option(&words, "--known-failures", "%s", options.known_failures);
     if (bug->finding.signature.kind == SC_HANG && options.timeout_s != OPTIONS_TIMEOUT_S)
-        fprintf(command.file, " --timeout %g", options.timeout_s);
+        words_add_option(&words, "--timeout", "%g", options.timeout_s);
     if (options.memory_limit_bytes != OPTIONS_MEMORY_LIMIT_BYTES)
-        fprintf(command.file, " --memory-limit %lluK",
-                (unsigned long long)options.memory_limit_bytes >> 10);
-    fputc(' ', command.file);
-    words_quote(command.file, trace);
-    draft_close(&command);
-    free(trace);
-    return command.text;
+        words_add_option(&words, "--memory-limit", "%luK", options.memory_limit_bytes >> 10);
+    words_add(&words, "%s%s/%s", *options.out == '-' ? "./" : "", options.out, bug->trace);
+    return words_command(&words);
 }
 
 /* An array of {label, text}. A line without a label goes on from the one before. */
@@ -64,26 +56,26 @@ void story_to_json(const struct bug *bug, json_t *violation)
     char *command = replay_command(bug);
     results_set_text(violation, "kind", sc_violation_name(signature->kind));
     results_set_text(violation, "signature", sc_signature_format(signature).text);
-    json_object_set_new(violation, "message", results_string(bug->finding.message));
+    results_set(violation, "message", results_string(bug->finding.message));
     results_set_text(violation, "shape", signature->shape);
     results_set_text(violation, "slot", signature->slot);
     results_set_text(violation, "path", signature->path);
     results_set_text(violation, "rule", bug->finding.rule);
-    json_object_set_new(violation, "story", story_lines(&bug->finding));
+    results_set(violation, "story", story_lines(&bug->finding));
     results_set_text(violation, "found_in", bug->origin.name);
     results_set_text(violation, "trace", bug->trace);
     results_set_text(violation, "replay", command);
-    json_object_set_new(violation, "operations", json_integer((json_int_t)bug->op_count));
-    json_object_set_new(violation, "known", json_boolean(bug->known));
+    results_set(violation, "operations", json_integer((json_int_t)bug->op_count));
+    results_set(violation, "known", json_boolean(bug->known));
     if (sc_finding_is_policy(&bug->finding))
-        json_object_set_new(violation, "policy", json_true());
+        results_set(violation, "policy", json_true());
     results_set_text(violation, "known_reason", bug->known ? bug->known->reason : NULL);
     if (bug->shrinkage.tries)
-        json_object_set_new(violation, "shrinking",
-                            json_pack("{s:I, s:b, s:i, s:i}", "from",
-                                      (json_int_t)bug->shrinkage.original_count, "minimal",
-                                      bug->shrinkage.is_minimal, "repeats", bug->shrinkage.repeats,
-                                      "tries", bug->shrinkage.tries));
+        results_set(violation, "shrinking",
+                    json_pack("{s:I, s:b, s:i, s:i}", "from",
+                              (json_int_t)bug->shrinkage.original_count, "minimal",
+                              bug->shrinkage.is_minimal, "repeats", bug->shrinkage.repeats, "tries",
+                              bug->shrinkage.tries));
     free(command);
 }
 

@@ -89,7 +89,7 @@ static void add_family_rows(struct table *table, const trial_list *trials, const
             is_new &= !is_in_family(trial, *family);
         const char *name = trial->origin.name;
         if (is_new)
-            sc_push(&families, words_format("%.*s", (int)strcspn(name, "/"), name));
+            words_add(&families, "%.*s", (int)strcspn(name, "/"), name);
     }
     SC_EACH (family, &families) {
         add_row(table, trials, used, *family);

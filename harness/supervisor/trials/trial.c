@@ -38,17 +38,17 @@ static void publish(struct trial *trial)
     results_set_text(entry, "rule", trial->origin.rule);
     results_set_count(entry, "variants", tally->variants);
     results_set_count(entry, "conclusive", tally->conclusive);
-    json_object_set_new(entry, "sampled", json_boolean(tally->variants && !tally->is_complete));
+    results_set(entry, "sampled", json_boolean(tally->variants && !tally->is_complete));
     results_set_count(entry, "expected_losses", tally->expected_losses);
     results_set_count(entry, "operations", tally->operations);
     results_set_count(entry, "collections", tally->collections);
     results_set_count(entry, "peak_rss_bytes", trial->peak_rss_bytes);
-    json_object_set_new(entry, "cpu_s", json_real(trial->cpu_s));
+    results_set(entry, "cpu_s", json_real(trial->cpu_s));
     results_set_text(entry, "evidence",
                      trial->collector->offer.abilities & SC_RECLAMATION ? "reclamation events"
                                                                         : "read-back");
     if (!json_object_get(entry, "violations"))
-        json_object_set_new(entry, "violations", trial->origin.violations);
+        results_set(entry, "violations", trial->origin.violations);
     process_unlock();
 }
 
