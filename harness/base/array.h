@@ -1,6 +1,5 @@
 /* Growable arrays. A zeroed one is empty. */
-#ifndef SC_ARRAY_H
-#define SC_ARRAY_H
+#pragma once
 
 #include <stddef.h>
 
@@ -28,5 +27,3 @@ __attribute__((returns_nonnull)) void *sc_grow(void *items, size_t *capacity, si
 #define SC_EACH(item, array)                                                                       \
     for (__typeof__(*(array)->items) *(item) = (array)->items;                                     \
          (item) && (item) < (array)->items + (array)->count; (item)++)
-
-#endif

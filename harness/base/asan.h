@@ -1,7 +1,6 @@
 /* What ASan has to be told of other stacks. Without ASan these do nothing. Its functions are
  * declared here because clang's headers for them come in a package of their own. */
-#ifndef SC_ASAN_H
-#define SC_ASAN_H
+#pragma once
 
 #include <stddef.h>
 
@@ -37,5 +36,3 @@ static inline void sc_asan_arrive(struct sc_extent *from)
         __sanitizer_finish_switch_fiber(NULL, from ? &from->base : NULL,
                                         from ? &from->bytes : NULL);
 }
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef SC_CLOCK_H
-#define SC_CLOCK_H
+#pragma once
 
 #include <time.h>
 
@@ -15,5 +14,3 @@ static inline double sc_now(void)
 {
     return sc_read_clock(CLOCK_MONOTONIC);
 }
-
-#endif

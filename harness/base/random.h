@@ -1,6 +1,5 @@
 /* A small seeded generator (SplitMix64), the same on every machine. */
-#ifndef SC_RANDOM_H
-#define SC_RANDOM_H
+#pragma once
 
 #include <stdint.h>
 
@@ -20,5 +19,3 @@ static inline uint32_t sc_random_below(uint64_t *state, uint32_t bound)
 {
     return (uint32_t)(((sc_random(state) >> 32) * bound) >> 32);
 }
-
-#endif

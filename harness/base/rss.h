@@ -1,10 +1,7 @@
 /* This process's resident memory, in bytes. */
-#ifndef SC_RSS_H
-#define SC_RSS_H
+#pragma once
 
 #include <stdint.h>
 
 uint64_t sc_peak_rss(void); /* 0 if it cannot be read */
 uint64_t sc_present_rss(void);
-
-#endif

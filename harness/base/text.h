@@ -1,6 +1,5 @@
 /* Small helpers for names, numbers and messages. */
-#ifndef SC_TEXT_H
-#define SC_TEXT_H
+#pragma once
 
 #include "base/array.h"
 
@@ -63,5 +62,3 @@ struct sc_lines {
 char *sc_next_line(struct sc_lines *lines, struct sc_error *error);
 /* Puts "PATH:LINE: " before the error's text, and returns false. */
 bool sc_locate(struct sc_error *error, const char *path, unsigned line);
-
-#endif

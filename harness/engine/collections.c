@@ -44,10 +44,14 @@ static enum sc_collection collect_fully(struct sc_engine *engine, enum sc_reques
     return ran;
 }
 
-static void request_collections(struct sc_engine *engine, enum sc_request request, uint32_t times)
+void sc_run_collections(struct sc_engine *engine, const struct sc_op *op)
 {
+    enum sc_request request = op->kind == SC_OP_MINOR   ? SC_COLLECT_MINOR
+                              : op->kind == SC_OP_MAJOR ? SC_COLLECT_MAJOR
+                              : op->kind == SC_OP_STEP  ? SC_COLLECT_STEP
+                                                        : SC_COLLECT_COMPACT;
     bool is_full = request == SC_COLLECT_MAJOR || request == SC_COLLECT_COMPACT;
-    for (uint32_t time = 0; time < times; time++) {
+    for (uint32_t left = request == SC_COLLECT_COMPACT ? 1 : op->times; left > 0; left--) {
         enum sc_collection ran =
             is_full ? collect_fully(engine, request, false) : collect(engine, request);
         if (ran == SC_RAN_NOTHING)
@@ -55,20 +59,6 @@ static void request_collections(struct sc_engine *engine, enum sc_request reques
         else if (request == SC_COLLECT_MINOR && ran != SC_RAN_MINOR)
             sc_doubt(&engine->model, "a minor collection ran as something else");
     }
-}
-
-void sc_run_collections(struct sc_engine *engine, const struct sc_op *op)
-{
-    enum sc_request request = op->kind == SC_OP_MINOR   ? SC_COLLECT_MINOR
-                              : op->kind == SC_OP_MAJOR ? SC_COLLECT_MAJOR
-                                                        : SC_COLLECT_STEP;
-    request_collections(engine, request, op->times);
-}
-
-void sc_run_compact(struct sc_engine *engine, const struct sc_op *op)
-{
-    (void)op;
-    request_collections(engine, SC_COLLECT_COMPACT, 1);
 }
 
 void sc_run_finish_cycle(struct sc_engine *engine, const struct sc_op *op)

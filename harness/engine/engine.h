@@ -1,7 +1,6 @@
 /* The engine runs each operation on the adapter and on the model, and has the model judge what the
  * adapter did. It reaches no verdict of its own. */
-#ifndef SC_ENGINE_H
-#define SC_ENGINE_H
+#pragma once
 
 #include "model/judge.h"
 #include "trace/channel.h"
@@ -135,5 +134,3 @@ void sc_narrate_result(const struct sc_engine *engine, const struct sc_op *op);
 void sc_narrate_events(const struct sc_engine *engine);
 void sc_narrate_expected_loss(const struct sc_engine *engine);
 void sc_draw_heap(struct sc_model *model, const char *path);
-
-#endif

@@ -1,7 +1,6 @@
 /* Every verdict on the collector. Each sc_judge_ function returns false if the collector is wrong,
  * and leaves the reason in the model's `fault`. */
-#ifndef SC_JUDGE_H
-#define SC_JUDGE_H
+#pragma once
 
 #include "model/model.h"
 
@@ -103,5 +102,3 @@ bool sc_judge_refusal(struct sc_model *model, uint64_t slots, uint64_t payload_b
  * refer to. */
 void sc_explain(struct sc_model *model, const struct sc_op *journal, const char *source,
                 struct sc_finding *finding);
-
-#endif

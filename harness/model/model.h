@@ -4,8 +4,7 @@
  * Reachability is worked out lazily. It only ever grows by a weak load or a resurrection, and the
  * model looks at all that those can affect, just before and just after. So an object whose state is
  * garbage still is, and "has been unreachable" never misses a moment. */
-#ifndef SC_MODEL_H
-#define SC_MODEL_H
+#pragma once
 
 #include "trace/paths.h"
 #include "trace/violation.h"
@@ -358,5 +357,3 @@ struct sc_phrase sc_model_tell_age(const struct sc_model *model, sc_object objec
 /* Why the operation cannot run now, or NULL. */
 const char *sc_op_problem(const struct sc_model *model, const struct sc_op *op);
 extern const char sc_empty_register[], sc_not_offered[]; /* two of those reasons */
-
-#endif

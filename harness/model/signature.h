@@ -1,6 +1,5 @@
 /* Signatures tell one bug from another. explanation.c gives a fault its own. */
-#ifndef SC_SIGNATURE_H
-#define SC_SIGNATURE_H
+#pragma once
 
 #include "trace/op.h"
 #include "trace/violation.h"
@@ -18,5 +17,3 @@ bool sc_finding_is_policy(const struct sc_finding *finding);
 bool sc_signature_is_bare(const struct sc_signature *signature);
 /* "KIND shape=S slot=S path=P", as a list of known failures spells it. */
 struct sc_op_text sc_signature_format(const struct sc_signature *signature);
-
-#endif

@@ -1,6 +1,5 @@
 /* Where programs come from. Each of these feeds the engine until the channel's job is done. */
-#ifndef SC_SOURCES_H
-#define SC_SOURCES_H
+#pragma once
 
 #include "engine/engine.h"
 
@@ -15,5 +14,3 @@ void sc_run_exhaustively(struct sc_engine *engine);
 /* bytes.c: the generator's choices, taken from a libFuzzer input */
 void sc_run_input_file(struct sc_engine *engine, const char *path);
 __attribute__((noreturn)) void sc_run_libfuzzer(struct sc_engine *engine, char **arguments);
-
-#endif

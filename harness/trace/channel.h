@@ -1,8 +1,7 @@
 /* The memory that the supervisor shares with a worker. The worker writes each operation here before
  * it runs, so whatever ends the worker, the supervisor has the whole trace. A collector can
  * scribble on all of it: the supervisor checks what it reads. */
-#ifndef SC_CHANNEL_H
-#define SC_CHANNEL_H
+#pragma once
 
 #include "trace/ingredients.h"
 #include "trace/violation.h"
@@ -179,5 +178,3 @@ static inline uint32_t sc_channel_capacity(uint64_t bytes)
     uint64_t fits = bytes < fixed ? 0 : (bytes - fixed) / (sc_channel_bytes(1) - fixed);
     return fits < SC_MAX_OPS ? (uint32_t)fits : SC_MAX_OPS;
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* Ingredients: the shapes, store paths and kinds of operation that a program uses. They tell one
  * defect from another, since a defect needs some of them and no others. */
-#ifndef SC_INGREDIENTS_H
-#define SC_INGREDIENTS_H
+#pragma once
 
 #include "trace/paths.h"
 
@@ -40,5 +39,3 @@ static inline bool sc_op_uses(const struct sc_op *op, const struct sc_ingredient
            (sc_op_is_store(op) && sc_has_ingredient(set, SC_PATH_INGREDIENTS + op->name)) ||
            (sc_op_allocates(op) && sc_has_ingredient(set, SC_SHAPE_INGREDIENTS + op->name));
 }
-
-#endif

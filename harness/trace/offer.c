@@ -1,6 +1,5 @@
 #include "trace/offer.h"
 
-#include "base/array.h"
 #include "base/text.h"
 
 #include <string.h>

@@ -1,6 +1,5 @@
 /* What an adapter offers, as plain data that can cross from the worker to the supervisor. */
-#ifndef SC_OFFER_H
-#define SC_OFFER_H
+#pragma once
 
 #define SC_IMPLEMENTING_CASE_H
 #include "sweepcheck/case.h"
@@ -113,5 +112,3 @@ static inline uint32_t sc_lowest_bit(uint32_t bits)
 {
     return bits & -bits;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Operations: the one language of cases, searches and traces. */
-#ifndef SC_OP_H
-#define SC_OP_H
+#pragma once
 
 #include "base/array.h"
 #include "base/text.h"
@@ -95,5 +94,3 @@ bool sc_op_parse(const struct sc_offer *offer, char *line, struct sc_op *op,
                  struct sc_error *error);
 /* Whether its numbers are in range, as they are after sc_op_parse. */
 bool sc_op_is_well_formed(const struct sc_offer *offer, const struct sc_op *op);
-
-#endif

@@ -40,7 +40,7 @@ OPERATION(MINOR, collections, "minor", "?t", SC_PLAIN | SC_COLLECTS, SC_GENERATI
 OPERATION(MAJOR, collections, "major", "?t", SC_PLAIN | SC_COLLECTS)
 OPERATION(STEP, collections, "step", "?t", SC_COLLECTS, SC_STEPS)
 OPERATION(FINISH_CYCLE, finish_cycle, "finish-cycle", "", SC_PLAIN | SC_COLLECTS, SC_STEPS)
-OPERATION(COMPACT, compact, "compact", "", SC_COLLECTS, SC_COMPACTION)
+OPERATION(COMPACT, collections, "compact", "", SC_COLLECTS, SC_COMPACTION)
 OPERATION(SETTLE, settle, "settle", "", SC_PLAIN | SC_COLLECTS)
 OPERATION(MAKE_OLD, make_old, "make-old", "r", SC_PLAIN | SC_COLLECTS)
 OPERATION(EXPECT_YOUNG, expect_young, "expect-young", "r", SC_PLAIN)

@@ -1,6 +1,5 @@
 /* Fitting a store to a shape: which path can write a slot, and where in the holder it can. */
-#ifndef SC_PATHS_H
-#define SC_PATHS_H
+#pragma once
 
 #include "trace/op.h"
 
@@ -28,5 +27,3 @@ int sc_find_raw_setter(const struct sc_offer *offer, unsigned shape, int32_t lab
 uint32_t sc_store_positions(const struct sc_op *store, uint32_t size);
 /* The slot that the store's path allows: its own, unless the path has one fixed. */
 int32_t sc_fit_slot(const struct sc_offer *offer, const struct sc_op *store, uint32_t size);
-
-#endif

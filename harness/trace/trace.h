@@ -1,6 +1,5 @@
 /* Traces: operations as text that people read and edit. */
-#ifndef SC_TRACE_H
-#define SC_TRACE_H
+#pragma once
 
 #include "trace/op.h"
 
@@ -26,5 +25,3 @@ void sc_trace_close(struct sc_trace *trace);
 /* `source` is the file that the operations' lines refer to, or empty. */
 void sc_trace_write(FILE *file, const struct sc_offer *offer, const char *collector,
                     const char *comment, const char *source, const sc_ops *ops);
-
-#endif

@@ -1,6 +1,5 @@
 /* The kinds of violation, and a finding as the worker hands it over. */
-#ifndef SC_VIOLATION_H
-#define SC_VIOLATION_H
+#pragma once
 
 #include "base/text.h"
 #include "trace/offer.h"
@@ -45,5 +44,3 @@ struct sc_finding {
     char message[256];
     char story[4096]; /* lines of "label<TAB>text" */
 };
-
-#endif

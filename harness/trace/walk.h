@@ -2,8 +2,7 @@
  *
  * The walk knows which object each register and slot holds, and nothing of any collector. It never
  * merges two programs for ending in the same heap: the collector's own state may differ. */
-#ifndef SC_WALK_H
-#define SC_WALK_H
+#pragma once
 
 #include "trace/op.h"
 
@@ -46,5 +45,3 @@ static inline const struct sc_op *sc_walk_op(const struct sc_walk *walk, uint32_
 {
     return &walk->levels[position].moves[walk->levels[position].taken];
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* A worker is the harness linked with one adapter. This folder has its start and its end, and the
  * calls that adapter.h offers. */
-#ifndef SC_WORKER_H
-#define SC_WORKER_H
+#pragma once
 
 #include "engine/engine.h"
 
@@ -24,5 +23,3 @@ void sc_check_leaks(struct sc_engine *engine);
 void sc_parse_command_line(struct sc_engine *engine, int argc, char **argv);
 void sc_run_alone(struct sc_engine *engine);
 int sc_report_alone(const struct sc_progress *progress);
-
-#endif

@@ -3,8 +3,7 @@
  *     WORKER [KEY=VALUE,...] --bench NAME[:size=N] [--heap-limit BYTES] [--timeline]
  *
  * It prints its result as one line of JSON, for the sweepcheck command or for a person. */
-#ifndef SC_BENCHMARK_H
-#define SC_BENCHMARK_H
+#pragma once
 
 #include "trace/paths.h"
 #include "workloads/catalog.h"
@@ -52,5 +51,3 @@ void sc_sum_up_work(void);
 void sc_note(const char *key, double value);
 void sc_discard_column(const char *table, const char *column);
 __attribute__((noreturn)) void sc_end_benchmark(const char *outcome, const char *reason);
-
-#endif

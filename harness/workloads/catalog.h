@@ -1,6 +1,5 @@
 /* The workloads' names and sizes, for the worker and the command alike. */
-#ifndef SC_WORKLOADS_CATALOG_H
-#define SC_WORKLOADS_CATALOG_H
+#pragma once
 
 #include "base/text.h"
 
@@ -27,5 +26,3 @@ struct sc_sized_workload {
 /* Reads NAME or NAME:size=N. */
 bool sc_parse_workload(const char *text, bool is_quick, struct sc_sized_workload *chosen,
                        struct sc_error *error);
-
-#endif

@@ -24,11 +24,6 @@ static struct {
     SC_ARRAY(struct sc_pause) list;
 } pauses;
 
-double sc_wall_seconds(void)
-{
-    return sc_now();
-}
-
 static double cpu_seconds(void)
 {
     return sc_read_clock(CLOCK_PROCESS_CPUTIME_ID);
@@ -36,21 +31,16 @@ static double cpu_seconds(void)
 
 static double elapsed(void)
 {
-    return sc_wall_seconds() - work.start;
-}
-
-double sc_resident_bytes(void)
-{
-    return (double)sc_present_rss();
+    return sc_now() - work.start;
 }
 
 void sc_work_starts(bool has_plain_pointers)
 {
     sc_benchmark.has_plain_pointers = has_plain_pointers;
-    sc_measure("startup_rss_bytes", sc_resident_bytes());
+    sc_measure("startup_rss_bytes", (double)sc_present_rss());
     work.is_running = true;
     work.cpu_start = cpu_seconds();
-    work.start = sc_wall_seconds();
+    work.start = sc_now();
 }
 
 void sc_work_done(void)
@@ -59,7 +49,7 @@ void sc_work_done(void)
     sc_measure("cpu_s", cpu_seconds() - work.cpu_start);
     work.is_running = false;
     sc_measure("wall_s", work.duration);
-    sc_measure("final_rss_bytes", sc_resident_bytes());
+    sc_measure("final_rss_bytes", (double)sc_present_rss());
     sc_measure("peak_rss_bytes", (double)sc_peak_rss()); /* last, so that it is never the less */
     sc_measure("peak_live_bytes", (double)sc_benchmark.peak_live_bytes);
     sc_measure("startup_cpu_s", work.cpu_start);
@@ -73,7 +63,7 @@ void sc_checkpoint(uint64_t live_bytes)
         return;
     sc_tabulate("checkpoints", "time_s", elapsed());
     sc_tabulate("checkpoints", "iteration", (double)++work.checkpoints);
-    sc_tabulate("checkpoints", "rss_bytes", sc_resident_bytes());
+    sc_tabulate("checkpoints", "rss_bytes", (double)sc_present_rss());
     sc_tabulate("checkpoints", "live_bytes", (double)live_bytes);
     sc_tabulate("checkpoints", "collections", (double)(collections.minors + collections.majors));
 }

@@ -1,7 +1,6 @@
 /* Hands out the numbers from 1 to SC_REGISTERS - 1, for a heap whose references are the indexes of
  * roots. The root numbered 0 stays empty. */
-#ifndef SC_HANDLES_H
-#define SC_HANDLES_H
+#pragma once
 
 #include "sweepcheck/adapter.h"
 
@@ -23,5 +22,3 @@ static inline void sc_return_handle(sc_ref handle)
 {
     sc_free_handles |= (uint64_t)(handle != SC_NO_REF) << handle;
 }
-
-#endif

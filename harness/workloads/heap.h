@@ -5,8 +5,7 @@
  * SC_NO_REF, and the functions declared below, which in a native.h are static inline. A reference
  * is a root until it is released; under a conservative collector it is a plain pointer, and
  * pointers.h supplies most of this. */
-#ifndef SC_HEAP_H
-#define SC_HEAP_H
+#pragma once
 
 #include "sweepcheck/adapter.h"
 #include "workloads/catalog.h"
@@ -104,5 +103,3 @@ static inline uint32_t sc_heap_take_number(sc_heap heap, sc_ref object, struct s
     sc_heap_release(heap, object);
     return number;
 }
-
-#endif

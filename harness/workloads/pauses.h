@@ -1,6 +1,5 @@
 /* What a list of pauses comes to. */
-#ifndef SC_PAUSES_H
-#define SC_PAUSES_H
+#pragma once
 
 #include <stddef.h>
 
@@ -12,5 +11,3 @@ struct sc_pause {
  * The pauses are in order and do not overlap, and the window is no longer than the duration. */
 double sc_minimum_utilisation(const struct sc_pause *pauses, size_t count, double duration,
                               double window);
-
-#endif

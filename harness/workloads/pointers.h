@@ -7,8 +7,7 @@
  *   void sc_native_store(heap, holder, slot, value)
  *   void sc_native_init(heap, holder, slot, value)
  *   void sc_native_copy(heap, holder, slots, from, count) */
-#ifndef SC_POINTERS_H
-#define SC_POINTERS_H
+#pragma once
 
 typedef void **sc_ref;
 #define SC_NO_REF NULL
@@ -91,5 +90,3 @@ static inline void sc_heap_copy(sc_heap heap, sc_ref holder, struct sc_form form
     (void)form;
     sc_native_copy(heap, holder, &holder[first], &source[first], count);
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* heap.h for any adapter: a reference is one of its root registers. registers.c defines
  * the calls of heap.h, and these more for workloads that choose their own shapes. */
-#ifndef SC_REGISTERS_H
-#define SC_REGISTERS_H
+#pragma once
 
 #include "workloads/handles.h"
 #include "workloads/workload.h"
@@ -16,5 +15,3 @@ uint32_t sc_register_id(sc_ref object, unsigned shape);
 int sc_first_shape(uint32_t wanted, uint32_t unwanted);
 /* One of that shape, with as few elements as it takes. */
 sc_ref sc_register_new_shaped(unsigned shape, uint32_t number);
-
-#endif

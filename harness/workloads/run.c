@@ -1,4 +1,5 @@
 /* A benchmark's start, and its requests to the collector. */
+#include "base/clock.h"
 #include "workloads/benchmark.h"
 
 #include <err.h>
@@ -116,9 +117,9 @@ bool sc_has_generations(void)
 
 double sc_timed_minor(void)
 {
-    double start = sc_wall_seconds();
+    double start = sc_now();
     sc_request(sc_has_generations() ? SC_COLLECT_MINOR : SC_COLLECT_MAJOR);
-    return sc_wall_seconds() - start;
+    return sc_now() - start;
 }
 
 void sc_age_everything(void)

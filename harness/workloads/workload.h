@@ -1,6 +1,5 @@
 /* What a workload may call, apart from its heap. */
-#ifndef SC_WORKLOAD_H
-#define SC_WORKLOAD_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -41,9 +40,6 @@ void sc_checkpoint(uint64_t live_bytes);
 void sc_measure(const char *key, double value);
 void sc_tabulate(const char *table, const char *column, double value);
 
-double sc_wall_seconds(void);
-double sc_resident_bytes(void);
-
 /* By nearest rank. Sorts the values, of which there must be some. */
 double sc_percentile(double *values, size_t count, double share);
 
@@ -63,5 +59,3 @@ static inline void sc_verify_answer(bool is_right, const char *complaint)
     if (!is_right)
         sc_wrong_answer(complaint);
 }
-
-#endif

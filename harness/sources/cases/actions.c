@@ -3,25 +3,10 @@
 
 #include <sys/param.h>
 
-static void act(struct sc_mutator *m, enum sc_op_kind kind)
-{
-    sc_submit(m, (struct sc_op){.kind = kind});
-}
-
-static void act_on(struct sc_mutator *m, enum sc_op_kind kind, struct sc_root object)
-{
-    sc_submit(m, (struct sc_op){.kind = kind, .reg = (uint8_t)object.reg});
-}
-
 static void act_times(struct sc_mutator *m, enum sc_op_kind kind, uint32_t times)
 {
     if (times)
         sc_submit(m, (struct sc_op){.kind = kind, .times = times});
-}
-
-static void set(struct sc_mutator *m, enum sc_op_kind kind, uint32_t setting)
-{
-    sc_submit(m, (struct sc_op){.kind = kind, .count = setting});
 }
 
 static struct sc_root receive(struct sc_mutator *m, enum sc_op_kind kind)
@@ -33,36 +18,36 @@ static struct sc_root receive(struct sc_mutator *m, enum sc_op_kind kind)
 
 /* The calls that are one operation each. */
 /* clang-format off */
-void sc_audit(struct sc_mutator *m) { act(m, SC_OP_AUDIT); }
-void sc_verify(struct sc_mutator *m) { act(m, SC_OP_VERIFY); }
-void sc_compact(struct sc_mutator *m) { act(m, SC_OP_COMPACT); }
-void sc_settle(struct sc_mutator *m) { act(m, SC_OP_SETTLE); }
-void sc_finish_cycle(struct sc_mutator *m) { act(m, SC_OP_FINISH_CYCLE); }
-void sc_yield(struct sc_mutator *m) { act(m, SC_OP_YIELD); }
-void sc_return(struct sc_mutator *m) { act(m, SC_OP_RETURN); }
-void sc_run_finalizers(struct sc_mutator *m) { act(m, SC_OP_RUN_FINALIZERS); }
-void sc_check_buffer_total(struct sc_mutator *m) { act(m, SC_OP_CHECK_TOTAL); }
-void sc_check_peak_memory(struct sc_mutator *m) { act(m, SC_OP_CHECK_PEAK); }
-void sc_check_memory_returned(struct sc_mutator *m) { act(m, SC_OP_CHECK_RETURNED); }
+void sc_audit(struct sc_mutator *m) { SC_SUBMIT(m, AUDIT); }
+void sc_verify(struct sc_mutator *m) { SC_SUBMIT(m, VERIFY); }
+void sc_compact(struct sc_mutator *m) { SC_SUBMIT(m, COMPACT); }
+void sc_settle(struct sc_mutator *m) { SC_SUBMIT(m, SETTLE); }
+void sc_finish_cycle(struct sc_mutator *m) { SC_SUBMIT(m, FINISH_CYCLE); }
+void sc_yield(struct sc_mutator *m) { SC_SUBMIT(m, YIELD); }
+void sc_return(struct sc_mutator *m) { SC_SUBMIT(m, RETURN); }
+void sc_run_finalizers(struct sc_mutator *m) { SC_SUBMIT(m, RUN_FINALIZERS); }
+void sc_check_buffer_total(struct sc_mutator *m) { SC_SUBMIT(m, CHECK_TOTAL); }
+void sc_check_peak_memory(struct sc_mutator *m) { SC_SUBMIT(m, CHECK_PEAK); }
+void sc_check_memory_returned(struct sc_mutator *m) { SC_SUBMIT(m, CHECK_RETURNED); }
 
-void sc_check_reuse(struct sc_mutator *m) { act(m, SC_OP_CHECK_REUSE); }
-void sc_check_minor_reuse(struct sc_mutator *m) { act(m, SC_OP_CHECK_MINOR_REUSE); }
-void sc_unprotect(struct sc_mutator *m, struct sc_root object) { act_on(m, SC_OP_UNPROTECT, object); }
-void sc_make_old(struct sc_mutator *m, struct sc_root object) { act_on(m, SC_OP_MAKE_OLD, object); }
-void sc_expect_young(struct sc_mutator *m, struct sc_root object) { act_on(m, SC_OP_EXPECT_YOUNG, object); }
-void sc_resume(struct sc_mutator *m, struct sc_root coroutine) { act_on(m, SC_OP_RESUME, coroutine); }
-void sc_add_finalizer(struct sc_mutator *m, struct sc_root object) { act_on(m, SC_OP_FINALIZER, object); }
-void sc_add_reviving_finalizer(struct sc_mutator *m, struct sc_root object) { act_on(m, SC_OP_REVIVER, object); }
-void sc_check_identity(struct sc_mutator *m, struct sc_root object) { act_on(m, SC_OP_IDENTITY, object); }
+void sc_check_reuse(struct sc_mutator *m) { SC_SUBMIT(m, CHECK_REUSE); }
+void sc_check_minor_reuse(struct sc_mutator *m) { SC_SUBMIT(m, CHECK_MINOR_REUSE); }
+void sc_unprotect(struct sc_mutator *m, struct sc_root object) { SC_SUBMIT(m, UNPROTECT, .reg = object.reg); }
+void sc_make_old(struct sc_mutator *m, struct sc_root object) { SC_SUBMIT(m, MAKE_OLD, .reg = object.reg); }
+void sc_expect_young(struct sc_mutator *m, struct sc_root object) { SC_SUBMIT(m, EXPECT_YOUNG, .reg = object.reg); }
+void sc_resume(struct sc_mutator *m, struct sc_root coroutine) { SC_SUBMIT(m, RESUME, .reg = coroutine.reg); }
+void sc_add_finalizer(struct sc_mutator *m, struct sc_root object) { SC_SUBMIT(m, FINALIZER, .reg = object.reg); }
+void sc_add_reviving_finalizer(struct sc_mutator *m, struct sc_root object) { SC_SUBMIT(m, REVIVER, .reg = object.reg); }
+void sc_check_identity(struct sc_mutator *m, struct sc_root object) { SC_SUBMIT(m, IDENTITY, .reg = object.reg); }
 
 void sc_collect_minor(struct sc_mutator *m, uint32_t times) { act_times(m, SC_OP_MINOR, times); }
 void sc_collect_major(struct sc_mutator *m, uint32_t times) { act_times(m, SC_OP_MAJOR, times); }
 void sc_step(struct sc_mutator *m, uint32_t times) { act_times(m, SC_OP_STEP, times); }
 
-void sc_start_verifying(struct sc_mutator *m) { set(m, SC_OP_VERIFYING, true); }
-void sc_set_automatic(struct sc_mutator *m, bool on) { set(m, SC_OP_AUTOMATIC, on); }
-void sc_limit_heap(struct sc_mutator *m, uint32_t bytes) { set(m, SC_OP_LIMIT, bytes); }
-void sc_fail_allocation(struct sc_mutator *m, uint32_t nth) { set(m, SC_OP_FAIL_ALLOCATION, nth); }
+void sc_start_verifying(struct sc_mutator *m) { SC_SUBMIT(m, VERIFYING, .count = true); }
+void sc_set_automatic(struct sc_mutator *m, bool on) { SC_SUBMIT(m, AUTOMATIC, .count = on); }
+void sc_limit_heap(struct sc_mutator *m, uint32_t bytes) { SC_SUBMIT(m, LIMIT, .count = bytes); }
+void sc_fail_allocation(struct sc_mutator *m, uint32_t nth) { SC_SUBMIT(m, FAIL_ALLOCATION, .count = nth); }
 
 struct sc_root sc_release(struct sc_mutator *m) { return receive(m, SC_OP_RELEASE); }
 struct sc_root sc_take_revived(struct sc_mutator *m) { return receive(m, SC_OP_TAKE_REVIVED); }
@@ -70,10 +55,7 @@ struct sc_root sc_take_revived(struct sc_mutator *m) { return receive(m, SC_OP_T
 
 void sc_attach(struct sc_mutator *m, struct sc_root owner, uint32_t bytes, uint32_t reported)
 {
-    sc_submit(m, (struct sc_op){.kind = SC_OP_ATTACH,
-                                .reg = (uint8_t)owner.reg,
-                                .count = bytes,
-                                .amount = reported});
+    SC_SUBMIT(m, ATTACH, .reg = owner.reg, .count = bytes, .amount = reported);
 }
 
 void sc_collect_each_way(struct sc_mutator *m)
@@ -163,7 +145,7 @@ void sc_change_mode(struct sc_mutator *m)
     uint32_t modes = sc_offer_count(m->offer, SC_MODE_NAMES);
     uint32_t other = sc_pick(m, modes ? modes - 1 : 0, "needs mode changes");
     other += other >= m->model->program.mode;
-    sc_submit(m, (struct sc_op){.kind = SC_OP_MODE, .name = (uint8_t)other});
+    SC_SUBMIT(m, MODE, .name = other);
     sc_wait(m); /* what is on offer depends on the mode */
 }
 

@@ -1,6 +1,5 @@
 /* What the calls of case.h share. */
-#ifndef SC_MUTATOR_H
-#define SC_MUTATOR_H
+#pragma once
 
 #include "sources/sources.h"
 
@@ -30,6 +29,7 @@ uint32_t sc_choose(struct sc_choice_tree *tree, uint32_t arity);
 /* variants.c */
 /* Queues an operation. It runs at the latest when the case next waits. */
 void sc_submit(struct sc_mutator *m, struct sc_op op);
+#define SC_SUBMIT(m, name, ...) sc_submit(m, (struct sc_op){.kind = SC_OP_##name, __VA_ARGS__})
 /* Lets the queued operations run, so that the model can be asked. */
 void sc_wait(struct sc_mutator *m);
 uint32_t sc_pick(struct sc_mutator *m, uint32_t count, const char *if_none);
@@ -39,5 +39,3 @@ struct sc_root sc_take_register(struct sc_mutator *m, unsigned shape);
 /* Shape 0 if the register is empty. */
 unsigned sc_shape_in(struct sc_mutator *m, struct sc_root root);
 int32_t sc_label_of(struct sc_mutator *m, struct sc_root holder, int32_t slot);
-
-#endif

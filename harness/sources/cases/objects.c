@@ -1,8 +1,6 @@
 /* case.h: objects and registers. */
 #include "sources/cases/mutator.h"
 
-#include <sys/param.h>
-
 struct sc_root sc_take_register(struct sc_mutator *m, unsigned shape)
 {
     if (m->taken_registers == UINT32_MAX)
@@ -44,11 +42,7 @@ static struct sc_root new_object(struct sc_mutator *m, unsigned shape, uint32_t 
                                  uint32_t bytes)
 {
     struct sc_root root = sc_take_register(m, shape);
-    sc_submit(m, (struct sc_op){.kind = SC_OP_NEW,
-                                .value = (uint8_t)root.reg,
-                                .name = (uint8_t)shape,
-                                .count = elements,
-                                .amount = bytes});
+    SC_SUBMIT(m, NEW, .value = root.reg, .name = shape, .count = elements, .amount = bytes);
     return root;
 }
 
@@ -91,28 +85,22 @@ struct sc_root sc_new_child(struct sc_mutator *m, struct sc_root holder, int32_t
 void sc_make_garbage(struct sc_mutator *m, uint32_t count, unsigned shape, uint32_t elements,
                      uint32_t bytes)
 {
-    sc_submit(m, (struct sc_op){.kind = SC_OP_GARBAGE,
-                                .times = count,
-                                .name = (uint8_t)shape,
-                                .count = nearest_size(m, shape, elements),
-                                .amount = bytes});
+    SC_SUBMIT(m, GARBAGE, .times = count, .name = shape, .count = nearest_size(m, shape, elements),
+              .amount = bytes);
 }
 
 struct sc_root sc_alias(struct sc_mutator *m, struct sc_root root)
 {
     struct sc_root alias = sc_take_register(m, sc_shape_in(m, root));
-    sc_submit(m, (struct sc_op){
-                     .kind = SC_OP_ALIAS, .value = (uint8_t)alias.reg, .reg = (uint8_t)root.reg});
+    SC_SUBMIT(m, ALIAS, .value = alias.reg, .reg = root.reg);
     return alias;
 }
 
 struct sc_root sc_load(struct sc_mutator *m, struct sc_root holder, int32_t slot)
 {
     struct sc_root loaded = sc_take_register(m, SC_UNKNOWN_SHAPE);
-    sc_submit(m, (struct sc_op){.kind = SC_OP_LOAD,
-                                .value = (uint8_t)loaded.reg,
-                                .reg = (uint8_t)holder.reg,
-                                .slot = sc_label_of(m, holder, slot)});
+    SC_SUBMIT(m, LOAD, .value = loaded.reg, .reg = holder.reg,
+              .slot = sc_label_of(m, holder, slot));
     return loaded;
 }
 
@@ -120,7 +108,7 @@ void sc_drop(struct sc_mutator *m, struct sc_root root)
 {
     if (root.reg == SC_NIL)
         return;
-    sc_submit(m, (struct sc_op){.kind = SC_OP_DROP, .value = (uint8_t)root.reg});
+    SC_SUBMIT(m, DROP, .value = root.reg);
     m->taken_registers &= ~(1U << root.reg);
 }
 

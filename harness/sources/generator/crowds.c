@@ -23,14 +23,13 @@ static void fetch_member(struct sc_generator *g)
 {
     uint32_t slot = slot_of_member(g);
     if (g->crowd.member == 0)
-        sc_add(g, (struct sc_op){.kind = SC_OP_ALIAS, .value = SC_TABLE, .reg = SC_LIST});
+        SC_ADD(g, ALIAS, .value = SC_TABLE, .reg = SC_LIST);
     else if (slot == 1)
-        sc_add(g, (struct sc_op){.kind = SC_OP_LOAD, .value = SC_TABLE, .reg = SC_TABLE});
+        SC_ADD(g, LOAD, .value = SC_TABLE, .reg = SC_TABLE);
     if (g->crowd.motif_registers > PREVIOUS)
-        sc_add(g, (struct sc_op){.kind = SC_OP_ALIAS, .value = PREVIOUS, .reg = MEMBER});
+        SC_ADD(g, ALIAS, .value = PREVIOUS, .reg = MEMBER);
     if (g->crowd.is_built) {
-        sc_add(g, (struct sc_op){
-                      .kind = SC_OP_LOAD, .value = MEMBER, .reg = SC_TABLE, .slot = (int32_t)slot});
+        SC_ADD(g, LOAD, .value = MEMBER, .reg = SC_TABLE, .slot = (int32_t)slot);
     } else {
         sc_add_allocation(g, MEMBER, UINT64_MAX);
         sc_add_table_store(g, &g->crowd.row, SC_TABLE, slot, MEMBER);
@@ -47,13 +46,13 @@ static void plan_round(struct sc_generator *g)
 
 static void end_round(struct sc_generator *g)
 {
-    sc_add(g, (struct sc_op){.kind = SC_OP_DROP, .value = SC_TABLE});
+    SC_ADD(g, DROP, .value = SC_TABLE);
     if (--g->crowd.rounds_left == 0 && sc_draw(g, 2))
-        sc_add(g, (struct sc_op){.kind = SC_OP_DROP, .value = SC_LIST});
+        SC_ADD(g, DROP, .value = SC_LIST);
     if (sc_draw(g, 4))
-        sc_add(g, (struct sc_op){.kind = SC_OP_MAKE_OLD, .reg = MEMBER});
+        SC_ADD(g, MAKE_OLD, .reg = MEMBER);
     if (g->crowd.rounds_left == 0 && sc_draw(g, 2)) /* a leak may need its holders to be alive */
-        sc_add(g, (struct sc_op){.kind = SC_OP_SETTLE});
+        SC_ADD(g, SETTLE);
     g->moves_left = sc_draw_size(g, 40);
     g->crowd.is_built = true;
     plan_round(g);

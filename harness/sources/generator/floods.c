@@ -21,16 +21,11 @@ static void add(struct sc_generator *g, uint8_t kind, uint32_t count)
 
 static void add_object(struct sc_generator *g)
 {
-    sc_add(g, (struct sc_op){.kind = SC_OP_NEW,
-                             .value = SC_TEMPORARY,
-                             .name = g->flood.shape,
-                             .count = g->offer->shapes[g->flood.shape].min_elements,
-                             .amount = g->flood.is_buffers ? 0 : g->flood.bytes});
+    SC_ADD(g, NEW, .value = SC_TEMPORARY, .name = g->flood.shape,
+           .count = g->offer->shapes[g->flood.shape].min_elements,
+           .amount = g->flood.is_buffers ? 0 : g->flood.bytes);
     if (g->flood.is_buffers)
-        sc_add(g, (struct sc_op){.kind = SC_OP_ATTACH,
-                                 .reg = SC_TEMPORARY,
-                                 .count = g->flood.bytes,
-                                 .amount = g->flood.bytes});
+        SC_ADD(g, ATTACH, .reg = SC_TEMPORARY, .count = g->flood.bytes, .amount = g->flood.bytes);
 }
 
 /* Each object stays in the table until the next round reaches its slot. */
@@ -42,7 +37,7 @@ static void pass_through(struct sc_generator *g, const struct sc_table *table, u
         if (slots)
             sc_add_table_store(g, table, SC_TABLE, made % slots, SC_TEMPORARY);
         if (ages)
-            sc_add(g, (struct sc_op){.kind = SC_OP_MAKE_OLD, .reg = SC_TEMPORARY});
+            SC_ADD(g, MAKE_OLD, .reg = SC_TEMPORARY);
     }
 }
 
@@ -99,7 +94,7 @@ static bool add_flood(struct sc_generator *g)
 {
     uint32_t modes = sc_offer_count(g->offer, SC_MODE_NAMES);
     if (modes && sc_draw(g, 2))
-        sc_add(g, (struct sc_op){.kind = SC_OP_MODE, .name = (uint8_t)sc_draw(g, modes)});
+        SC_ADD(g, MODE, .name = sc_draw(g, modes));
     if (sc_model_declares(g->model, SC_HEAP_LIMIT) && sc_draw(g, 2) && draw_garbage(g, false, 3))
         add_tight_spell(g);
     if (!draw_garbage(

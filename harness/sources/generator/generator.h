@@ -1,6 +1,5 @@
 /* The generator of random programs. They keep the embedder's obligations. */
-#ifndef SC_GENERATOR_H
-#define SC_GENERATOR_H
+#pragma once
 
 #include "base/random.h"
 #include "engine/engine.h"
@@ -96,6 +95,8 @@ static inline void sc_add(struct sc_generator *g, struct sc_op op)
     sc_emit(g->engine, op);
 }
 
+#define SC_ADD(g, name, ...) sc_add(g, (struct sc_op){.kind = SC_OP_##name, __VA_ARGS__})
+
 static inline uint32_t sc_draw(struct sc_generator *g, uint32_t bound)
 {
     struct sc_choices *choices = &g->choices;
@@ -156,5 +157,3 @@ void sc_add_list(struct sc_generator *g, const struct sc_table *table, uint32_t 
 void sc_begin_crowd(struct sc_generator *g, bool is_large);
 void sc_begin_flood(struct sc_generator *g);
 void sc_begin_raw_stores(struct sc_generator *g);
-
-#endif

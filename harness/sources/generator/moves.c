@@ -118,7 +118,7 @@ static uint8_t draw_source(struct sc_generator *g, uint8_t holder, unsigned flag
 
 static void drop(struct sc_generator *g, uint8_t reg)
 {
-    sc_add(g, (struct sc_op){.kind = SC_OP_DROP, .value = reg});
+    SC_ADD(g, DROP, .value = reg);
 }
 
 /* The key is an object in a register, or one that is garbage from then on. */
@@ -250,11 +250,7 @@ static void move_object(struct sc_generator *g, uint8_t kind)
     if (setter < 0)
         return;
     sc_add(g, op);
-    sc_add(g, (struct sc_op){.kind = SC_OP_STORE,
-                             .reg = op.reg,
-                             .slot = op.slot,
-                             .value = SC_NIL,
-                             .name = (uint8_t)setter});
+    SC_ADD(g, STORE, .reg = op.reg, .slot = op.slot, .value = SC_NIL, .name = setter);
     store_value(g, draw_occupied_register(g), SC_TEMPORARY);
     drop(g, SC_TEMPORARY);
 }

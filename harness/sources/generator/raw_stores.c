@@ -2,8 +2,6 @@
  * asks the verifier, and takes the store back before any collection can meet it. */
 #include "sources/generator/generator.h"
 
-#include <sys/param.h>
-
 static void add_raw_store(struct sc_generator *g, uint8_t shape)
 {
     const struct sc_offer_shape *limits = &g->offer->shapes[shape];
@@ -18,14 +16,13 @@ static void add_raw_store(struct sc_generator *g, uint8_t shape)
         return;
     store.name = (uint8_t)raw;
     /* No verifier has to be exact in the middle of a cycle. */
-    sc_add(g, (struct sc_op){.kind = SC_OP_MAJOR, .times = 1});
-    sc_add(g,
-           (struct sc_op){.kind = SC_OP_NEW, .value = SC_TABLE, .name = shape, .count = elements});
+    SC_ADD(g, MAJOR, .times = 1);
+    SC_ADD(g, NEW, .value = SC_TABLE, .name = shape, .count = elements);
     if (!sc_model_declares(g->model, SC_VERIFIES_EVERY_EDGE) || sc_draw(g, 2))
-        sc_add(g, (struct sc_op){.kind = SC_OP_MAKE_OLD, .reg = SC_TABLE});
+        SC_ADD(g, MAKE_OLD, .reg = SC_TABLE);
     sc_add_allocation(g, SC_TEMPORARY, sc_slot_at(limits, index)->accepts);
     sc_add(g, store);
-    sc_add(g, (struct sc_op){.kind = SC_OP_VERIFY});
+    SC_ADD(g, VERIFY);
     store.value = SC_NIL;
     sc_add(g, store);
 }
@@ -35,7 +32,7 @@ static bool continue_raw_stores(struct sc_generator *g)
     int shape = sc_draw_shape_with(g, SC_RAW_HOLDER | SC_PROTECTED);
     if (shape < 0 || g->raw_stores_left-- == 0)
         return false;
-    sc_add(g, (struct sc_op){.kind = SC_OP_VERIFYING, .count = true});
+    SC_ADD(g, VERIFYING, .count = true);
     add_raw_store(g, (uint8_t)shape);
     g->moves_left = sc_draw_size(g, 20);
     return true;

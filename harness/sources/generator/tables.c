@@ -1,8 +1,6 @@
 /* Holders for the generator's themes, and lists of them. */
 #include "sources/generator/generator.h"
 
-#include <sys/param.h>
-
 int sc_draw_shape_with(struct sc_generator *g, uint32_t traits)
 {
     uint8_t shapes[SC_MAX_SHAPES];
@@ -43,18 +41,13 @@ struct sc_table sc_draw_table(struct sc_generator *g, uint32_t elements)
 
 void sc_add_table(struct sc_generator *g, const struct sc_table *table, uint8_t to)
 {
-    sc_add(g, (struct sc_op){
-                  .kind = SC_OP_NEW, .value = to, .name = table->shape, .count = table->elements});
+    SC_ADD(g, NEW, .value = to, .name = table->shape, .count = table->elements);
 }
 
 void sc_add_table_store(struct sc_generator *g, const struct sc_table *table, uint8_t holder,
                         uint32_t slot, uint8_t value)
 {
-    sc_add(g, (struct sc_op){.kind = SC_OP_STORE,
-                             .reg = holder,
-                             .slot = (int32_t)slot,
-                             .value = value,
-                             .name = table->setter});
+    SC_ADD(g, STORE, .reg = holder, .slot = (int32_t)slot, .value = value, .name = table->setter);
 }
 
 void sc_add_list(struct sc_generator *g, const struct sc_table *table, uint32_t length)
@@ -65,5 +58,5 @@ void sc_add_list(struct sc_generator *g, const struct sc_table *table, uint32_t 
         sc_add_table(g, table, head);
         sc_add_table_store(g, table, head, 0, left % 2 ? SC_TEMPORARY : SC_LIST);
     }
-    sc_add(g, (struct sc_op){.kind = SC_OP_DROP, .value = SC_TEMPORARY});
+    SC_ADD(g, DROP, .value = SC_TEMPORARY);
 }

@@ -1,7 +1,6 @@
 /* What the files of `sweepcheck bench` and `sweepcheck experiment` share. Results are built as the
  * JSON that docs/benchmarks.md describes. */
-#ifndef CLI_BENCH_H
-#define CLI_BENCH_H
+#pragma once
 
 #include "supervisor/output/results.h"
 #include "supervisor/process/tool.h"
@@ -60,5 +59,3 @@ void bench_count_instructions(const struct bench_row *row);
 /* ---- print.c ---- */
 
 void bench_print(const bench_rows *rows);
-
-#endif

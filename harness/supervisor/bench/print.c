@@ -1,7 +1,6 @@
 /* One workload's results, for a person. A column appears if any collector has a figure for it. */
 #include "supervisor/bench/bench.h"
 #include "supervisor/system/terminal.h"
-#include "supervisor/system/words.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,6 +1,5 @@
 /* Second opinions on the same worker commands: hyperfine's times, and callgrind's counts. */
 #include "supervisor/bench/bench.h"
-#include "supervisor/system/files.h"
 #include "supervisor/system/process.h"
 #include "supervisor/system/words.h"
 

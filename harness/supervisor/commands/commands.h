@@ -1,6 +1,5 @@
 /* The commands. Each takes the arguments from its own name on, and returns the exit status. */
-#ifndef CLI_COMMANDS_H
-#define CLI_COMMANDS_H
+#pragma once
 
 #include <stddef.h>
 
@@ -21,5 +20,3 @@ int command_init(int argc, char **argv);
 void bench_set_defaults(void);
 /* Closes the results, and returns the exit status. */
 int bench_finish(size_t failures);
-
-#endif

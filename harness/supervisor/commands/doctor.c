@@ -52,7 +52,7 @@ static unsigned count_subjects(const struct exam *exam)
 /* Replays the programs for a range of subjects in one worker. Returns how many have one. */
 static unsigned replay(struct exam *exam, probe_writer *write, unsigned first, unsigned end)
 {
-    struct probe probe = {.offer = offer_of(exam)};
+    struct probe probe = {.offer = offer_of(exam), .text = exam->check->text};
     unsigned count = 0;
     for (probe.subject = first; probe.subject < end; probe.subject++) {
         size_t before = probe.ops.count;

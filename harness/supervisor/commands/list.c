@@ -3,10 +3,8 @@
 #include "supervisor/commands/selection.h"
 #include "supervisor/output/offers.h"
 #include "supervisor/system/process.h"
-#include "supervisor/system/words.h"
 #include "workloads/catalog.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static void print_collector(const char *name)

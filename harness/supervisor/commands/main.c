@@ -1,5 +1,4 @@
 /* The sweepcheck command: picks the subcommand. */
-#include "base/array.h"
 #include "supervisor/commands/commands.h"
 #include "supervisor/output/results.h"
 #include "supervisor/system/process.h"

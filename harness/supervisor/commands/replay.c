@@ -4,7 +4,6 @@
 #include "supervisor/process/pool.h"
 #include "supervisor/system/files.h"
 #include "supervisor/system/process.h"
-#include "supervisor/system/terminal.h"
 #include "supervisor/system/words.h"
 #include "supervisor/trials/bisection.h"
 #include "supervisor/trials/controls.h"

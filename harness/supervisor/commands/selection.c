@@ -5,7 +5,6 @@
 #include "supervisor/system/words.h"
 
 #include <fnmatch.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 

@@ -1,6 +1,5 @@
 /* Chooses cases by the patterns on the command line. */
-#ifndef CLI_SELECTION_H
-#define CLI_SELECTION_H
+#pragma once
 
 #include "supervisor/process/collector.h"
 
@@ -8,5 +7,3 @@
 bool selection_has(const strings *patterns, const char *case_name);
 /* Exits if some pattern matches no case of any of these collectors. */
 void selection_check(const strings *patterns, const collectors *used);
-
-#endif

@@ -62,20 +62,21 @@ const struct check doctor_checks[] = {
      .fix = "Let the heap grow, or start it large enough for 200 MiB of live objects. If it has "
             "room, the collector is at fault."},
 
-    {"doctor/minor", write_minors, SC_GENERATIONS, ONCE, CONCLUSIVE, GATE, .claim = "Minors run",
-     .mistake = "No minor collection runs soundly",
+    {"doctor/minor", write_on_an_edge, SC_GENERATIONS, ONCE, CONCLUSIVE, GATE, .text = "minor",
+     .claim = "Minors run", .mistake = "No minor collection runs soundly",
      .fix = "For SC_COLLECT_MINOR, collect must run a minor from the same roots and return "
             "SC_RAN_MINOR; or do not declare SC_GENERATIONS."},
-    {"doctor/promotion", write_promotion, SC_GENERATIONS, ONCE, CONCLUSIVE, GATE,
+    {"doctor/promotion", write_on_an_edge, SC_GENERATIONS, ONCE, CONCLUSIVE, GATE,
+     .text = "expect-young r0; make-old r0",
      .claim = "Objects start young and grow old within minors_to_promote",
      .mistake = "Objects do not age as declared",
      .fix = "Set minors_to_promote to the most minors that promotion takes, and have is_old be "
             "false for a new object."},
-    {"doctor/steps", write_steps, SC_STEPS, ONCE, CONCLUSIVE, .claim = "Steps finish a cycle",
-     .mistake = "Steps do not make up a cycle",
+    {"doctor/steps", write_on_an_edge, SC_STEPS, ONCE, CONCLUSIVE, .text = "step 1; finish-cycle",
+     .claim = "Steps finish a cycle", .mistake = "Steps do not make up a cycle",
      .fix = "For SC_COLLECT_STEP, collect must start a cycle if none is on, and return "
             "SC_RAN_CYCLE_END from the step that ends it; or do not declare SC_STEPS."},
-    {"doctor/compaction", write_compaction, SC_COMPACTION, ONCE, CONCLUSIVE,
+    {"doctor/compaction", write_on_an_edge, SC_COMPACTION, ONCE, CONCLUSIVE, .text = "compact",
      .claim = "Compaction runs", .mistake = "No compaction runs soundly",
      .fix = "For SC_COLLECT_COMPACT, collect must run a major that updates the registers, and "
             "return SC_RAN_MAJOR; or do not declare SC_COMPACTION."},
@@ -133,12 +134,14 @@ const struct check doctor_checks[] = {
      .fix = "SC_PAIR takes the key from `source` and the value from `value`. The value must live "
             "for as long as the key, and no longer."},
     {"doctor/finalizer", write_finalizers, SC_FINALIZERS, EACH_SHAPE, NO_LOSS, GATE,
-     .claim = "Finalizers run, once", .mistake = "A finalizer does not run once, after its death",
+     .text = "finalizer", .claim = "Finalizers run, once",
+     .mistake = "A finalizer does not run once, after its death",
      .fix = "The finalizer must call sc_finalized with the id, from collect or run_finalizers, and "
             "must not itself keep its object alive. Count the major that it costs in "
             "majors_to_settle."},
-    {"doctor/revival", write_revival, SC_FINALIZERS | SC_RESURRECTION, EACH_SHAPE, NO_LOSS,
-     .claim = "Finalizers can revive", .mistake = "A revived object does not come back",
+    {"doctor/revival", write_finalizers, SC_FINALIZERS | SC_RESURRECTION, EACH_SHAPE, NO_LOSS,
+     .text = "reviving-finalizer", .claim = "Finalizers can revive",
+     .mistake = "A revived object does not come back",
      .fix = "A reviving finalizer must put its object in a strong queue, and take_revived must "
             "move it to the register; or do not declare SC_RESURRECTION."},
     {"doctor/finalizer-order", write_finalizer_order,
@@ -151,11 +154,11 @@ const struct check doctor_checks[] = {
      .mistake = "A finalizer that another finalizable object reaches runs late",
      .fix = "If a finalizer always waits for those that reach it, declare SC_HOLDERS_FIRST. "
             "Otherwise raise majors_to_settle to what the longest chain takes."},
-    {"doctor/hold", write_hold, SC_HOLDS, EACH_PLACE, NO_LOSS, GATE,
+    {"doctor/hold", write_hold, SC_HOLDS, EACH_PLACE, NO_LOSS, GATE, .text = "hold",
      .claim = "Holds keep their objects", .mistake = "A held object is lost, or does not come back",
      .fix = "Offer only places that the collector scans. Restore the object to the register that "
             "sc_continue returns, or that release is given."},
-    {"doctor/hidden-hold", write_hidden_hold, SC_HIDDEN_HOLDS, EACH_PLACE, A_LOSS,
+    {"doctor/hidden-hold", write_hold, SC_HIDDEN_HOLDS, EACH_PLACE, A_LOSS, .text = "hide",
      .claim = "Nothing but its place keeps a held object",
      .mistake = "An object survives although its hold hides it",
      .fix = "hold must empty the register and keep only `pointer ^ mask`. Take the pointer in a "

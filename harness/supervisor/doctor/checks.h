@@ -1,6 +1,5 @@
 /* What the doctor checks, in order, and what it says of each mistake. */
-#ifndef CLI_DOCTOR_CHECKS_H
-#define CLI_DOCTOR_CHECKS_H
+#pragma once
 
 #include "supervisor/doctor/programs.h"
 
@@ -31,6 +30,7 @@ struct check {
     enum subjects subjects;
     enum expectation expects;
     unsigned flags;
+    const char *text; /* for a writer that serves several checks */
     const char *claim, *mistake, *fix;
     const char *otherwise; /* a note for when its needs are met but it has no program; or NULL */
 };
@@ -41,5 +41,3 @@ extern const struct check doctor_checks[];
 extern const struct check doctor_leftovers;
 /* Comes last, and has no program of its own. */
 extern const struct check doctor_controls;
-
-#endif

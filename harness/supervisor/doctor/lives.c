@@ -98,24 +98,9 @@ static void try_on_an_edge(struct probe *probe, const char *operations)
     }
 }
 
-void write_minors(struct probe *probe)
+void write_on_an_edge(struct probe *probe)
 {
-    try_on_an_edge(probe, "minor");
-}
-
-void write_promotion(struct probe *probe)
-{
-    try_on_an_edge(probe, "expect-young r0; make-old r0");
-}
-
-void write_steps(struct probe *probe)
-{
-    try_on_an_edge(probe, "step 1; finish-cycle");
-}
-
-void write_compaction(struct probe *probe)
-{
-    try_on_an_edge(probe, "compact");
+    try_on_an_edge(probe, probe->text);
 }
 
 void write_mode(struct probe *probe)
@@ -179,25 +164,17 @@ void write_ephemerons(struct probe *probe)
     probe_add(probe, "reset");
 }
 
-static void finalize_crowd(struct probe *probe, const char *finalizer, const char *afterwards)
+/* The text is the operation that adds each finalizer. */
+void write_finalizers(struct probe *probe)
 {
     if (!probe_is(probe, probe->subject, SC_FINALIZABLE))
         return;
     for (uint32_t made = 0; made < crowd_of(probe); made++) {
         probe_new(probe, 0, probe->subject, 1);
-        probe_add(probe, "%s r0", finalizer);
+        probe_add(probe, "%s r0", probe->text);
     }
-    probe_add(probe, "settle; %s; reset", afterwards);
-}
-
-void write_finalizers(struct probe *probe)
-{
-    finalize_crowd(probe, "finalizer", "audit");
-}
-
-void write_revival(struct probe *probe)
-{
-    finalize_crowd(probe, "reviving-finalizer", "take-revived r1; major; audit");
+    bool revives = probe->ops.items[probe->ops.count - 1].kind == SC_OP_REVIVER;
+    probe_add(probe, "settle; %saudit; reset", revives ? "take-revived r1; major; " : "");
 }
 
 /* One pair has its holder made first and one last, so no order of allocation passes by luck. */
@@ -235,22 +212,14 @@ void write_finalizer_chains(struct probe *probe)
     }
 }
 
-static void hold(struct probe *probe, const char *verb)
-{
-    probe_new(probe, 0, 0, 2);
-    probe_add(probe, "%s r0 %s; settle; release r0; audit; reset", verb,
-              sc_offer_name(probe->offer, SC_PLACE_NAMES, probe->subject));
-}
-
+/* The text is "hold" or "hide". */
 void write_hold(struct probe *probe)
 {
-    hold(probe, "hold");
-}
-
-void write_hidden_hold(struct probe *probe)
-{
-    for (int attempt = 0; attempt < TRIES; attempt++)
-        hold(probe, "hide");
+    for (int attempt = 0; attempt < TRIES; attempt++) {
+        probe_new(probe, 0, 0, 2);
+        probe_add(probe, "%s r0 %s; settle; release r0; audit; reset", probe->text,
+                  sc_offer_name(probe->offer, SC_PLACE_NAMES, probe->subject));
+    }
 }
 
 void write_coroutine(struct probe *probe)

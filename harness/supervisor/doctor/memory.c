@@ -1,8 +1,6 @@
 /* The doctor's programs about how much memory is used. */
 #include "supervisor/doctor/programs.h"
 
-#include <sys/param.h>
-
 enum { MIB = 1 << 20, ENOUGH_GARBAGE = SC_JUDGED_GARBAGE + 8 * MIB, BLOCK_BYTES = 64 << 10 };
 
 /* The first shape with those traits of which there can be any number, or -1. */

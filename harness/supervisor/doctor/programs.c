@@ -4,7 +4,6 @@
 
 #include <stdarg.h>
 #include <string.h>
-#include <sys/param.h>
 
 void probe_add(struct probe *probe, const char *format, ...)
 {

@@ -1,12 +1,12 @@
 /* The programs that the doctor replays, each written for what one adapter offers. */
-#ifndef CLI_DOCTOR_PROGRAMS_H
-#define CLI_DOCTOR_PROGRAMS_H
+#pragma once
 
 #include "trace/paths.h"
 
 struct probe {
     const struct sc_offer *offer;
     unsigned subject; /* a shape, path, place or mode */
+    const char *text; /* the check's */
     sc_ops ops;
 };
 
@@ -42,13 +42,10 @@ probe_writer write_path, write_path_into_old, write_tracing, write_raw_stores,
 
 /* doctor_lives.c */
 probe_writer write_shape, write_plainest_store, write_drop, write_major, write_roots,
-    write_overwritten_roots, write_dropped_roots, write_garbage, write_minors, write_promotion,
-    write_steps, write_compaction, write_mode, write_identity, write_weak_slots, write_ephemerons,
-    write_finalizers, write_revival, write_finalizer_order, write_finalizer_chains, write_hold,
-    write_hidden_hold, write_coroutine;
+    write_overwritten_roots, write_dropped_roots, write_garbage, write_on_an_edge, write_mode,
+    write_identity, write_weak_slots, write_ephemerons, write_finalizers, write_finalizer_order,
+    write_finalizer_chains, write_hold, write_coroutine;
 
 /* doctor_memory.c */
 probe_writer write_growth, write_buffer_total, write_buffer_pressure, write_automatic, write_spike,
     write_heap_limit, write_allocation_failure;
-
-#endif

@@ -1,7 +1,6 @@
 /* Failures of earlier commands with the same --out. A command replaces results.json, so it keeps
  * them in files of their own, and lists them under `displaced` until they have been answered. */
-#ifndef CLI_DISPLACED_H
-#define CLI_DISPLACED_H
+#pragma once
 
 #include "supervisor/system/options.h"
 
@@ -12,5 +11,3 @@ void displaced_keep(json_t *document, const char *path);
 /* Takes off the list of a finished document those that its command has repeated, or whose every
  * failed case it has passed. Returns their paths, which the caller removes and frees. */
 strings displaced_take_answered(json_t *document);
-
-#endif

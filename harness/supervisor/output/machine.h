@@ -1,9 +1,6 @@
 /* The machine that results were measured on. */
-#ifndef CLI_MACHINE_H
-#define CLI_MACHINE_H
+#pragma once
 
 #include <jansson.h>
 
 json_t *machine_describe(void);
-
-#endif

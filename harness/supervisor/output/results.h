@@ -1,6 +1,5 @@
 /* The results folder: results.json and the traces beside it. */
-#ifndef CLI_RESULTS_H
-#define CLI_RESULTS_H
+#pragma once
 
 #include "supervisor/process/collector.h"
 
@@ -38,5 +37,3 @@ void results_set(json_t *object, const char *key, json_t *value);
 void results_set_text(json_t *object, const char *key, const char *text);
 /* JSON integers stop at INT64_MAX, and so does this. */
 void results_set_count(json_t *object, const char *key, uint64_t count);
-
-#endif

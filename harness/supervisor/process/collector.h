@@ -1,6 +1,5 @@
 /* Collectors: from a word after -c to a worker that has described itself. */
-#ifndef CLI_COLLECTOR_H
-#define CLI_COLLECTOR_H
+#pragma once
 
 #include "supervisor/system/options.h"
 #include "trace/channel.h"
@@ -50,5 +49,3 @@ struct bundled {
 };
 typedef SC_ARRAY(struct bundled) bundled_list;
 const bundled_list *collector_bundled(void);
-
-#endif

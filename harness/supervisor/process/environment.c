@@ -1,6 +1,5 @@
 #include "supervisor/process/environment.h"
 
-#include "supervisor/system/files.h"
 #include "supervisor/system/words.h"
 
 #include <fnmatch.h>

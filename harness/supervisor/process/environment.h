@@ -1,7 +1,6 @@
 /* The environment variables that a collector's workers inherit, as far as they can change a
  * verdict. No others are recorded, since they may hold secrets. */
-#ifndef CLI_ENVIRONMENT_H
-#define CLI_ENVIRONMENT_H
+#pragma once
 
 #include "supervisor/process/collector.h"
 #include "supervisor/system/options.h"
@@ -10,5 +9,3 @@
 strings environment_of(const struct collector *collector);
 /* On one line, as a shell would take them. The caller frees it. */
 char *environment_tell(const struct collector *collector);
-
-#endif

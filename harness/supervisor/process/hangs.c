@@ -5,7 +5,6 @@
 #include "supervisor/system/process.h"
 #include "supervisor/system/words.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 #include <unistd.h>

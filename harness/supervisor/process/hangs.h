@@ -1,7 +1,6 @@
 /* Where a worker hangs. Once a collector has hung in some place for the whole timeout, a worker
  * that stands in the same place is not waited for again. */
-#ifndef CLI_HANGS_H
-#define CLI_HANGS_H
+#pragma once
 
 #include "trace/channel.h"
 
@@ -24,5 +23,3 @@ void hang_confirm(struct hang *hang, const struct collector *collector);
 bool hang_was_confirmed_on(const struct collector *collector);
 /* Adds the backtrace to the story, with functions and lines as far as addr2line finds them. */
 void hang_tell(const struct hang *hang, struct sc_finding *finding);
-
-#endif

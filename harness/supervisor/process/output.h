@@ -1,6 +1,5 @@
 /* What a worker prints: the head of it, and a sanitizer's report wherever that comes. */
-#ifndef CLI_OUTPUT_H
-#define CLI_OUTPUT_H
+#pragma once
 
 #include <stddef.h>
 
@@ -12,5 +11,3 @@ struct output {
 };
 
 void output_add(struct output *output, const char *clean_text);
-
-#endif

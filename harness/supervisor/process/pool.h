@@ -1,6 +1,5 @@
 /* Runs numbered tasks on -j threads, under a progress line. */
-#ifndef CLI_POOL_H
-#define CLI_POOL_H
+#pragma once
 
 #include "supervisor/process/runner.h"
 
@@ -18,5 +17,3 @@ bool pool_run(const struct pool *pool);
 /* No more tasks start. Those under way may ask, and end early. */
 void pool_stop(void);
 bool pool_is_stopping(void);
-
-#endif

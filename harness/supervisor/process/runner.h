@@ -1,6 +1,5 @@
 /* Runs one worker at a time to its end, under the time and memory limits. */
-#ifndef CLI_RUNNER_H
-#define CLI_RUNNER_H
+#pragma once
 
 #include "supervisor/process/hangs.h"
 #include "supervisor/process/output.h"
@@ -62,5 +61,3 @@ struct sc_tally runner_tally(const struct runner *runner);
 
 /* "was killed by SIGSEGV (Segmentation fault)", "exited with status 3", ... */
 struct sc_error runner_tell_death(const struct runner *runner);
-
-#endif

@@ -1,6 +1,5 @@
 /* A process that is not given a channel, such as a benchmark or addr2line, watched to its end. */
-#ifndef CLI_TOOL_H
-#define CLI_TOOL_H
+#pragma once
 
 #include "supervisor/system/words.h"
 
@@ -23,5 +22,3 @@ struct tool {
 /* Takes the words over. The first is a path. */
 void tool_run(struct tool *child, strings *words);
 void tool_free(struct tool *child);
-
-#endif

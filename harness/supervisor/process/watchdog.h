@@ -1,6 +1,5 @@
 /* Watches a running worker and its descendants: their memory, and whether they get anywhere. */
-#ifndef CLI_WATCHDOG_H
-#define CLI_WATCHDOG_H
+#pragma once
 
 #include "supervisor/system/proc.h"
 
@@ -25,5 +24,3 @@ struct watchdog watchdog_begin(pid_t worker);
 void watchdog_look(struct watchdog *watchdog, uint64_t position);
 /* Once the worker is dead. */
 void watchdog_end(struct watchdog *watchdog);
-
-#endif

@@ -1,6 +1,5 @@
 /* The supervisor's children. Neither they nor their descendants outlive it, however it ends. */
-#ifndef CLI_CHILDREN_H
-#define CLI_CHILDREN_H
+#pragma once
 
 #include <stdbool.h>
 #include <sys/resource.h>
@@ -23,5 +22,3 @@ int children_end(pid_t child, int output, struct rusage *usage);
 void children_signal(int number);
 /* Kills the daemons that children_end() had no sign of. Call it now and then. */
 void children_tidy(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* Files, written whole or not at all. Each call exits with a message if it fails. */
-#ifndef CLI_FILES_H
-#define CLI_FILES_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdio.h>
@@ -17,5 +16,3 @@ void files_replace(const char *path, const char *text, size_t size);
 void files_supersede(const char *path, const char *aside, const char *text, size_t size);
 /* False if the name is taken by something else than this very text. */
 bool files_create(const char *path, const char *text, size_t size);
-
-#endif

@@ -1,6 +1,5 @@
 /* The limits that `ulimit` puts on sweepcheck and its workers. */
-#ifndef CLI_LIMITS_H
-#define CLI_LIMITS_H
+#pragma once
 
 #include "base/text.h"
 
@@ -10,5 +9,3 @@ uint64_t limits_address_space(void);
 uint32_t limits_channel_capacity(void);
 /* " (under ulimit -v 2000000)" and the like, for the end of a message; or empty. */
 struct sc_error limits_tell(void);
-
-#endif

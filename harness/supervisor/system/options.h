@@ -1,6 +1,5 @@
 /* The options that commands share. */
-#ifndef CLI_OPTIONS_H
-#define CLI_OPTIONS_H
+#pragma once
 
 #include "supervisor/system/words.h"
 
@@ -58,5 +57,3 @@ static inline uint64_t options_nth_of_shard(uint64_t nth)
 bool options_foresee(int argc, char **argv);
 /* Fills `options`, or exits. */
 void options_parse(const struct usage *usage, int argc, char **argv);
-
-#endif

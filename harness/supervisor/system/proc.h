@@ -1,6 +1,5 @@
 /* What /proc tells of processes, and of the memory that they may have. */
-#ifndef CLI_PROC_H
-#define CLI_PROC_H
+#pragma once
 
 #include "base/array.h"
 
@@ -28,5 +27,3 @@ proc_tasks proc_descendants(pid_t process);
 
 /* The least of the machine's memory, the limits of this process's cgroups, and `ulimit -m`. */
 uint64_t proc_memory_bytes(void);
-
-#endif

@@ -1,8 +1,7 @@
 /* The supervisor's own life: its one lock, and every way in which it ends early. On an error or a
  * signal, from any thread, it kills the workers and saves the results so far, so no caller has to
  * unwind. */
-#ifndef CLI_PROCESS_H
-#define CLI_PROCESS_H
+#pragma once
 
 #include "base/clock.h"
 #include "base/text.h"
@@ -40,5 +39,3 @@ int process_look_up_in(const void *items, size_t count, size_t item_bytes, const
 /* From now on `save` is called with the lock held: every second with NULL, and once before an early
  * end with its message. NULL stops that. */
 void process_keep_saving(void (*save)(const char *error));
-
-#endif

@@ -1,6 +1,5 @@
 /* Colour, the progress line and tables. Off a terminal there is neither colour nor progress. */
-#ifndef CLI_TERMINAL_H
-#define CLI_TERMINAL_H
+#pragma once
 
 #include "base/array.h"
 #include "base/text.h"
@@ -27,5 +26,3 @@ struct table {
 void table_add(struct table *table, enum colour colour, const char *text);
 /* Also frees the cells. */
 void table_print(struct table *table);
-
-#endif

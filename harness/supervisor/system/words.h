@@ -1,6 +1,5 @@
 /* Strings: making them, and making them safe to show. */
-#ifndef CLI_WORDS_H
-#define CLI_WORDS_H
+#pragma once
 
 #include "base/array.h"
 #include "base/text.h"
@@ -41,5 +40,3 @@ uint64_t words_hash(const char *text, size_t size);
 /* What follows the prefix, or NULL if the text starts otherwise. */
 const char *words_after(const char *text, const char *prefix);
 bool words_end_with(const char *text, const char *suffix);
-
-#endif

@@ -1,6 +1,5 @@
 /* An incident is one violation as one worker met it, with the operations that led there. */
-#ifndef CLI_INCIDENT_H
-#define CLI_INCIDENT_H
+#pragma once
 
 #include "model/signature.h"
 #include "supervisor/process/runner.h"
@@ -30,5 +29,3 @@ enum blame incident_blame(const struct ending *ending);
 void incident_capture(struct incident *incident, const struct runner *runner);
 void incident_copy(struct incident *copy, const struct incident *incident);
 void incident_free(struct incident *incident);
-
-#endif

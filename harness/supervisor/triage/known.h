@@ -1,6 +1,5 @@
 /* Lists of known failures, as they are written. triage.h says which finds they excuse. */
-#ifndef CLI_KNOWN_H
-#define CLI_KNOWN_H
+#pragma once
 
 #include "supervisor/process/collector.h"
 #include "supervisor/triage/witness.h"
@@ -41,5 +40,3 @@ static inline bool known_is_too_wide(const struct known_entry *entry)
 
 /* An entry for a violation. `proof` is its witness or its case, as a field. The caller frees it. */
 char *known_suggest(const struct collector *collector, const char *signature, const char *proof);
-
-#endif

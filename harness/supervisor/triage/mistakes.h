@@ -1,6 +1,5 @@
 /* Whether a worker's end is the collector's doing or the program's. */
-#ifndef CLI_MISTAKES_H
-#define CLI_MISTAKES_H
+#pragma once
 
 #include "supervisor/triage/incident.h"
 
@@ -8,5 +7,3 @@
  * mistakes put right, goes well on the runner's spare. With BLAME_COLLECTOR, it fills the incident.
  */
 enum blame mistakes_assign_blame(struct runner *runner, struct incident *incident);
-
-#endif

@@ -1,6 +1,5 @@
 /* What a defect needs in order to show: ingredients, and amounts of the plain things. */
-#ifndef CLI_NEEDS_H
-#define CLI_NEEDS_H
+#pragma once
 
 #include "supervisor/triage/incident.h"
 
@@ -46,5 +45,3 @@ bool amounts_are_reduced(const struct amounts *shrunk, const struct amounts *who
  * object into itself, a store that empties a slot, or a slot that high. */
 bool amounts_lack_oddity(const struct amounts *found, const struct amounts *witnessed);
 bool amounts_are_far_greater(const struct amounts *found, const struct amounts *witnessed);
-
-#endif

@@ -1,7 +1,6 @@
 /* The shrinker. It edits the flat trace, and keeps an edit only if a fresh worker meets the same
  * bug. The worker rejects a trace that breaks the embedder's obligations. */
-#ifndef CLI_SHRINK_H
-#define CLI_SHRINK_H
+#pragma once
 
 #include "supervisor/triage/needs.h"
 
@@ -30,5 +29,3 @@ struct shrinkage shrink(struct runner *runner, struct incident *incident,
 /* For a trace that was once minimal: whether it now fails with less, as it would if a worse bug had
  * come to lose the same object at the same operation. */
 bool shrink_goes_further(struct runner *runner, const struct incident *incident);
-
-#endif

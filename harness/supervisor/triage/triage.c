@@ -1,7 +1,5 @@
 #include "supervisor/triage/triage.h"
 
-#include "supervisor/system/process.h"
-
 #include <stdlib.h>
 #include <string.h>
 

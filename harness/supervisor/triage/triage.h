@@ -1,7 +1,6 @@
 /* Decides whether a find is a known defect. It is, if it needs what an entry's witness needs and
  * cannot be made simpler than that witness. */
-#ifndef CLI_TRIAGE_H
-#define CLI_TRIAGE_H
+#pragma once
 
 #include "supervisor/triage/known.h"
 #include "supervisor/triage/shrink.h"
@@ -18,5 +17,3 @@ struct triage triage_find(known_list *list, struct runner *runner, struct incide
 
 /* What a search can leave out, so as not to meet again the defects that it has shown. */
 struct sc_ingredients triage_ingredients_to_avoid(const known_list *list);
-
-#endif

@@ -1,6 +1,5 @@
 /* Ranges of a collector's versions, as lists of known failures give them. */
-#ifndef CLI_VERSIONS_H
-#define CLI_VERSIONS_H
+#pragma once
 
 #include "base/text.h"
 
@@ -10,5 +9,3 @@ int versions_compare(const char *version, const char *bound);
  * lies in "..", and in the range that spells it out, and in no other. */
 bool versions_check(const char *range, const char *version, bool *is_within,
                     struct sc_error *error);
-
-#endif

@@ -2,7 +2,6 @@
 
 #include "supervisor/output/results.h"
 #include "supervisor/process/collector.h"
-#include "supervisor/system/files.h"
 #include "supervisor/system/process.h"
 #include "supervisor/system/words.h"
 #include "supervisor/triage/shrink.h"

@@ -1,6 +1,5 @@
 /* A witness is a shrunk trace that shows one known defect. */
-#ifndef CLI_WITNESS_H
-#define CLI_WITNESS_H
+#pragma once
 
 #include "supervisor/triage/needs.h"
 
@@ -30,5 +29,3 @@ bool witness_holds(struct witness *witness, struct runner *runner,
 /* Shrinks the incident to a witness, and gives the field of an entry that names it; or NULL if it
  * does not repeat. A long one is saved among the results. The caller frees the text. */
 char *witness_make(struct runner *runner, const struct incident *incident);
-
-#endif

@@ -1,6 +1,5 @@
 #include "supervisor/trials/bisection.h"
 
-#include "supervisor/system/words.h"
 #include "trace/trace.h"
 
 #include <ctype.h>

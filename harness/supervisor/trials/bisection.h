@@ -1,6 +1,5 @@
 /* A bisection is about one violation: the one that its trace was saved for. */
-#ifndef CLI_BISECTION_H
-#define CLI_BISECTION_H
+#pragma once
 
 #include "supervisor/trials/trial.h"
 
@@ -8,5 +7,3 @@
  * trace's operations. Any violation is, if the trace has no comment that names one. */
 bool bisection_seeks(const struct trial *trial, struct runner *runner,
                      const struct incident *incident);
-
-#endif

@@ -1,10 +1,6 @@
 #include "supervisor/trials/controls.h"
 
-#include "supervisor/system/process.h"
-#include "supervisor/system/words.h"
-
 #include <pthread.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* Later states are better. */

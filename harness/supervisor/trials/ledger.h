@@ -1,7 +1,6 @@
 /* The ledger of a command that judges: every distinct violation, and the exit status that follows.
  * Any thread may record. */
-#ifndef CLI_LEDGER_H
-#define CLI_LEDGER_H
+#pragma once
 
 #include "supervisor/output/results.h"
 #include "supervisor/triage/known.h"
@@ -63,5 +62,3 @@ void ledger_add_untested(char *message);
 
 /* Saves the results, tells the violations and stale entries, and returns the exit status. */
 int ledger_close(bool is_complete);
-
-#endif

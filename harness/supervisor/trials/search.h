@@ -1,6 +1,5 @@
 /* What `fuzz` and `exhaust` share: one collector's entry in `searches`, fed by many jobs. */
-#ifndef CLI_SEARCH_H
-#define CLI_SEARCH_H
+#pragma once
 
 #include "supervisor/trials/ledger.h"
 
@@ -30,5 +29,3 @@ bool search_run(struct search *search, struct runner *runner, double *searched_s
 void search_tell_progress(const struct search *search, char *line, size_t size);
 /* `coverage` says what was searched. */
 void search_close(struct search *search, const char *coverage);
-
-#endif

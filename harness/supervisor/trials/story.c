@@ -1,7 +1,6 @@
 #include "supervisor/trials/story.h"
 
 #include "supervisor/process/environment.h"
-#include "supervisor/system/files.h"
 #include "supervisor/system/process.h"
 #include "supervisor/system/terminal.h"
 #include "supervisor/system/words.h"

@@ -1,6 +1,5 @@
 #include "supervisor/trials/summary.h"
 
-#include "supervisor/system/process.h"
 #include "supervisor/system/terminal.h"
 #include "supervisor/system/words.h"
 

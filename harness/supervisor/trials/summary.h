@@ -1,6 +1,5 @@
 /* A run by family and collector. */
-#ifndef CLI_SUMMARY_H
-#define CLI_SUMMARY_H
+#pragma once
 
 #include "supervisor/trials/trial.h"
 
@@ -8,5 +7,3 @@ typedef SC_ARRAY(struct trial) trial_list;
 
 /* Prints the table, and notes in the ledger each family that came to no verdict. */
 void summary_print(const trial_list *trials, const collectors *used, double wall_s);
-
-#endif

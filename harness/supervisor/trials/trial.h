@@ -1,6 +1,5 @@
 /* A trial is one case or one trace on one collector, taken to its outcome. */
-#ifndef CLI_TRIAL_H
-#define CLI_TRIAL_H
+#pragma once
 
 #include "supervisor/trials/ledger.h"
 
@@ -39,5 +38,3 @@ void trial_end(struct trial *trial, enum outcome outcome, const char *reason);
 
 /* One line: the outcome, the names and the reason. */
 void trial_print(const struct trial *trial);
-
-#endif

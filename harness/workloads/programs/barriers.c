@@ -2,6 +2,7 @@
  * no barrier, which is safe because they change nothing. A minor ends the round, and so rearms
  * whatever filter the barrier has. The size is the number of rounds. */
 #include "base/array.h"
+#include "base/clock.h"
 #include "base/random.h"
 #include "workloads/heap.h"
 
@@ -80,9 +81,9 @@ __attribute__((noinline)) static void sc_loop_without_barrier(const struct loop 
 
 static double nanoseconds_per_store(void (*run)(const struct loop *), const struct loop *loop)
 {
-    double start = sc_wall_seconds();
+    double start = sc_now();
     run(loop);
-    return (sc_wall_seconds() - start) * 1e9 / STORES;
+    return (sc_now() - start) * 1e9 / STORES;
 }
 
 /* How many of the round's slots hold the object with this number. */

@@ -1,5 +1,6 @@
 /* Builds a large heap and drops it. The program then idles as a server does, making short-lived
  * garbage with almost nothing live, and at last asks for full collections. The size is in MiB. */
+#include "base/rss.h"
 #include "workloads/heap.h"
 
 #include <time.h>
@@ -48,10 +49,10 @@ SC_WORKLOAD(spike)
         nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
         sc_checkpoint(row_bytes);
     }
-    sc_measure("idle_rss_bytes", sc_resident_bytes());
+    sc_measure("idle_rss_bytes", (double)sc_present_rss());
     sc_collect_everything();
     sc_collect_everything();
     sc_checkpoint(row_bytes);
-    sc_measure("collected_rss_bytes", sc_resident_bytes());
+    sc_measure("collected_rss_bytes", (double)sc_present_rss());
     sc_work_done();
 }

@@ -1,6 +1,5 @@
 /* Complete binary trees. A tree of depth 0 is one node. */
-#ifndef SC_TREES_H
-#define SC_TREES_H
+#pragma once
 
 #include "workloads/heap.h"
 
@@ -52,5 +51,3 @@ static inline void check_tree(sc_heap heap, sc_ref tree, uint32_t depth)
 {
     sc_verify_answer(count_nodes(heap, tree) == tree_nodes(depth), "a tree has the wrong size");
 }
-
-#endif
