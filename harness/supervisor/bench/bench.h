@@ -1,5 +1,5 @@
 /* What the files of `sweepcheck bench` and `sweepcheck experiment` share. Results are built as the
- * JSON that docs/benchmarks.md describes. */
+ * JSON that docs/results.md describes. */
 #pragma once
 
 #include "supervisor/output/results.h"

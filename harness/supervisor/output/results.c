@@ -248,7 +248,7 @@ void results_open(const collectors *used)
     if (!document)
         claim_folder();
     process_lock();
-    json_integer_set(json_object_get(document, "jobs"), options.jobs);
+    json_integer_set(json_object_get(document, "jobs"), (json_int_t)options.jobs);
     SC_EACH (collector, used)
         json_array_append_new(json_object_get(document, "collectors"),
                               describe_collector(*collector));

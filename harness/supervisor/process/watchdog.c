@@ -80,8 +80,8 @@ static void share_memory(struct watchdog *watchdog, double rss_bytes)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, measure_machine);
     watchdog->exhausts_machine = rss_bytes > turn_share * machine_bytes;
-    if (watchdog->has_turn ||
-        (!watchdog->waits_for_turn && rss_bytes <= common_share * machine_bytes / options.jobs))
+    if (watchdog->has_turn || (!watchdog->waits_for_turn &&
+                               rss_bytes <= common_share * machine_bytes / (double)options.jobs))
         return;
     watchdog->has_turn = pthread_mutex_trylock(&turn) == 0;
     if (watchdog->waits_for_turn || !watchdog->has_turn)
