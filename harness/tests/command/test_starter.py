@@ -5,7 +5,7 @@ from pathlib import Path
 
 from support import BUILD, SOURCE, CommandTest, InstalledTest, violations
 
-GUIDE = (SOURCE / "docs/adapters.md").read_text()
+GUIDE = (SOURCE / "docs/cases.md").read_text()
 
 
 def example(start, page=GUIDE):
