@@ -3,6 +3,7 @@
 The tables name a block by its first words. With SWEEPCHECK_LONG set, the slow blocks run too."""
 import os
 import re
+import shlex
 import shutil
 import unittest
 from collections import namedtuple
@@ -10,12 +11,12 @@ from collections import namedtuple
 from support import BUILD, MOCKS, SOURCE, WORKERS, InstalledTest
 
 IS_LONG = "SWEEPCHECK_LONG" in os.environ
+WALKTHROUGH = "docs/walkthrough.md"
 
 NOT_RUN = {
     "scripts/run     #": "installs packages, and runs this test",
     "git bisect run": "needs the user's own repository",
     "cc adapter.c": "test_starter.py runs it",
-    "#include <sweepcheck/case.h>": "test_starter.py runs it",
     "find_package(sweepcheck": "test_starter.py runs the starter's, which has these lines",
     "include(FetchContent)": "scripts/long/packages.sh runs it",
     "parallel ": "test_shards.py runs it",
@@ -30,15 +31,12 @@ NOT_RUN = {
 
 SLOW = (
     "cmake -S . -B build\n",
-    "scripts/run run -c refgc -v child-outlives",
     "sweepcheck bench --quick -c",
     "sweepcheck compare before",
 )
 
 # What the page has told its reader to do by then, or takes for granted.
 BEFORE = {
-    "scripts/run run -c refgc -v child-outlives":
-        "cp example.c cases/barrier/child_outlives_a_major.c",
     "sweepcheck compare before": f"""
         sweepcheck run -c refgc weak --out before
         sweepcheck run -c refgc weak --out after
@@ -90,25 +88,65 @@ def anchors(page):
             *re.findall(r' id="(.*?)"', text)}
 
 
+def dead_links(pages, root):
+    """Each link in the pages that leads to no file or heading under root."""
+    dead = []
+    for page in pages:
+        for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = (page.parent / path).resolve() if path else page.resolve()
+            is_there = target.exists() and target.is_relative_to(root.resolve())
+            if not is_there or (anchor and anchor not in anchors(target)):
+                dead.append(f"{page.relative_to(root)}: {path}#{anchor}")
+    return dead
+
+
+def steady(output):
+    """Without the hash in a trace's name, which follows the trace's comments."""
+    return re.sub(r"-[0-9a-f]{10}\.trace", ".trace", output)
+
+
 class Pages(unittest.TestCase):
     def test_each_entry_of_the_tables_names_a_block(self):
         for start in *NOT_RUN, *SLOW, *BEFORE:
             self.assertTrue(any(block.text.startswith(start) for block in blocks()), start)
 
     def test_each_link_leads_somewhere(self):
-        for page, text in pages().items():
-            for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
-                with self.subTest(page, link=path, anchor=anchor):
-                    target = (SOURCE / page).parent / path if path else SOURCE / page
-                    self.assertTrue(target.exists())
-                    self.assertTrue(not anchor or anchor in anchors(target))
+        self.assertEqual(dead_links([SOURCE / page for page in pages()], SOURCE), [])
+
+
+class Installed(InstalledTest):
+    def test_each_link_leads_to_an_installed_page(self):
+        manual = self.prefix / "share/doc/sweepcheck"
+        self.assertTrue((manual / WALKTHROUGH).exists())
+        self.assertEqual(dead_links(sorted(manual.rglob("*.md")), manual), [])
+
+    def test_the_walkthrough_prints_what_it_shows(self):
+        """One shell runs the page. Its sh blocks must succeed, and its console blocks must print
+        what they show, where a line of three dots stands for any lines."""
+        script, shown = "", ""
+        for block in blocks():
+            if block.page != WALKTHROUGH:
+                continue
+            if block.language == "sh":
+                script += f"set -e; {{\n{block.text}}} >/dev/null; set +e\n"
+                continue
+            shown += block.text
+            for command in re.findall(r"^\$ (.*)", block.text, re.M):
+                # Printing the prompt must not disturb $? for the command.
+                prompt = shlex.quote(f"$ {command}")
+                script += f"(status=$?; echo {prompt}; exit $status); {command}\n"
+        output = steady(self.shell(script))
+        pattern = r"(?:.*\n)*?".join(map(re.escape, re.split(r"(?m)^\.\.\.\n", steady(shown))))
+        self.assertTrue(re.fullmatch(pattern, output), f"the commands printed:\n{output}")
 
 
 class Blocks(InstalledTest):
     def test_each_block_runs(self):
         scratch = self.folder
         for block in blocks():
-            if look_up(NOT_RUN, block) or (block.text.startswith(SLOW) and not IS_LONG):
+            if block.page == WALKTHROUGH or look_up(NOT_RUN, block):
+                continue
+            if block.text.startswith(SLOW) and not IS_LONG:
                 continue
             with self.subTest(block.page, block=block.text.partition("\n")[0]):
                 self.folder = scratch / block.page
@@ -127,8 +165,7 @@ class Blocks(InstalledTest):
         for pattern, runner in (("sh\n", self.run_commands), ("c\n.*SC_CASE", self.run_case),
                                 ("c\n", self.compile_fragment),
                                 ("\nsweepcheck-trace", self.replay_trace),
-                                ("\npremature-sweep witness=", self.read_known_failures),
-                                ("\npremature-sweep ", self.compare_report)):
+                                ("\npremature-sweep witness=", self.read_known_failures)):
             if re.match(pattern, f"{block.language}\n{block.text}", re.S):
                 return runner
         self.fail("mark the block as sh or c, or list it in NOT_RUN")
@@ -171,9 +208,3 @@ class Blocks(InstalledTest):
     def read_known_failures(self, block):
         (self.folder / "known").write_text(block.text)
         self.sweepcheck("run", "-c", MOCKS / "five_calls", "--known-failures", "known", "deep-list")
-
-    def compare_report(self, block):
-        self.need("refgc-faulty")
-        collector, case = re.match(r".* on (\S+), in (\S+)", block.text).groups()
-        output = self.sweepcheck("run", "-c", collector, case, expect=1).stdout
-        self.assertIn(block.text, output.replace(str(BUILD), "build"))
