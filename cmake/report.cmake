@@ -1,9 +1,8 @@
 # The Python behind `report` and `compare`. The command looks for it in ../share/sweepcheck.
-set(scripts "${PROJECT_SOURCE_DIR}/scripts")
+set(package "${PROJECT_SOURCE_DIR}/scripts/report")
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/share/sweepcheck")
-file(CREATE_LINK "${scripts}/report.py" "${PROJECT_BINARY_DIR}/share/sweepcheck/report.py" SYMBOLIC)
-install(FILES "${scripts}/report.py" DESTINATION share/sweepcheck)
-install(DIRECTORY "${scripts}/reporting" DESTINATION share/sweepcheck PATTERN __pycache__ EXCLUDE)
+file(CREATE_LINK "${package}" "${PROJECT_BINARY_DIR}/share/sweepcheck/report" SYMBOLIC)
+install(DIRECTORY "${package}" DESTINATION share/sweepcheck PATTERN __pycache__ EXCLUDE)
 
 # Debian's modules are seen by /usr/bin/python3, which may not be the python3 on PATH. If no
 # interpreter has them yet, that is the one to which apt would add them.

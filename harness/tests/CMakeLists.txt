@@ -24,7 +24,7 @@ foreach(source IN LISTS mocks)
     OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/mocks")
 endforeach()
 
-# The parsers' fuzz targets, for unit/parsers.c and for scripts/long/parsers.sh.
+# The parsers' fuzz targets, for unit/parsers.c and for scripts/tools/long/parsers.sh.
 if(TARGET worker-refgc)
   add_library(fuzz-targets STATIC fuzz/parsers.c)
   target_link_libraries(fuzz-targets PUBLIC sweepcheck-cli)

@@ -1,4 +1,4 @@
-/* sweepcheck report and sweepcheck compare, which are written in Python: see scripts/reporting. */
+/* sweepcheck report and sweepcheck compare, which are written in Python: see scripts/report. */
 #include "supervisor/commands/commands.h"
 #include "supervisor/system/files.h"
 #include "supervisor/system/process.h"
@@ -21,11 +21,11 @@ static const char *find_python(void)
 
 int command_report(int argc, char **argv)
 {
-    char *script = words_format("%s/share/sweepcheck/report.py", files_prefix());
-    if (access(script, R_OK) != 0)
-        process_fail("cannot read %s: %s", script, strerror(errno));
+    char *package = words_format("%s/share/sweepcheck/report", files_prefix());
+    if (access(package, R_OK) != 0)
+        process_fail("cannot read %s: %s", package, strerror(errno));
 
-    const char *python[] = {find_python(), "-B", script};
+    const char *python[] = {find_python(), "-B", package};
     char **words = words_allocate(1, sizeof python + ((size_t)argc + 1) * sizeof *words);
     memcpy(mempcpy(words, python, sizeof python), argv, (size_t)argc * sizeof *words);
 

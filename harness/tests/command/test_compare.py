@@ -5,10 +5,10 @@ import unittest
 from made_up_results import MACHINE, ResultsTest, benchmark, case, over_a_bound, search, violation
 from support import SOURCE
 
-sys.path.insert(0, str(SOURCE / "scripts"))
+sys.path.insert(0, str(SOURCE / "scripts/tools"))
 from compare_rates import MODELS, fates, simulated_trials  # noqa: E402
-from reporting.comparison import compare  # noqa: E402
-from reporting.estimates import Mean, t_quantile  # noqa: E402
+from report.comparison import compare  # noqa: E402
+from report.estimates import Mean, t_quantile  # noqa: E402
 
 STEADY = [1.0, 1.02, 0.98, 1.01, 0.99]
 

@@ -54,7 +54,7 @@ class CorpusTest(CommandTest):
 
     def test_no_fault_escapes_the_cases_that_are_published_for_it(self):
         catchers = published_catchers()
-        self.assertCountEqual(catchers, self.names("faults"), "run scripts/fault_matrix.py")
+        self.assertCountEqual(catchers, self.names("faults"), "run scripts/tools/fault_matrix.py")
         for fault, cases in catchers.items():
             with self.subTest(fault):
                 results = self.results("run", "-c", f"refgc-faulty:fault={fault}", "--fail-fast",

@@ -18,15 +18,15 @@ NOT_RUN = {
     "git bisect run": "needs the user's own repository",
     "cc adapter.c": "test_starter.py runs it",
     "find_package(sweepcheck": "test_starter.py runs the starter's, which has these lines",
-    "include(FetchContent)": "scripts/long/packages.sh runs it",
+    "include(FetchContent)": "scripts/tools/long/packages.sh runs it",
     "parallel ": "test_shards.py runs it",
     "sbatch ": "needs a Slurm cluster",
     "on: [push": "needs GitHub; test_shards.py runs its sweepcheck commands",
     "stages: ": "needs GitLab; likewise",
-    "rustc ": "scripts/long/packages.sh runs it",
+    "rustc ": "scripts/tools/long/packages.sh runs it",
     "KIND[,KIND...]": "is a form, and no example",
     "premature-sweep,finalizer needs=": "leaves out its witness",
-    "clang -g": "scripts/long/libfuzzer.sh runs it",
+    "clang -g": "scripts/tools/long/libfuzzer.sh runs it",
 }
 
 SLOW = (

@@ -9,7 +9,7 @@ from unittest import mock
 
 from support import BUILD, SOURCE, WORKERS, CommandTest
 
-sys.path.insert(0, str(SOURCE / "scripts"))
+sys.path.insert(0, str(SOURCE / "scripts/tools"))
 import fault_matrix  # noqa: E402
 import mutate  # noqa: E402
 import targets  # noqa: E402
@@ -55,7 +55,7 @@ class Mutants(unittest.TestCase):
         rows, survivors = published_rows(), mutate.read_survivors()
         total = rows.pop("All")
         self.assertEqual(set(rows), {file for file, mutants in self.by_file.items() if mutants})
-        self.assertLessEqual(set(survivors), set(self.names), "run scripts/mutate.py")
+        self.assertLessEqual(set(survivors), set(self.names), "run scripts/tools/mutate.py")
         for file, row in rows.items():
             listed = Counter(survivors[mutant.name].kind for mutant in self.by_file[file]
                              if mutant.name in survivors)
@@ -65,7 +65,7 @@ class Mutants(unittest.TestCase):
             self.assertEqual(int(total[column]), sum(int(row[column]) for row in rows.values()))
         left_out = re.search(r"leaves out (\d+) .* and (\d+) that", page("docs/mutants.md"))
         self.assertEqual(int(total["Mutants"]) + sum(map(int, left_out.groups())), len(self.names),
-                         "run scripts/mutate.py")
+                         "run scripts/tools/mutate.py")
 
     def test_the_headline_figures_come_from_the_table(self):
         total = published_rows()["All"]

@@ -16,7 +16,7 @@ from made_up_results import HOSTILE, MACHINE, ResultsTest, everything
 from support import SOURCE
 
 sys.path.insert(0, str(SOURCE / "scripts"))
-from reporting.command import main  # noqa: E402
+from report.command import main  # noqa: E402
 
 ODD_VALUES = (None, True, 0, -1, 1, 0.5, 2 ** 63, 1e19, 1e-320, float("nan"), [], {}, [0], [{}], "",
               "x", "\n", HOSTILE, "a/../b.trace", "x" * 5000 + ".trace", "gc:fault=", "fail")

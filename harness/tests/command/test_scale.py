@@ -1,4 +1,4 @@
-"""Large and odd inputs get the verdicts that small ones do. scripts/speed.py times them."""
+"""Large and odd inputs get the verdicts that small ones do. scripts/tools/speed.py times them."""
 from support import CommandTest
 
 

@@ -1,4 +1,4 @@
-/* Seeded edits of a sample for each parser. scripts/long/parsers.sh searches further. */
+/* Seeded edits of a sample for each parser. scripts/tools/long/parsers.sh searches further. */
 #include "tests/fuzz/parsers.h"
 #include "base/random.h"
 

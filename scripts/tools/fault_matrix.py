@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-ROOT = Path(__file__).resolve().parents[1]
+ROOT = Path(__file__).resolve().parents[2]
 NAMED_CASES = 3
 FAULTS_AT_ONCE = 4
 COSTLY_RULES = ("memory.bounded", "external.bounded", "memory.returned")

@@ -57,7 +57,7 @@ def soak(build: Path, collector: str, seconds: float) -> bool:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--build", type=Path, default=Path(__file__).resolve().parents[1] / "build")
+    parser.add_argument("--build", type=Path, default=Path(__file__).resolve().parents[2] / "build")
     parser.add_argument("--seconds", type=float, default=600)
     parser.add_argument("-c", "--collector", action="append", default=[])
     arguments = parser.parse_args()

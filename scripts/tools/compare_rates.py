@@ -19,10 +19,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Iterator
 
-from reporting.comparison import MEASURES, Settings, compare
-from reporting.merging import merge
-from reporting.results import Results
-from reporting.units import TITLES
+sys.path.append(str(Path(__file__).resolve().parents[1]))
+from report.comparison import MEASURES, Settings, compare  # noqa: E402
+from report.merging import merge  # noqa: E402
+from report.results import Results  # noqa: E402
+from report.units import TITLES  # noqa: E402
 
 WORKLOADS = ("gcbench:size=15", "binary-trees:size=14", "churn:size=300000",
              "lru-cache:size=200000")
@@ -160,7 +161,7 @@ def simulate(arguments: argparse.Namespace) -> None:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, nargs="?",
-                        default=Path(__file__).resolve().parents[1] / "build")
+                        default=Path(__file__).resolve().parents[2] / "build")
     parser.add_argument("--collector", default="refgc")
     parser.add_argument("--workloads", nargs="+", default=WORKLOADS)
     parser.add_argument("--runs", type=int, nargs="+", default=[5, 10],

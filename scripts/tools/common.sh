@@ -1,7 +1,7 @@
 # shellcheck shell=bash
-# Shared by the scripts in this folder: installing what is missing, and building.
+# Shared by the shell scripts: installing what is missing, and building.
 
-root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 may_install=true
 
 # shellcheck disable=SC2034

@@ -19,7 +19,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 from typing import Any, Iterator, NamedTuple
 
-ROOT = Path(__file__).resolve().parents[1]
+ROOT = Path(__file__).resolve().parents[2]
 REFERENCE = ROOT / "reference"
 SURVIVORS = REFERENCE / "tests/surviving-mutants.txt"
 PAGE, README = ROOT / "docs/mutants.md", ROOT / "README.md"

@@ -17,7 +17,7 @@ from typing import Callable, Iterator, Sequence
 
 import speed_traces as traces
 
-ROOT = Path(__file__).resolve().parents[1]
+ROOT = Path(__file__).resolve().parents[2]
 FAULTY = "refgc-faulty:fault=drop-barrier"
 FORMATS = ("html", "markdown", "csv", "junit", "benchmark", "json")
 # Ten times the job falls out of the caches, so it may cost over ten times as much. A quadratic

@@ -35,7 +35,7 @@ def run_suite(arguments: argparse.Namespace, out: Path) -> Verdicts:
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--build", type=Path, default=Path(__file__).resolve().parents[1] / "build")
+    parser.add_argument("--build", type=Path, default=Path(__file__).resolve().parents[2] / "build")
     parser.add_argument("--runs", type=int, default=200)
     parser.add_argument("--at-once", type=int, default=2)
     parser.add_argument("words", nargs="*", help="after --, arguments of `sweepcheck run`")

@@ -123,7 +123,7 @@ def harness(build: Path, runs: int) -> Iterator[Row]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--build", type=Path, default=Path(__file__).resolve().parents[1] / "build")
+    parser.add_argument("--build", type=Path, default=Path(__file__).resolve().parents[2] / "build")
     parser.add_argument("--runs", type=int, default=7, help="pairs of each (7)")
     parser.add_argument("--only", choices=("speed", "barrier", "pauses", "harness"),
                         help="measure one part")

@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 from typing import Any, Callable
 
-SWEEPCHECK = Path(__file__).resolve().parents[1] / "build/bin/sweepcheck"
+SWEEPCHECK = Path(__file__).resolve().parents[2] / "build/bin/sweepcheck"
 NOTHING_KNOWN = ("--known-failures", "/dev/null")
 
 # An operation is an allocation and a store. Without gems the heap is smallest, which favours Ruby.

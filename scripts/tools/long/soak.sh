@@ -1,3 +1,3 @@
 # shellcheck shell=bash disable=SC2154
 # Fuzzes each collector for ten minutes.
-"$root/scripts/soak.py"
+"$root/scripts/tools/soak.py"

@@ -1,4 +1,5 @@
 """What `sweepcheck report` and `sweepcheck compare` run. The first argument says which."""
+import os
 import sys
 
 if __name__ == "__main__":
@@ -6,5 +7,7 @@ if __name__ == "__main__":
         print("sweepcheck: this needs Python 3.10 or later; name one in SWEEPCHECK_PYTHON",
               file=sys.stderr)
         sys.exit(2)
-    from reporting.command import main
+    # Python put this folder on the path, where its modules would hide others of the same name.
+    sys.path[0] = os.path.dirname(sys.path[0])
+    from report.command import main
     sys.exit(main(sys.argv[1:]))
