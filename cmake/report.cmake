@@ -4,6 +4,16 @@ file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/share/sweepcheck")
 file(CREATE_LINK "${package}" "${PROJECT_BINARY_DIR}/share/sweepcheck/report" SYMBOLIC)
 install(DIRECTORY "${package}" DESTINATION share/sweepcheck PATTERN __pycache__ EXCLUDE)
 
+# Python takes its statistics from the command's own code. It cannot load a sanitized library.
+add_library(sweepcheck-student MODULE bench/student.c)
+target_link_libraries(sweepcheck-student PRIVATE m)
+target_compile_options(sweepcheck-student PRIVATE -fno-sanitize=all)
+target_link_options(sweepcheck-student PRIVATE -fno-sanitize=all)
+set_target_properties(sweepcheck-student PROPERTIES PREFIX "" OUTPUT_NAME student
+  LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/sweepcheck")
+add_dependencies(sweepcheck sweepcheck-student)
+install(TARGETS sweepcheck-student DESTINATION lib/sweepcheck)
+
 # Debian's modules are seen by /usr/bin/python3, which may not be the python3 on PATH. If no
 # interpreter has them yet, that is the one to which apt would add them.
 if(NOT SWEEPCHECK_REPORT_PYTHON)

@@ -1,6 +1,7 @@
 """Reports and comparisons of sweepcheck's results.
 
     schema, loading, merging    results.json files -> one checked `Results`
+    migration                   what files of an earlier sweepcheck lack
     shards, gaps                what the files leave out or leave unjudged
     conformance, performance,
     experiments, outline        `Results` -> a `document` that knows no format

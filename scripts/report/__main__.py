@@ -8,6 +8,6 @@ if __name__ == "__main__":
               file=sys.stderr)
         sys.exit(2)
     # Python put this folder on the path, where its modules would hide others of the same name.
-    sys.path[0] = os.path.dirname(sys.path[0])
+    sys.path[0] = os.path.dirname(os.path.dirname(__file__))
     from report.command import main
     sys.exit(main(sys.argv[1:]))

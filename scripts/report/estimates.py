@@ -1,34 +1,40 @@
-"""Means with Student's t intervals."""
+"""Means with Student's t intervals, which harness/supervisor/bench/student.c computes."""
 import math
+from ctypes import CDLL, POINTER, Structure, c_double, c_size_t
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any, Sequence
+
+from . import Refusal
 
 AMPLE_FREEDOM = 200  # past this, Student's t is as good as normal
 
-
-def t_tail(t: float, freedom: float) -> float:
-    """P(T > t). Substituting t = sqrt(freedom) * tan(a) leaves a power of cos(a) to integrate."""
-    if t < 0:
-        return 1 - t_tail(-t, freedom)
-    steps = 400
-    start = math.atan(t / math.sqrt(freedom))
-    # With much freedom the integrand vanishes long before a right angle.
-    width = min(math.pi / 2 - start, 10 / math.sqrt(freedom)) / steps
-    area = width * sum(math.pow(math.cos(start + (i + 0.5) * width), freedom - 1)
-                       for i in range(steps))
-    return area * math.exp(math.lgamma((freedom + 1) / 2) - math.lgamma(freedom / 2)) \
-        / math.sqrt(math.pi)
+# This package is PREFIX/share/sweepcheck/report. What imports it from the source tree sets this to
+# a build folder.
+prefix = Path(__file__).parent.parent.parent.parent
 
 
-@lru_cache(maxsize=None)
-def t_quantile(tail: float, freedom: float) -> float:
-    """The t that leaves `tail` above it."""
-    low, high = 0.0, math.pi / 2
-    for _ in range(30):
-        middle = (low + high) / 2
-        low, high = (middle, high) if t_tail(math.tan(middle), freedom) > tail else (low, middle)
-    return math.tan(low)
+class StudentMean(Structure):
+    _fields_ = [("value", c_double), ("error", c_double), ("freedom", c_double)]
+
+
+@cache
+def student() -> CDLL:
+    try:
+        library = CDLL(str(prefix / "lib/sweepcheck/student.so"))
+    except OSError as error:
+        raise Refusal(f"cannot load {error}")
+
+    def declare(name: str, result: Any, *arguments: Any) -> None:
+        function = getattr(library, name)
+        function.restype, function.argtypes = result, arguments
+
+    declare("student_tail", c_double, c_double, c_double)
+    declare("student_mean_of", StudentMean, POINTER(c_double), c_size_t)
+    declare("student_bound", c_double, StudentMean, c_double)
+    declare("student_margin", c_double, StudentMean)
+    return library
 
 
 @dataclass(frozen=True)
@@ -39,12 +45,8 @@ class Mean:
 
     @staticmethod
     def of(samples: Sequence[float]) -> "Mean":
-        count = len(samples)
-        value = math.fsum(samples) / count
-        if count == 1:
-            return Mean(value)
-        variance = math.fsum((sample - value) ** 2 for sample in samples) / (count - 1)
-        return Mean(value, math.sqrt(variance / count), count - 1)
+        mean = student().student_mean_of((c_double * len(samples))(*samples), len(samples))
+        return Mean(mean.value, mean.error, mean.freedom)
 
     @staticmethod
     def of_lowest(samples: Sequence[float], kept: int) -> "Mean":
@@ -75,17 +77,22 @@ class Mean:
         return Mean(self.value, error, math.floor(self.freedom / share))
 
     @property
+    def in_c(self) -> StudentMean:
+        return StudentMean(self.value, self.error, self.freedom)
+
+    @property
     def margin(self) -> float:
         """Half the width of the 95% interval."""
-        return self.error * t_quantile(0.025, self.freedom) if self.error else 0
+        return float(student().student_margin(self.in_c))
 
     @property
     def ceiling(self) -> float:
         """The true value is below this, with 95% confidence."""
-        return self.value + (self.error * t_quantile(0.05, self.freedom) if self.error else 0)
+        return self.value + float(student().student_bound(self.in_c, 0.05))
 
     def p_value(self, sign: int) -> float:
         """One-sided: the chance of lying this far to the side of `sign` by luck."""
         if not self.freedom or self.value * sign <= 0:
             return 1
-        return t_tail(abs(self.value) / self.error, self.freedom) if self.error else 0
+        t = abs(self.value) / self.error if self.error else math.inf
+        return float(student().student_tail(t, self.freedom))

@@ -3,11 +3,11 @@ import json
 import re
 from functools import lru_cache
 from pathlib import Path
-from typing import (Any, Callable, Literal, cast, get_args, get_origin, get_type_hints,
-                    is_typeddict)
+from typing import Any, Callable, Literal, get_args, get_origin, get_type_hints, is_typeddict
 
 from . import Refusal
-from .results import judged_in, unexpected
+from .migration import migrate
+from .results import unexpected
 from .schema import FORMAT, Columns, Run
 
 # What XML cannot hold, a terminal would obey, or would turn the text around.
@@ -15,7 +15,6 @@ UNSAFE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff"
                     "\u202a-\u202e\u2066-\u2069]")
 LARGEST = 2 ** 64
 MOST_MIB = 512  # reading takes several times a file's size in memory
-POLICY_RULES = ("memory.bounded", "external.bounded", "memory.returned")
 
 Check = Callable[[Any], Any]
 
@@ -147,14 +146,10 @@ def results_file(given: Path) -> Path:
     return given if given.is_file() else given / "results.json"
 
 
-def settle(run: Run) -> Run:
-    """Fills in what older files leave out. Where keys disagree, the worse one holds."""
+def reconcile(run: Run) -> Run:
+    """Where keys disagree, the worse one holds."""
     has_ended = "exit_status" in run or bool(run.get("sources"))
     run["complete"] = run.get("complete", True) and has_ended and "error" not in run
-    for entry in judged_in(run):
-        for violation in entry["violations"]:
-            if violation["kind"] == "memory-bound" and violation.get("rule") in POLICY_RULES:
-                violation.setdefault("policy", True)
     for case in filter(unexpected, run.get("cases", [])):
         case["outcome"] = "fail"
     return run
@@ -164,6 +159,6 @@ def load(path: Path) -> Run:
     try:
         run = parse(path)
         check_origin(run)
-        return settle(cast(Run, checker(Run)(run)))
+        return reconcile(migrate(checker(Run)(run)))
     except Mismatch as mismatch:
         raise Refusal(f"{path}: {mismatch.place[1:] or 'the file'} {mismatch}")

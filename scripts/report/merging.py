@@ -10,6 +10,7 @@ from typing import Any, Sequence, cast, get_args
 from . import Refusal
 from .gaps import Gaps
 from .loading import load, results_file
+from .migration import stale_in_old_shards
 from .results import (Results, benchmark_outcome, case_verdict, command_of, grouped, identity,
                       judged_in, search_name, settings_of, unexpected, work_name)
 from .schema import Benchmark, Case, Collector, Control, Machine, Run, Search, Source, Violation
@@ -220,7 +221,8 @@ def merge(folders: Sequence[Path], planted: Sequence[str] = ()) -> Results:
     merger.shards.check(results.errors)
     for message in (message for gaps in merger.gaps.values() for message in gaps.messages()):
         results.untested.setdefault(message, {"message": message})
-    results.stale.update((each["message"], each) for each in merger.shards.stale())
+    for shards in merger.shards.of_each_run():
+        results.stale.update((each["message"], each) for each in stale_in_old_shards(shards))
     rank = {collector: place for place, collector in enumerate(results.versions)}
     results.cases = dict(sorted(results.cases.items(),
                                 key=lambda item: (rank[item[0][0]], item[0][1])))

@@ -89,19 +89,13 @@ def settings_of(environment: dict[str, str]) -> str:
     return " ".join(f"{name}={shlex.quote(value)}" for name, value in sorted(environment.items()))
 
 
-def signature(violation: Violation) -> str:
-    """What tells one bug from another, as a known-failures list spells it."""
-    parts = [f"{key}={violation.get(key)}" for key in ("shape", "slot", "path") if key in violation]
-    return " ".join([violation["kind"], *parts])
-
-
 def is_policy(violation: Violation) -> bool:
     return violation.get("policy", False)
 
 
 def identity(violation: Violation) -> str:
     """The signature alone does not tell a missed bound from a refused allocation."""
-    return signature(violation) + (f" ({OVER_A_BOUND})" if is_policy(violation) else "")
+    return violation["signature"] + (f" ({OVER_A_BOUND})" if is_policy(violation) else "")
 
 
 def unexpected(entry: Case | Search) -> list[Violation]:

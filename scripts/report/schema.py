@@ -22,6 +22,7 @@ class _Violation(TypedDict):
 
 
 class Violation(_Violation, total=False):
+    signature: str  # what tells one bug from another; every loaded violation has one
     shape: str
     slot: str
     path: str
@@ -186,7 +187,7 @@ class _Shard(TypedDict):
 
 class Shard(_Shard, total=False):
     work: str
-    unshown: list[Problem]
+    unshown: list[Problem]  # in older files only
     unjudged: list[str]
 
 

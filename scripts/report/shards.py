@@ -1,10 +1,10 @@
 """Checks that the shards given make up whole runs."""
 from pathlib import Path
-from typing import Iterator, Sequence
+from typing import Sequence
 
 from . import Refusal
 from .results import settings_of
-from .schema import Problem, Run, Shard
+from .schema import Run, Shard
 
 MOST_NAMED = 8
 
@@ -69,9 +69,5 @@ class Shards:
         if gaps:
             raise Refusal("; ".join([*gaps[:2], *errors]))
 
-    def stale(self) -> Iterator[Problem]:
-        """The known failures that no shard of a run showed. The list's path may differ."""
-        for found in self.runs.values():
-            first, *others = ({(each.get("collector"), each.get("line")): each
-                               for each in shard.get("unshown", [])} for _, shard in found.values())
-            yield from (first[key] for key in first if all(key in other for other in others))
+    def of_each_run(self) -> list[list[Shard]]:
+        return [[shard for _, shard in found.values()] for found in self.runs.values()]

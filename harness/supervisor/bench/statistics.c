@@ -1,5 +1,6 @@
 /* Means, intervals and paired ratios. */
 #include "supervisor/bench/bench.h"
+#include "supervisor/bench/student.h"
 #include "supervisor/system/words.h"
 
 #include <math.h>
@@ -16,28 +17,16 @@ double bench_mean(const json_t *entry, const char *measure)
     return bench_number(json_object_get(json_object_get(entry, "summary"), measure), "mean");
 }
 
-/* The 97.5th percentile of Student's t. Past the table, a series in 1/freedom is right to 0.001. */
-static double student_t(size_t freedom)
-{
-    static const double table[] = {12.706, 4.303, 3.182, 2.776, 2.571,
-                                   2.447,  2.365, 2.306, 2.262, 2.228};
-    if (freedom <= SC_COUNT(table))
-        return table[freedom - 1];
-    double inverse = 1 / (double)freedom;
-    return 1.95996 + inverse * (2.37228 + inverse * (2.8225 + inverse * 2.556));
-}
-
 json_t *bench_estimate(const double *values, size_t count, bool is_geometric)
 {
-    double mean = 0, squares = 0;
-    for (size_t i = 0; i < count; i++) { /* Welford's, which is exact when all are equal */
-        double value = is_geometric ? log(values[i]) : values[i], step = value - mean;
-        mean += step / (double)(i + 1);
-        squares += step * (value - mean);
-    }
     if (count == 1)
         return json_pack("{s:f}", "mean", values[0]);
-    double margin = student_t(count - 1) * sqrt(squares / (double)(count - 1) / (double)count);
+    double *samples = words_allocate(count, sizeof *samples);
+    for (size_t i = 0; i < count; i++)
+        samples[i] = is_geometric ? log(values[i]) : values[i];
+    struct student_mean estimate = student_mean_of(samples, count);
+    free(samples);
+    double mean = estimate.value, margin = student_margin(estimate);
     if (is_geometric)
         return json_pack("{s:f, s:f, s:f}", "mean", exp(mean), "low", exp(mean - margin), "high",
                          exp(mean + margin));

@@ -3,13 +3,15 @@ import sys
 import unittest
 
 from made_up_results import MACHINE, ResultsTest, benchmark, case, over_a_bound, search, violation
-from support import SOURCE
+from support import BUILD, SOURCE
 
-sys.path.insert(0, str(SOURCE / "scripts/tools"))
+sys.path[:0] = str(SOURCE / "scripts"), str(SOURCE / "scripts/tools")
 from compare_rates import MODELS, fates, simulated_trials  # noqa: E402
+from report import estimates  # noqa: E402
 from report.comparison import compare  # noqa: E402
-from report.estimates import Mean, t_quantile  # noqa: E402
+from report.estimates import Mean  # noqa: E402
 
+estimates.prefix = BUILD
 STEADY = [1.0, 1.02, 0.98, 1.01, 0.99]
 
 
@@ -186,10 +188,14 @@ class ErrorRates(unittest.TestCase):
 
 
 class Estimates(unittest.TestCase):
-    def test_quantiles_match_the_t_table(self):
-        for tail, freedom, t in ((0.025, 1, 12.706), (0.025, 4, 2.776), (0.025, 30, 2.042),
-                                 (0.025, 10 ** 6, 1.960), (0.0005, 9, 4.781), (0.05, 2, 2.920)):
-            self.assertAlmostEqual(t_quantile(tail, freedom), t, places=3)
+    def test_each_call_into_c(self):
+        mean = Mean.of([11, 12, 13, 14, 15])
+        self.assertEqual(mean, Mean(13, 0.5 ** 0.5, 4))
+        self.assertAlmostEqual(mean.margin / mean.error, 2.776, places=3)
+        self.assertAlmostEqual(Mean(1, 1, 2).ceiling, 3.920, places=3)
+        self.assertAlmostEqual(Mean(-2, 2, 1).p_value(-1), 0.25)
+        self.assertEqual(Mean(1, 0, 4).p_value(1), 0)
+        self.assertEqual(Mean.of([3]).margin, 0)
 
     def test_welchs_degrees_of_freedom(self):
         self.assertEqual(Mean.of([1, 2, 3]).minus(Mean.of([4, 5, 6])).freedom, 4)

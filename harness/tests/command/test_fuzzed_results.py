@@ -13,9 +13,9 @@ import time
 from xml.etree import ElementTree
 
 from made_up_results import HOSTILE, MACHINE, ResultsTest, everything
-from support import SOURCE
+from support import BUILD
 
-sys.path.insert(0, str(SOURCE / "scripts"))
+sys.path.insert(0, str(BUILD / "share/sweepcheck"))
 from report.command import main  # noqa: E402
 
 ODD_VALUES = (None, True, 0, -1, 1, 0.5, 2 ** 63, 1e19, 1e-320, float("nan"), [], {}, [0], [{}], "",

@@ -256,10 +256,21 @@ class Check(ReportTest):
         for second in (self.write_shard(2, 2, **failed), self.write_run("early", **failed)):
             self.assertIn("no worker 'x'", self.refusal(first, second, "--check"))
 
-    def test_the_stale_entries_of_older_shards_are_still_read(self):
-        unshown = [{"collector": "gc", "line": 3, "message": "list:3: gone"}]
-        self.write_run("a", cases=[case("f/a")], shard={"index": 1, "count": 1, "unshown": unshown})
-        self.assertIn("list:3: gone", self.check("a", expect=1))
+    def test_a_signature_is_spelled_only_where_an_older_file_lacks_it(self):
+        found = [violation(signature="as=written"), violation(path="set", slot="element")]
+        merged = self.merged(self.write_run("a", cases=[case("f/a", "fail", *found)]))
+        self.assertEqual([each["signature"] for each in merged["cases"][0]["violations"]],
+                         ["as=written", "premature-sweep shape=array slot=element path=set"])
+
+    def test_an_entry_is_stale_if_no_older_shard_showed_it(self):
+        for index, lines in ((1, (3, 4)), (2, (3, 5))):
+            unshown = [{"collector": "gc", "line": line, "message": f"list{index}:{line}: gone"}
+                       for line in lines]
+            self.write_run(f"s{index}", cases=[case(f"f/{index}")],
+                           shard={"index": index, "count": 2, "unshown": unshown})
+        told = self.check("s1", "s2", expect=1)
+        self.assertIn("list1:3: gone", told)
+        self.assertEqual(told.count("gone"), 1)
 
 
 class Contents(ReportTest):

@@ -1,6 +1,7 @@
 /* The arithmetic behind a benchmark's figures. */
 #include "base/random.h"
 #include "supervisor/bench/bench.h"
+#include "supervisor/bench/student.h"
 #include "workloads/pauses.h"
 #include "workloads/workload.h"
 
@@ -56,6 +57,26 @@ Test(bench, percentiles_are_by_nearest_rank)
     cr_expect_eq(sc_percentile(values, 1, 1), 15);
 }
 
+Test(bench, quantiles_match_the_t_table)
+{
+    static const struct {
+        double tail, freedom, t;
+    } rows[] = {{0.025, 1, 12.706}, {0.025, 4, 2.776}, {0.025, 30, 2.042}, {0.025, 1e6, 1.960},
+                {0.0005, 9, 4.781}, {0.95, 2, -2.920}, {0.5, 7, 0},        {0.025, 2.5, 3.575}};
+    for (size_t i = 0; i < SC_COUNT(rows); i++)
+        cr_expect_float_eq(student_quantile(rows[i].tail, rows[i].freedom), rows[i].t, 5e-4);
+}
+
+Test(bench, a_tiny_tail_keeps_its_digits)
+{
+    /* With one degree of freedom, the distribution is Cauchy's. */
+    for (int power = -20; power < 100; power++) {
+        double t = ldexp(1, power);
+        cr_expect_float_eq(student_tail(t, 1) / (atan(1 / t) / M_PI), 1, 1e-12);
+    }
+    cr_expect_eq(student_tail(INFINITY, 3), 0);
+}
+
 static void expect_estimate(json_t *estimate, double mean, double low, double high)
 {
     cr_expect_float_eq(bench_number(estimate, "mean"), mean, 2e-3);
@@ -68,7 +89,7 @@ Test(bench, intervals_follow_students_t)
 {
     expect_estimate(bench_estimate((double[]){11, 12, 13, 14, 15}, 5, false), 13, 11.037, 14.963);
     expect_estimate(bench_estimate((double[]){1, 2, 4}, 3, true), 2, 0.357, 11.191);
-    /* Past the table: t is 2.201 at 11 degrees, and the standard error here is 1/sqrt(11). */
+    /* t is 2.201 at 11 degrees, and the standard error here is 1/sqrt(11). */
     double values[] = {9, 11, 9, 11, 9, 11, 9, 11, 9, 11, 9, 11};
     expect_estimate(bench_estimate(values, 12, false), 10, 9.336, 10.664);
 }
