@@ -10,7 +10,6 @@ import copy
 import itertools
 import math
 import random
-import subprocess
 import sys
 import tempfile
 import time
@@ -19,7 +18,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Iterator
 
+from common import BUILD, sweepcheck
+
 sys.path.append(str(Path(__file__).resolve().parents[1]))
+from report import estimates  # noqa: E402
 from report.comparison import MEASURES, Settings, compare  # noqa: E402
 from report.merging import merge  # noqa: E402
 from report.results import Results  # noqa: E402
@@ -86,10 +88,9 @@ def take_runs(arguments: argparse.Namespace, folder: Path) -> None:
     build, collector = arguments.build.resolve(), arguments.collector
     deadline = time.monotonic() + arguments.seconds
     for index in itertools.takewhile(lambda _: time.monotonic() < deadline, itertools.count()):
-        subprocess.run([build / "bin/sweepcheck", "bench", "--quick", *arguments.workloads,
-                        "--runs", str(max(arguments.runs)), "--out", folder / f"{index:06}",
-                        "-c", collector, "-c", build / "libexec/sweepcheck" / collector],
-                       check=True, capture_output=True)
+        sweepcheck(build, "bench", "--quick", *arguments.workloads, "--runs", max(arguments.runs),
+                   "-c", collector, "-c", build / "libexec/sweepcheck" / collector,
+                   out=folder / f"{index:06}")
 
 
 def real_runs(arguments: argparse.Namespace) -> list[Results]:
@@ -160,8 +161,7 @@ def simulate(arguments: argparse.Namespace) -> None:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("build", type=Path, nargs="?",
-                        default=Path(__file__).resolve().parents[2] / "build")
+    parser.add_argument("build", type=Path, nargs="?", default=BUILD)
     parser.add_argument("--collector", default="refgc")
     parser.add_argument("--workloads", nargs="+", default=WORKLOADS)
     parser.add_argument("--runs", type=int, nargs="+", default=[5, 10],
@@ -174,6 +174,7 @@ def main() -> int:
                         help="only print the rates under each model of noise")
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
+    estimates.prefix = arguments.build
     if arguments.simulate:
         simulate(arguments)
         return 0

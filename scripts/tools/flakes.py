@@ -4,15 +4,15 @@
 Several runs go at once, each with a worker for every core, so no run ever has a core to itself.
 """
 import argparse
-import json
 import shutil
-import subprocess
 import sys
 import time
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
+
+from common import ANY_VERDICT, parser_with_build, sweepcheck
 
 Verdicts = dict[str, str]
 
@@ -24,18 +24,14 @@ def verdict_of(case: Any) -> str:
 
 
 def run_suite(arguments: argparse.Namespace, out: Path) -> Verdicts:
-    done = subprocess.run([arguments.build / "bin/sweepcheck", "run", "--out", out,
-                           *arguments.words], capture_output=True, text=True)
-    if done.returncode not in (0, 1):
-        sys.exit(f"{out}: exit status {done.returncode}\n{done.stderr}")
-    cases = json.loads((out / "results.json").read_text())["cases"]
-    return {"the exit status": str(done.returncode),
-            **{f"{case['case']} on {case['collector']}": verdict_of(case) for case in cases}}
+    results = sweepcheck(arguments.build, "run", *arguments.words, out=out, statuses=ANY_VERDICT)
+    return {"the exit status": str(results["exit_status"]),
+            **{f"{case['case']} on {case['collector']}": verdict_of(case)
+               for case in results["cases"]}}
 
 
 def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--build", type=Path, default=Path(__file__).resolve().parents[2] / "build")
+    parser = parser_with_build(__doc__)
     parser.add_argument("--runs", type=int, default=200)
     parser.add_argument("--at-once", type=int, default=2)
     parser.add_argument("words", nargs="*", help="after --, arguments of `sweepcheck run`")

@@ -1,14 +1,12 @@
 #!/usr/bin/env python3
-"""Measures the figures of docs/searching.md. Usage: search_figures.py [PART...]"""
-import json
+"""Measures the figures of docs/searching.md."""
 import statistics
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 from typing import Any, Callable
 
-SWEEPCHECK = Path(__file__).resolve().parents[2] / "build/bin/sweepcheck"
+from common import ANY_VERDICT, command_in, parser_with_build, run, sweepcheck
+
 NOTHING_KNOWN = ("--known-failures", "/dev/null")
 
 # An operation is an allocation and a store. Without gems the heap is smallest, which favours Ruby.
@@ -20,26 +18,16 @@ puts 3000 / (Process.clock_gettime(Process::CLOCK_PROCESS_CPUTIME_ID) - began)
 """
 
 
-def output_of(*command: object) -> str:
-    return subprocess.run([str(word) for word in command], check=True, text=True,
-                          stdout=subprocess.PIPE).stdout
+def search(build: Path, *arguments: object, under: tuple[str, ...] = ()) -> Any:
+    return sweepcheck(build, *arguments, statuses=ANY_VERDICT, under=under)["searches"][0]
 
 
-def search(*arguments: object, under: tuple[str, ...] = ()) -> Any:
-    with tempfile.TemporaryDirectory() as out:
-        done = subprocess.run([*under, str(SWEEPCHECK), *map(str, arguments), "--out", out],
-                              capture_output=True, text=True)
-        if done.returncode > 1:
-            sys.exit(done.stderr)
-        return json.loads(Path(out, "results.json").read_text())["searches"][0]
-
-
-def lua_bug() -> None:
+def lua_bug(build: Path) -> None:
     """Lua 5.4.4's freed metatable: the least --time that finds it, and its shrunk trace."""
     for seed in range(1, 11):
         for seconds in (0.02, 0.05, 0.1, 0.2, 0.5, 1):
-            found = search("fuzz", "-c", "lua:mode=incremental", "--seed", seed, "--time", seconds,
-                           *NOTHING_KNOWN)["violations"]
+            found = search(build, "fuzz", "-c", "lua:mode=incremental", "--seed", seed,
+                           "--time", seconds, *NOTHING_KNOWN)["violations"]
             lengths = [bug["operations"] for bug in found if bug.get("slot") == "metatable"]
             if lengths:
                 print(f"seed {seed}: within {seconds} s, {max(lengths)} operations")
@@ -48,14 +36,14 @@ def lua_bug() -> None:
             print(f"seed {seed}: not found in 1 s")
 
 
-def faults() -> None:
+def faults(build: Path) -> None:
     """Seconds to the first violation for each of refgc's planted faults."""
     times = []
-    names = [line.split()[0] for line in output_of(SWEEPCHECK, "list", "faults").splitlines()]
+    names = [line.split()[0] for line in run(command_in(build), "list", "faults").splitlines()]
     print("| Fault | Seconds | Violation |\n|---|--:|---|")
     for name in names:
-        entry = search("fuzz", "-c", f"refgc-faulty:fault={name}", "--seed", 1, "--time", 10,
-                       "--fail-fast", "--no-shrink")
+        entry = search(build, "fuzz", "-c", f"refgc-faulty:fault={name}", "--seed", 1,
+                       "--time", 10, "--fail-fast", "--no-shrink")
         if entry["violations"] and entry["first_find_s"] <= 10:  # a hang is known later
             times.append(entry["first_find_s"])
             print(f"| `{name}` | {times[-1]:.3f} | {entry['violations'][0]['kind']} |", flush=True)
@@ -74,46 +62,49 @@ def told_rate(entries: list[Any], verifier_rate: float) -> str:
             f"collection every {operations / collections:.1f} operations")
 
 
-def ruby_rate() -> None:
+def ruby_rate(build: Path) -> None:
     """Checked operations per CPU second, against Ruby's own verifier after each operation."""
     entries, verifier_rates = [], []
     for seed in range(1, 6):
-        verifier_rates.append(float(output_of("ruby", "--disable-gems", "-e", RUBY_VERIFIER)))
+        verifier_rates.append(float(run("ruby", "--disable-gems", "-e", RUBY_VERIFIER)))
         # Eight batches, in which every theme has its turn.
-        entries.append(search("fuzz", "-c", "ruby", "--seed", seed, "--programs", 4096,
+        entries.append(search(build, "fuzz", "-c", "ruby", "--seed", seed, "--programs", 4096,
                               "--no-shrink"))
         print(f"seed {seed}: {told_rate(entries[-1:], verifier_rates[-1])}", flush=True)
     print(f"in all: {told_rate(entries, statistics.median(verifier_rates))}")
 
 
-def lua_share() -> None:
+def lua_share(build: Path) -> None:
     """Where the CPU time goes when fuzzing Lua. The binary `lua` is the harness and the adapter."""
     for mode in ("generational", "incremental"):
         with tempfile.TemporaryDirectory() as folder:
-            entry = search("fuzz", "-c", f"lua:mode={mode}", "--seed", 1, "--time", 2,
+            entry = search(build, "fuzz", "-c", f"lua:mode={mode}", "--seed", 1, "--time", 2,
                            "--no-shrink", under=("perf", "record", "-o", f"{folder}/profile"))
-            shares = output_of("perf", "report", "-i", f"{folder}/profile", "--quiet", "--stdio",
-                               "--sort", "dso", "--percent-limit", 1)
+            shares = run("perf", "report", "-i", f"{folder}/profile", "--quiet", "--stdio",
+                         "--sort", "dso", "--percent-limit", 1)
         print(f"{mode}: {entry['operations'] / entry['cpu_s']:.0f} operations per CPU second")
         print(shares.rstrip())
 
 
-def exhaust() -> None:
+def exhaust(build: Path) -> None:
     """Every program of up to eight operations on refgc."""
-    entry = search("exhaust", "-c", "refgc", "--depth", 8)
+    entry = search(build, "exhaust", "-c", "refgc", "--depth", 8)
     print(f"{entry['programs']} programs in {entry['wall_s']:.1f} s, "
           f"{len(entry['violations'])} violations")
 
 
-def main(names: list[str]) -> None:
-    parts: dict[str, Callable[[], None]] = {
+def main() -> None:
+    parts: dict[str, Callable[[Path], None]] = {
         part.__name__: part for part in (lua_bug, faults, ruby_rate, lua_share, exhaust)}
-    if not set(names) <= set(parts):
-        sys.exit(f"{__doc__}\nThe parts are: {' '.join(parts)}")
-    for name in names or parts:
+    parser = parser_with_build(__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(parts)}")
+    arguments = parser.parse_args()
+    if not set(arguments.parts) <= set(parts):
+        parser.error(f"the parts are {', '.join(parts)}")
+    for name in arguments.parts or parts:
         print(f"\n## {parts[name].__doc__}\n", flush=True)
-        parts[name]()
+        parts[name](arguments.build)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main()

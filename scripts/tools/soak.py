@@ -4,8 +4,6 @@
 A violation that is not known fails the soak, and so does a supervisor whose memory grows. Workers
 cannot grow, since each runs one batch of programs.
 """
-import argparse
-import json
 import os
 import re
 import subprocess
@@ -14,17 +12,14 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+
+from common import ANY_VERDICT, command_in, parser_with_build, results_in, sweepcheck
 
 ALLOWED_GROWTH_MIB = 16
 
 
 def family_of(collector: str) -> str:
     return re.split("[-:]", collector)[0]
-
-
-def results_in(out: Path) -> Any:
-    return json.loads((out / "results.json").read_text())
 
 
 def own_memory_mib(pid: int) -> float:
@@ -37,12 +32,12 @@ def soak(build: Path, collector: str, seconds: float) -> bool:
     out = build / "soak" / collector
     samples = []
     with open(f"{out}.log", "w") as log, subprocess.Popen(
-            [build / "bin/sweepcheck", "fuzz", "-c", collector, "-j1", "--time", f"{seconds:.0f}",
+            [command_in(build), "fuzz", "-c", collector, "-j1", "--time", f"{seconds:.0f}",
              "--out", out], stdout=log, stderr=log) as process:
         while process.poll() is None:
             samples.append(own_memory_mib(process.pid))
             time.sleep(0.25)
-    if process.returncode not in (0, 1):
+    if process.returncode not in ANY_VERDICT:
         print(f"{collector}: exit status {process.returncode}; see {out}.log", flush=True)
         return False
     # A trace that is being shrunk is held for a moment, so each part's least is what stays.
@@ -56,15 +51,15 @@ def soak(build: Path, collector: str, seconds: float) -> bool:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--build", type=Path, default=Path(__file__).resolve().parents[2] / "build")
+    parser = parser_with_build(__doc__)
     parser.add_argument("--seconds", type=float, default=600)
     parser.add_argument("-c", "--collector", action="append", default=[])
     arguments = parser.parse_args()
     out = arguments.build / "soak"
-    subprocess.run([arguments.build / "bin/sweepcheck", "fuzz", "--programs", "1", "--out", out,
-                    *(f"-c{name}" for name in arguments.collector)], stdout=subprocess.DEVNULL)
-    collectors = [entry["collector"] for entry in results_in(out)["collectors"]]
+    first = sweepcheck(arguments.build, "fuzz", "--programs", 1,
+                       *(f"-c{name}" for name in arguments.collector), out=out,
+                       statuses=ANY_VERDICT)
+    collectors = [entry["collector"] for entry in first["collectors"]]
     sizes = Counter(map(family_of, collectors))
     collectors.sort(key=lambda name: sizes[family_of(name)])
     print("| Collector | Seed | CPU seconds | Programs | Known | Not known | MiB early, late |")

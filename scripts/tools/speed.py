@@ -1,10 +1,9 @@
 #!/usr/bin/env python3
-"""Times sweepcheck itself with hyperfine, and prints the tables of docs/speed.md.
+"""Times sweepcheck itself with hyperfine, and prints the page that is kept as results/speed.md.
 
 Most jobs are run at two sizes. It exits 1 if a cost grows faster than its job, or if isolated cases
-miss their rate.
+are too slow. It needs the refgc and lua adapters, GNU time and Criterion.
 """
-import argparse
 import json
 import os
 import shlex
@@ -16,8 +15,8 @@ from pathlib import Path
 from typing import Callable, Iterator, Sequence
 
 import speed_traces as traces
+from common import ROOT, command_in, parser_with_build, results_in, run, sweepcheck
 
-ROOT = Path(__file__).resolve().parents[2]
 FAULTY = "refgc-faulty:fault=drop-barrier"
 FORMATS = ("html", "markdown", "csv", "junit", "benchmark", "json")
 # Ten times the job falls out of the caches, so it may cost over ten times as much. A quadratic
@@ -25,6 +24,24 @@ FORMATS = ("html", "markdown", "csv", "junit", "benchmark", "json")
 MOST_TIME_GROWTH, MOST_MEMORY_GROWTH = 25, 12
 TRIVIAL_CASES, LEAST_RATE, LEAST_LEAD = 3000, 1000, 10
 CRITERION_TESTS = 300
+
+GROWTH_HEAD = """
+## Growth
+
+A job with a size runs at that size and at ten times it. CPU is user and system time over all
+processes, as the mean of up to ten runs. MiB is the peak RSS of the largest process. Growth is the
+ratio of the two CPU times: a linear cost gives 10, and a quadratic one 100.
+
+| Job | Size | CPU (s) | MiB | Ten times: CPU (s) | MiB | Growth |
+|---|--:|--:|--:|--:|--:|--:|"""
+ISOLATION_HEAD = f"""
+## Isolated cases
+
+sweepcheck replays {TRIVIAL_CASES:,} two-line traces and Criterion runs {CRITERION_TESTS} empty
+tests, each in a process of its own. Rates are by the clock.
+
+| Isolated trivial cases | A second, `-j 1` | `-j 2` | CPU for each (ms) |
+|---|--:|--:|--:|"""
 
 Words = Sequence[object]
 
@@ -35,7 +52,7 @@ class Job:
     arguments: Callable[[int], Words]  # also writes the input of that size
     size: int = 0  # the larger; 0 for a job that has none
     status: int = 0
-    is_known_quadratic: bool = False  # docs/speed.md says why
+    is_known_quadratic: bool = False
     has_random_peak: bool = False
 
 
@@ -52,9 +69,8 @@ class Cost:
 def hyperfine(command: Words, status: int, runs: int) -> Cost:
     # hyperfine 1.15 reports no memory, so GNU time gives that of the largest process.
     words = ["time", "--quiet", "--format=%M", "--output=peak", *map(str, command)]
-    subprocess.run(["hyperfine", "--shell=none", "--style=none", "--ignore-failure",
-                    f"--runs={runs}", "--prepare=rm -rf out case.c", "--export-json=times.json",
-                    shlex.join(words)], check=True, capture_output=True)
+    run("hyperfine", "--shell=none", "--style=none", "--ignore-failure", f"--runs={runs}",
+        "--prepare=rm -rf out case.c", "--export-json=times.json", shlex.join(words))
     result = json.loads(Path("times.json").read_text())["results"][0]
     if set(result["exit_codes"]) != {status}:
         sys.exit(f"{shlex.join(words[4:])[:300]} exited with {result['exit_codes']}, not {status}")
@@ -89,17 +105,17 @@ def trace_folder(count: int, operations: str) -> Path:
 
 
 def known_failures(count: int) -> Words:
-    Path("known").write_text("".join(f"crash shape=s{index} case=weak/young-holder-of-old-target "
-                                     "versions=.. -- a reason\n" for index in range(count)))
+    Path("known").write_text("".join(f'crash witness="new r0 plain {index}; major" -- a reason\n'
+                                     for index in range(count)))
     return ["replay", "-c", FAULTY, "--out=out", "--known-failures=known",
             trace_folder(count // 100, traces.LOSS)]
 
 
 def copies_of_published(count: int) -> list[Path]:
     """Runs of the whole suite, each with the published results' cases."""
-    run = json.loads((ROOT / "results/results.json").read_text())
-    cases = [case for case in run["cases"] if "fault=" not in case["collector"]]
-    text = json.dumps({"format": 1, "collectors": run["collectors"], "cases": cases})
+    published = results_in(ROOT / "results")
+    cases = [case for case in published["cases"] if "fault=" not in case["collector"]]
+    text = json.dumps({"format": 1, "collectors": published["collectors"], "cases": cases})
     files = [Path(f"run-{index}.json") for index in range(count)]
     for file in files:
         file.write_text(text)
@@ -108,11 +124,11 @@ def copies_of_published(count: int) -> list[Path]:
 
 def published_times(count: int) -> Path:
     """The published results, with every collector there `count` times under other names."""
-    run = json.loads((ROOT / "results/results.json").read_text())
+    published = results_in(ROOT / "results")
     for section in ("collectors", "cases", "searches", "benchmarks", "experiments"):
-        run[section] = [{**entry, "collector": "+" * copy + entry["collector"]}
-                        for copy in range(count) for entry in run[section]]
-    Path("wide.json").write_text(json.dumps(run))
+        published[section] = [{**entry, "collector": "+" * copy + entry["collector"]}
+                              for copy in range(count) for entry in published[section]]
+    Path("wide.json").write_text(json.dumps(published))
     return Path("wide.json")
 
 
@@ -159,6 +175,7 @@ def trace_jobs() -> Iterator[Job]:
     for title, shape in (("", traces.minors), (", with finalizers", traces.finalizers_in_minors)):
         yield Job(f"`replay -q -c lua`: live objects, a minor for ten{title}",
                   replay(traces.for_lua(shape), "-q", on="lua"), 10 ** 5)
+    # An adapter that polls, as refgc's does, asks about every object after every collection.
     yield Job("`replay -q -c refgc`: live objects, a minor for ten", replay(traces.minors, "-q"),
               50000, is_known_quadratic=True)
 
@@ -175,12 +192,12 @@ def report_jobs() -> Iterator[Job]:
               lambda size: ["compare", *[published_times(size)] * 2], 10)
 
 
-def grows_in_step(sweepcheck: Path, job: Job) -> bool:
-    small = measure([sweepcheck, *job.arguments(job.size // 10)], job.status)
+def grows_in_step(program: Path, job: Job) -> bool:
+    small = measure([program, *job.arguments(job.size // 10)], job.status)
     if not job.size:
         print(f"| {job.title} | | {small} | | | |", flush=True)
         return True
-    large = measure([sweepcheck, *job.arguments(job.size)], job.status)
+    large = measure([program, *job.arguments(job.size)], job.status)
     growth = large.cpu_s / small.cpu_s
     is_in_step = growth <= MOST_TIME_GROWTH and (
         job.has_random_peak or large.peak_mib <= MOST_MEMORY_GROWTH * small.peak_mib)
@@ -197,13 +214,12 @@ def criterion_program() -> str:
     return "./trivial"
 
 
-def isolates_quickly(sweepcheck: Path) -> bool:
-    ours: Words = [sweepcheck, "replay", "-c", "refgc", "--out=out",
+def isolates_quickly(program: Path) -> bool:
+    ours: Words = [program, "replay", "-c", "refgc", "--out=out",
                    trace_folder(TRIVIAL_CASES, "major")]
     theirs: Words = [criterion_program()]
     rates = {}
-    print("\n| Isolated trivial cases | A second, `-j 1` | `-j 2` | CPU for each (ms) |\n"
-          "|---|--:|--:|--:|")
+    print(ISOLATION_HEAD)
     for name, command, count in (("sweepcheck", ours, TRIVIAL_CASES),
                                  ("Criterion", theirs, CRITERION_TESTS)):
         costs = [hyperfine([*command, f"-j{jobs}"], 0, 2) for jobs in (1, 2)]
@@ -211,31 +227,36 @@ def isolates_quickly(sweepcheck: Path) -> bool:
         print("| {} | {:,.0f} | {:,.0f} | {:.2f} |".format(
             name, *rates[name], 1000 * costs[1].cpu_s / count), flush=True)
     least = max(LEAST_RATE, LEAST_LEAD * rates["Criterion"][0])
-    is_met = rates["sweepcheck"][1] >= least
-    print(f"\nThe target of {least:,.0f} a second with `-j 2` is {'met' if is_met else 'missed'}.")
-    return is_met
+    if rates["sweepcheck"][1] < least:
+        print(f"fewer than {least:,.0f} isolated cases a second with -j 2", file=sys.stderr)
+    return rates["sweepcheck"][1] >= least
+
+
+def print_title(build: Path) -> None:
+    machine = sweepcheck(build, "fuzz", "-c", "refgc", "--programs", 1)["machine"]
+    print("# The speed of sweepcheck itself\n\n`scripts/tools/speed.py` measured this on "
+          f"{machine['cpu']} ({machine['cores']} cores).")
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_with_build(__doc__)
     parser.add_argument("words", nargs="*", metavar="WORD",
                         help="run only the rows that contain one of these, or 'isolated'")
-    parser.add_argument("--build", type=Path, default=ROOT / "build")
     arguments = parser.parse_args()
-    sweepcheck, words = arguments.build.resolve() / "bin/sweepcheck", arguments.words or [""]
+    program, words = command_in(arguments.build), arguments.words or [""]
     jobs = [job for job in (*command_jobs(), *trace_jobs(), *report_jobs())
             if any(word in job.title for word in words)]
     has_isolation = any(word in "isolated" for word in words)
     if not jobs and not has_isolation:
         parser.error("no row contains any of those words")
+    print_title(arguments.build)
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         if jobs:
-            print("| Job | Size | CPU (s) | MiB | Ten times: CPU (s) | MiB | Growth |\n"
-                  "|---|--:|--:|--:|--:|--:|--:|")
-        verdicts = [grows_in_step(sweepcheck, job) for job in jobs]
+            print(GROWTH_HEAD)
+        verdicts = [grows_in_step(program, job) for job in jobs]
         if has_isolation:
-            verdicts.append(isolates_quickly(sweepcheck))
+            verdicts.append(isolates_quickly(program))
     return 0 if all(verdicts) else 1
 
 
