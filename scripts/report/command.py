@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Callable, Iterator, Sequence
 
 from . import Refusal, comparison, exports, markdown
-from .document import Figure
 from .loading import clean, load, results_file
 from .merging import check_patterns, make_portable, merge
 from .outline import TITLE, outline
@@ -31,22 +30,13 @@ def html_files(results: Results, _: argparse.Namespace) -> Files:
 
 
 def markdown_files(results: Results, arguments: argparse.Namespace) -> Files:
-    plots: dict[str, str] = {}
-
-    def save(figure: Figure) -> str:
-        from .drawing import draw_figure
-        name = f"plots/{figure.name}.svg"
-        if name in plots:
-            name = f"plots/{figure.name}-{len(plots)}.svg"
-        plots[name] = draw_figure(figure).svg
-        return name
-
+    plots = markdown.Plots()
     has_plots = not arguments.no_plots and bool(results.benchmarks or results.experiments)
     if has_plots and (lack := lacking("matplotlib")):
         print(f"sweepcheck: report.md will have no plots: {lack}", file=sys.stderr)
         has_plots = False
-    yield "report.md", markdown.render(TITLE, outline(results), save if has_plots else None)
-    yield from plots.items()
+    yield "report.md", markdown.render(TITLE, outline(results), plots.save if has_plots else None)
+    yield from plots.files.items()
 
 
 def merged_files(results: Results, _: argparse.Namespace) -> Files:

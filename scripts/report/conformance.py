@@ -131,13 +131,25 @@ class Conformance:
         outcome = OVER_A_BOUND if is_over_a_bound(case) else case["outcome"]
         return mark(shown_case(case), link=self.link_to(case), tip=f"{outcome}: {tip}")
 
-    def overview(self, families: dict[str, list[Case]]) -> Table:
+    def families(self) -> dict[str, list[Case]]:
+        return dict(sorted(grouped(self.cases, family_of).items()))
+
+    def overview(self) -> Iterator[Block]:
         """Collectors run down the side, where their long names do no harm."""
+        if not self.cases:
+            return
+        families = self.families()
         cells = grouped(self.cases, lambda case: (case["collector"], family_of(case)))
-        return Table(["Collector", *families],
-                     [[collector, *(self.tally(cells.get((collector, family), []))
-                                    for family in families)] for collector in self.collectors],
-                     "lt")
+        yield Heading(2, "Conformance")
+        yield Table(["Collector", *families],
+                    [[collector, *(self.tally(cells.get((collector, family), []))
+                                   for family in families)] for collector in self.collectors],
+                    "lt")
+        used = set(map(shown_case, self.cases))
+        legend = [part for verdict, meaning in MEANINGS.items()
+                  if verdict in used or verdict not in AS_POLICY.values()
+                  for part in (Span(", "), mark(verdict), Span(f"\N{NO-BREAK SPACE}{meaning}"))]
+        yield Paragraph([Span("Cases in each family: "), *legend[1:], Span(".")])
 
     def family(self, family: str, cases: list[Case]) -> Fold:
         names = dict(sorted((case["case"], case.get("summary", "")) for case in cases))
@@ -165,18 +177,9 @@ class Conformance:
             yield Table(["Collector", "Case", "Runs"], rows)
 
     def matrix(self) -> Iterator[Block]:
-        if not self.cases:
-            return
-        families = dict(sorted(grouped(self.cases, family_of).items()))
-        yield Heading(2, "Conformance")
-        yield self.overview(families)
-        used = set(map(shown_case, self.cases))
-        legend = [part for verdict, meaning in MEANINGS.items()
-                  if verdict in used or verdict not in AS_POLICY.values()
-                  for part in (Span(", "), mark(verdict), Span(f"\N{NO-BREAK SPACE}{meaning}"))]
-        yield Paragraph([Span("Cases in each family: "), *legend[1:], Span(".")])
+        yield from self.overview()
         yield from self.unsteady()
-        yield from (self.family(*family) for family in families.items())
+        yield from (self.family(*family) for family in self.families().items())
         yield from self.reasons("inconclusive", "Why cases were inconclusive")
         yield from self.reasons("skip", "Why cases were skipped")
 

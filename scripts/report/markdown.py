@@ -51,6 +51,21 @@ def summary(text: Text) -> str:
     return f"<summary>{html.escape(' '.join(plain(text).split()), quote=False)}</summary>"
 
 
+class Plots:
+    """The SVG of each figure, by the address that a page gives it."""
+
+    def __init__(self) -> None:
+        self.files: dict[str, str] = {}
+
+    def save(self, figure: Figure) -> str:
+        from .drawing import draw_figure  # which needs matplotlib
+        name = f"plots/{figure.name}.svg"
+        if name in self.files:
+            name = f"plots/{figure.name}-{len(self.files)}.svg"
+        self.files[name] = draw_figure(figure).svg
+        return name
+
+
 @dataclass
 class Writer:
     save_figure: Callable[[Figure], str] | None  # returns the address; None leaves figures out

@@ -5,8 +5,8 @@ from typing import Iterator
 
 from . import experiments, performance
 from .conformance import Conformance, shown_case, shown_violation, some_of
-from .document import (Block, Facts, Fold, Heading, Listing, Paragraph, Span, Table, Text, count,
-                       keys_for)
+from .document import (Block, Facts, Fold, Heading, Keys, Listing, Paragraph, Span, Table, Text,
+                       count, keys_for)
 from .results import (OVER_A_BOUND, Results, benchmark_outcome, grouped, is_caught,
                       machine_facts, settings_of, work_name)
 
@@ -90,13 +90,17 @@ def collector_table(results: Results) -> Iterator[Block]:
                         "unseen, the cases that depend on it can show nothing.")
 
 
-def setup(results: Results) -> Iterator[Block]:
-    yield Heading(2, "Setup")
+def runs_of(results: Results) -> str:
     versions = sorted({source["version"] for source in results.sources if "version" in source})
     days = sorted({source["started"][:10] for source in results.sources if "started" in source})
     when = " on " + " to ".join(dict.fromkeys((days[0], days[-1]))) if days else ""
-    yield Paragraph(f"{count(len(results.sources), 'run')} of sweepcheck "
-                    f"{', '.join(versions)}".rstrip() + when + ".")
+    return (f"{count(len(results.sources), 'run')} of sweepcheck "
+            f"{', '.join(versions)}".rstrip() + when)
+
+
+def setup(results: Results) -> Iterator[Block]:
+    yield Heading(2, "Setup")
+    yield Paragraph(runs_of(results) + ".")
     for facts, commands in machines(results):
         yield Facts([("commands", ", ".join(commands)), *facts.items()])
     yield from collector_table(results)
@@ -104,11 +108,14 @@ def setup(results: Results) -> Iterator[Block]:
         yield Fold("The commands", [Listing("\n".join(lines))])
 
 
-def outline(results: Results) -> list[Block]:
-    conformance = Conformance(results)
+def keys_of(results: Results) -> Keys:
     measured = results.in_order(key[0] for key in (*results.benchmarks, *results.experiments))
-    keys = keys_for(list(dict.fromkeys(
+    return keys_for(list(dict.fromkeys(
         [*measured, *map(experiments.name_of, results.experiments.values())])))
+
+
+def outline(results: Results) -> list[Block]:
+    conformance, keys = Conformance(results), keys_of(results)
     return [*(Paragraph(text, is_warning=True) for text in warnings(results)),
             Facts(list(headline(results, conformance))),
             *conformance.violations("fail"), *conformance.violations("bound"),
