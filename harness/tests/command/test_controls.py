@@ -69,7 +69,7 @@ class NothingChecked(ToyTest):
 
     def test_what_the_adapter_gives_no_way_to_see(self):
         def with_shapes(*flags):
-            self.toy((".allocate = allocate,", ".allocate = allocate, .shapes = (struct sc_shape[]){"
+            self.toy((".load = load,", ".load = load, .shapes = (struct sc_shape[]){"
                       + "".join(f'{{.name = "s{number}", .max_elements = 8, .flags = {each}}}, '
                                 for number, each in enumerate(flags)) + "{0}},"))
 

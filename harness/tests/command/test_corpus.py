@@ -39,12 +39,20 @@ class CorpusTest(CommandTest):
 
     def test_the_harness_cites_only_documented_rules(self):
         families = "|".join({rule.partition(".")[0] for rule in documented_rules()})
-        cited = {rule for folder in ("common", "model", "worker", "cli")
+        cited = {rule for folder in ("trace", "model")
                  for path in (SOURCE / "harness" / folder).glob("*.c")
-                 if path.name != "proc.c"  # the kernel's files have such names too
                  for rule in re.findall(rf'"((?:{families})\.[a-z-]{{2,}})"', path.read_text())}
         self.assertIn("sweep.garbage", cited)
         self.assertEqual(cited, documented_rules())
+
+    def test_only_the_model_reaches_verdicts(self):
+        kinds = re.search(r"enum sc_violation {(.*?)}",
+                          (SOURCE / "harness/trace/violation.h").read_text(), re.S)[1]
+        named = "|".join(re.findall(r"SC_\w+", kinds))
+        self.assertIn("SC_PREMATURE_SWEEP", named)
+        for folder in "engine", "sources", "worker", "workloads":
+            for path in (SOURCE / "harness" / folder).rglob("*.[ch]"):
+                self.assertNotRegex(path.read_text(), rf"\b({named}|sc_blame\w*)\b", path)
 
     def test_with_no_fault_selected_nothing_is_caught(self):
         cases = {case for cases in published_catchers().values() for case in cases}
