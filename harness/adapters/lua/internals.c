@@ -67,9 +67,18 @@ size_t internals_string_table_bytes(void)
     return (size_t)global_state()->string_table_size * sizeof(void *);
 }
 
-const void *internals_object_on_top(lua_State *lua)
+static const void *object_on_top(lua_State *lua)
 {
     return ((const struct thread *)lua)->top[-1].object;
+}
+
+sc_id internals_id_on_top(lua_State *lua)
+{
+    /* A userdata is not read to find its block, since it may be poison by now. */
+    const struct block *block = lua_type(lua, -1) == LUA_TUSERDATA
+                                    ? (const struct block *)object_on_top(lua) - 1
+                                    : block_of(lua, -1);
+    return block && block->id && block->state < BLOCK_FREED ? block->id : UINT32_MAX;
 }
 
 static struct object_header *header_of(lua_State *lua, int index)
@@ -116,11 +125,11 @@ void internals_check(lua_State *lua)
     lua_pushvalue(lua, LUA_REGISTRYINDEX);
     lua_setiuservalue(lua, -2, 1);
     lua_pushvalue(lua, LUA_REGISTRYINDEX);
-    lua_pushcclosure(lua, stack_coroutine_body, 1);
+    lua_pushcclosure(lua, crash_on_error, 1); /* it is never called */
     lua_gc(lua, LUA_GCCOLLECT);
     bool is_known = holds_table(lua, -2, registry) && holds_table(lua, -1, registry) &&
                     global_state()->registry.object == registry &&
-                    internals_object_on_top(lua) == lua_topointer(lua, -1) &&
+                    object_on_top(lua) == lua_topointer(lua, -1) &&
                     internals_view().phase == SC_RAN_CYCLE_END && !internals_is_old(lua, -1);
     lua_gc(lua, LUA_GCGEN, 0, 0);
     if (!is_known || internals_view().next_step != SC_RAN_MINOR || !internals_is_old(lua, -1))

@@ -3,9 +3,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-
-lua_State *root_thread, *running_thread;
 
 /* What only the virtual machine can do. A closure numbers its upvalues in order of first use. */
 static const char script[] =
@@ -29,81 +26,6 @@ static const char script[] =
     "  end)\n"
     "end\n"
     "return set_index, set_constant, new_closure, open_frame\n";
-
-/* ---- Calls that may fail ---- */
-
-/* Lua's own message. Early releases give it another status when it is raised again. */
-static const char out_of_memory[] = "not enough memory";
-
-void raise_out_of_memory(lua_State *lua)
-{
-    lua_pushstring(lua, out_of_memory);
-    lua_error(lua);
-}
-
-static bool is_out_of_memory(lua_State *lua)
-{
-    return lua_type(lua, -1) == LUA_TSTRING && strcmp(lua_tostring(lua, -1), out_of_memory) == 0;
-}
-
-struct call {
-    void (*work)(lua_State *lua, const void *request);
-    const void *request;
-};
-
-static int call_with_refusals(lua_State *lua)
-{
-    const struct call *call = lua_touserdata(lua, 1);
-    allocator.may_refuse = true;
-    call->work(lua, call->request);
-    allocator.may_refuse = false;
-    return 0;
-}
-
-static bool call_protected(lua_State *lua, struct call *call)
-{
-    lua_pushcfunction(lua, call_with_refusals);
-    lua_pushlightuserdata(lua, call);
-    bool is_done = lua_pcall(lua, 1, 0, 0) == LUA_OK;
-    allocator.may_refuse = false;
-    if (!is_done && !(allocator.refusals && is_out_of_memory(lua)))
-        crash_on_error(lua);
-    return is_done;
-}
-
-bool call_fallible(void (*work)(lua_State *lua, const void *request), const void *request)
-{
-    lua_State *lua = running_thread;
-    int top = lua_gettop(lua);
-    struct collector_view before = internals_view();
-    bool is_done = true;
-    if (allocator.limit || allocator.countdown)
-        is_done = call_protected(lua, &(struct call){work, request});
-    else
-        work(lua, request);
-    lua_settop(lua, top);
-    if (collection_is_automatic || allocator.refusals)
-        collection_report_since(&before);
-    allocator.refusals = 0;
-    return is_done;
-}
-
-int crash_on_error(lua_State *lua)
-{
-    fprintf(stderr, "Lua raised an error: %s\n", lua_tostring(lua, -1));
-    abort();
-}
-
-/* An error in a finalizer is only a warning, and by default a silent one. */
-static void crash_on_warning(void *unused, const char *text, int continues)
-{
-    (void)unused;
-    fputs(text, stderr);
-    if (continues)
-        return;
-    fputc('\n', stderr);
-    abort();
-}
 
 /* ---- The smaller calls ---- */
 
@@ -152,6 +74,17 @@ static void reset(void *context)
 }
 
 /* ---- Start-up ---- */
+
+/* An error in a finalizer is only a warning, and by default a silent one. */
+static void crash_on_warning(void *unused, const char *text, int continues)
+{
+    (void)unused;
+    fputs(text, stderr);
+    if (continues)
+        return;
+    fputc('\n', stderr);
+    abort();
+}
 
 static lua_State *new_state(void)
 {

@@ -107,7 +107,7 @@ sc_id finalizer_take_revived(void *context, unsigned to)
     sc_id id = 0;
     if (last) {
         lua_rawgeti(lua, -1, last);
-        id = shape_id_on_top(lua);
+        id = internals_id_on_top(lua);
         root_pop(lua, to);
         lua_pushnil(lua);
         lua_rawseti(lua, -2, last);

@@ -97,7 +97,7 @@ static void take_back_from_proxy(lua_State *lua, unsigned reg)
     is_holder_in_proxy = allocator.spares_freed = false;
     root_push(lua, FIXTURE_PROXY);
     lua_getfield(lua, -1, "__newindex");
-    if (shape_id_on_top(lua) != UINT32_MAX) /* no loss of the holder will be reported */
+    if (internals_id_on_top(lua) != UINT32_MAX) /* no loss of the holder will be reported */
         block_check_spared();
     root_pop(lua, reg);
     lua_pushboolean(lua, false);

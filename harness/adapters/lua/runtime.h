@@ -7,7 +7,7 @@
 #include <lauxlib.h>
 #include <lua.h>
 
-/* ---- main.c: the state and its roots ---- */
+/* ---- runtime.c: the threads and their roots ---- */
 
 /* The registers are the first slots of a thread that never runs. These follow them. */
 enum fixture {
@@ -41,9 +41,6 @@ static inline void root_pop(lua_State *lua, unsigned root)
     lua_settop(root_thread, FIXTURE_END);
 }
 
-/* Runs work that may collect or run out of memory. Returns false in the latter case. */
-bool call_fallible(void (*work)(lua_State *lua, const void *request), const void *request);
-void raise_out_of_memory(lua_State *lua);
 /* No call raises anything else on a sound heap, so that is a crash and not a harness error. */
 __attribute__((noreturn)) int crash_on_error(lua_State *lua);
 
@@ -94,7 +91,8 @@ struct collector_view {
 
 struct collector_view internals_view(void);
 size_t internals_string_table_bytes(void);
-const void *internals_object_on_top(lua_State *lua);
+/* Never 0: for a freed block, or a value that is not the program's, an id that no object has. */
+sc_id internals_id_on_top(lua_State *lua);
 bool internals_is_old(lua_State *lua, int index);
 void internals_store_raw(lua_State *lua, int holder, int32_t slot, int value);
 void internals_check(lua_State *lua);
@@ -132,8 +130,6 @@ extern const char *const shape_fields[]; /* a record's keys */
 
 bool shape_allocate(void *context, const struct sc_allocation *allocation);
 sc_id shape_load(void *context, const struct sc_load *load);
-/* Never 0: for a freed block, or a value that is not the program's, an id that no object has. */
-sc_id shape_id_on_top(lua_State *lua);
 bool shape_payload_intact(void *context, unsigned reg, sc_id id, uint32_t bytes);
 void shape_push_key(lua_State *lua, unsigned shape, int32_t slot);
 /* Pushes the key that stands for an element, and its set of slots. False, with neither, if none. */
@@ -168,6 +164,12 @@ extern bool collection_is_automatic;
 void collection_start(struct sc_adapter *adapter);
 /* Tells the harness what the collector has done of its own accord since that view. */
 void collection_report_since(const struct collector_view *before);
+
+/* ---- calls.c ---- */
+
+/* Runs work that may collect or run out of memory. Returns false in the latter case. */
+bool call_fallible(void (*work)(lua_State *lua, const void *request), const void *request);
+void raise_out_of_memory(lua_State *lua);
 
 /* ---- native.c ---- */
 

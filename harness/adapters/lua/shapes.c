@@ -248,15 +248,6 @@ static bool push_named(lua_State *lua, int holder, int32_t slot)
     return true;
 }
 
-sc_id shape_id_on_top(lua_State *lua)
-{
-    /* A userdata is not read to find its block, since it may be poison by now. */
-    const struct block *block = lua_type(lua, -1) == LUA_TUSERDATA
-                                    ? (const struct block *)internals_object_on_top(lua) - 1
-                                    : block_of(lua, -1);
-    return block && block->id && block->state < BLOCK_FREED ? block->id : UINT32_MAX;
-}
-
 /* Only what the adapter itself writes for "empty" reads as that. */
 static bool stands_for_empty(lua_State *lua, int32_t slot)
 {
@@ -276,7 +267,7 @@ sc_id shape_load(void *context, const struct sc_load *load)
     int holder = lua_gettop(lua);
     bool is_there = load->slot < 0 ? push_named(lua, holder, load->slot)
                                    : push_element(lua, holder, load->shape, load->slot);
-    sc_id id = is_there && !stands_for_empty(lua, load->slot) ? shape_id_on_top(lua) : 0;
+    sc_id id = is_there && !stands_for_empty(lua, load->slot) ? internals_id_on_top(lua) : 0;
     if (!id)
         lua_pushnil(lua);
     root_pop(lua, load->to);

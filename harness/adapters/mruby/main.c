@@ -3,9 +3,6 @@
 
 #include <mruby/compile.h>
 #include <stdio.h>
-#include <stdlib.h>
-
-mrb_state *mrb;
 
 /* What only the virtual machine can do. */
 static const char script[] =
@@ -27,13 +24,6 @@ static const char script[] =
     "def finish_frame(fiber, slot, value) fiber.resume(slot, value) end\n"
     "def new_fiber() Fiber.new { run_harness } end\n"
     "def resume_fiber(fiber) fiber.resume end\n";
-
-void crash_on_exception(mrb_value exception)
-{
-    mrb->exc = NULL;
-    fprintf(stderr, "mruby raised %s\n", RSTRING_CSTR(mrb, mrb_inspect(mrb, exception)));
-    abort();
-}
 
 static void drop(void *context, unsigned reg)
 {

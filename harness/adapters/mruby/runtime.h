@@ -12,7 +12,7 @@
 #include <mruby/string.h>
 #include <mruby/variable.h>
 
-/* ---- main.c: the state and its roots ---- */
+/* ---- runtime.c: the state and its roots ---- */
 
 extern mrb_state *mrb;
 

@@ -18,9 +18,8 @@ if(NOT RUBY_FOUND OR NOT UTHASH_INCLUDE_DIR)
   return()
 endif()
 
-sweepcheck_bundle_worker(ruby
-  adapter.c brakes.c collection.c data.c paths.c registers.c shapes.c stacks.c
-  ../support/addresses.c ../support/holds.c)
+sweepcheck_sources(sources .)
+sweepcheck_bundle_worker(ruby ${sources} ../support/addresses.c ../support/holds.c)
 target_include_directories(worker-ruby SYSTEM PRIVATE ${RUBY_INCLUDE_DIRS} ${UTHASH_INCLUDE_DIR})
 target_link_libraries(worker-ruby PRIVATE ${RUBY_LINK_LIBRARIES})
 sweepcheck_native_workloads(worker-ruby native.h)

@@ -111,6 +111,7 @@ static VALUE serve(VALUE unused)
     };
     if (cruby_can_compact())
         adapter.declares |= SC_COMPACTION | SC_MOVING;
+    cruby_start_helpers();
     cruby_start_data();
     adapter.shapes = cruby_start_shapes();
     adapter.paths = cruby_list_paths();

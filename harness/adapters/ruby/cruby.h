@@ -12,10 +12,14 @@
     rb_funcallv(receiver, rb_intern(name), sizeof((VALUE[]){__VA_ARGS__}) / sizeof(VALUE),         \
                 (VALUE[]){__VA_ARGS__})
 
+/* helpers.c */
+extern VALUE cruby_helpers; /* a module with the few methods that only Ruby code can supply */
+void cruby_start_helpers(void);
+VALUE cruby_keep(VALUE object); /* for as long as the process runs */
+
 /* registers.c: the roots. An empty register or slot is nil. */
 extern VALUE cruby_registers[SC_REGISTERS];
 void cruby_start_registers(void);
-VALUE cruby_keep(VALUE object); /* for as long as the process runs */
 
 /* data.c: foreign objects, as a C extension defines them. */
 void cruby_start_data(void);
@@ -27,7 +31,6 @@ VALUE *cruby_data_slots(VALUE object);
 void cruby_attach(void *context, unsigned reg, size_t bytes, size_t reported);
 
 /* shapes.c */
-extern VALUE cruby_helpers; /* a module with the few methods that only Ruby code can supply */
 const struct sc_shape *cruby_start_shapes(void);
 ID cruby_variable_name(int32_t slot);
 bool cruby_allocate(void *context, const struct sc_allocation *allocation);

@@ -42,12 +42,6 @@ static void follow_moves(void *pointer)
         sc_addresses_update(locate);
 }
 
-VALUE cruby_keep(VALUE object)
-{
-    rb_gc_register_mark_object(object);
-    return object;
-}
-
 void cruby_start_registers(void)
 {
     /* rb_gc_register_address would pin what the registers hold. An unprotected object is scanned

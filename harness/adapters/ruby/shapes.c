@@ -11,19 +11,8 @@ enum {
     MOST_FIBERS = 25000, /* Linux allows 65,530 mappings, and a stack with its guard is two */
 };
 
-VALUE cruby_helpers;
 static VALUE narrow_struct, wide_struct, weak_map_class;
 static ID variable_names[VARIABLES];
-
-static const char helpers[] =
-    "Module.new do\n"
-    "  def self.closure(captured = nil) = ->(sets, value) { sets ? captured = value : captured }\n"
-    "  def self.struct(size) = Struct.new(*Array.new(size) { |index| :\"m#{index}\" })\n"
-    "  def self.assign(holder, index, value) = holder[index] = value\n"
-    "  def self.transform(hash, value) = hash.transform_values! { true.equal?(_1) ? value : _1 }\n"
-    "  def self.move_all = GC.verify_compaction_references(expand_heap: true, toward: :empty)\n"
-    "  Object.define_method(:assign_variable) { |value| @v0 = value }\n"
-    "end\n";
 
 ID cruby_variable_name(int32_t slot)
 {
@@ -202,7 +191,6 @@ enum { KINDS = sizeof kinds / sizeof *kinds };
 const struct sc_shape *cruby_start_shapes(void)
 {
     static struct sc_shape shapes[KINDS + 1];
-    cruby_helpers = cruby_keep(rb_eval_string(helpers));
     narrow_struct = cruby_keep(CRUBY_SEND(cruby_helpers, "struct", INT2FIX(NARROW_MEMBERS)));
     wide_struct = cruby_keep(CRUBY_SEND(cruby_helpers, "struct", INT2FIX(WIDE_MEMBERS)));
     weak_map_class = cruby_keep(rb_path2class("ObjectSpace::WeakMap"));

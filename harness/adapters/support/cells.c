@@ -3,30 +3,13 @@
 
 #include <stdlib.h>
 
-struct sc_cell *sc_registers[SC_REGISTERS];
-
 static struct sc_kind kinds[SC_MAX_SHAPES];
 static struct sc_shape shapes[SC_MAX_SHAPES + 1];
-static unsigned kind_count;
 
 static struct sc_cell *unfinished; /* a root, while its weak objects are allocated */
 static uintptr_t hidden_decoy;
 static struct sc_annex *dead_annexes;
 static enum sc_fate (*fate_of_cell)(const void *cell);
-
-void *sc_reallocate(void *memory, size_t count, size_t bytes)
-{
-    memory = reallocarray(memory, count ? count : 1, bytes);
-    if (!memory)
-        sc_fatal("cannot allocate %zu items of %zu bytes outside the heap", count, bytes);
-    return memory;
-}
-
-void sc_add_kind(struct sc_kind kind)
-{
-    shapes[kind_count] = kind.shape;
-    kinds[kind_count++] = kind;
-}
 
 const struct sc_kind *sc_kind_of(const struct sc_cell *cell)
 {
@@ -181,8 +164,12 @@ void sc_free_dead_annexes(void)
 
 void sc_offer_cells(struct sc_adapter *adapter)
 {
-    for (const struct sc_kind *kind = sc_embedding.kinds; kind->shape.name; kind++)
-        sc_add_kind(*kind);
+    unsigned count = 0;
+    for (; sc_embedding.kinds[count].shape.name; count++)
+        kinds[count] = sc_embedding.kinds[count];
+    sc_offer_coroutines(adapter, kinds, count);
+    for (unsigned kind = 0; kind < SC_MAX_SHAPES; kind++)
+        shapes[kind] = kinds[kind].shape;
     sc_embedding.add_roots((void **)sc_registers, SC_REGISTERS);
     sc_embedding.add_roots((void **)&unfinished, 1);
     adapter->shapes = shapes;

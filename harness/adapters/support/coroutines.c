@@ -1,4 +1,5 @@
 /* The coroutine shapes. A coroutine has a stack from its first resume until it finishes or dies. */
+#include "base/array.h"
 #include "holds.h"
 #include "internal.h"
 
@@ -193,17 +194,16 @@ static void reset(void *context)
     }
 }
 
-void sc_offer_coroutines(struct sc_adapter *adapter)
+void sc_offer_coroutines(struct sc_adapter *adapter, struct sc_kind *kinds, unsigned count)
 {
-    const struct style *end = styles + sizeof styles / sizeof *styles;
-    while (sc_embedding.kinds[first_shape].shape.name)
-        first_shape++;
+    first_shape = count;
+    const struct style *end = styles + SC_COUNT(styles);
     for (const struct style *style = styles; style < end && style->switcher; style++)
-        sc_add_kind((struct sc_kind){.shape = {.name = style->name,
-                                               .flags = SC_COROUTINE | style->flags,
-                                               .max_objects = style->max_objects},
-                                     .layout = SC_ANNEXED,
-                                     .allocate = sc_embedding.allocate_coroutine});
+        kinds[count++] = (struct sc_kind){.shape = {.name = style->name,
+                                                    .flags = SC_COROUTINE | style->flags,
+                                                    .max_objects = style->max_objects},
+                                          .layout = SC_ANNEXED,
+                                          .allocate = sc_embedding.allocate_coroutine};
     adapter->resume = resume;
     adapter->reset = reset;
 }

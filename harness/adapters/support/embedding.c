@@ -4,8 +4,6 @@
 
 #include <unistd.h>
 
-struct sc_embedding sc_embedding;
-
 static void drop(void *context, unsigned reg)
 {
     (void)context;
@@ -69,7 +67,6 @@ void sc_embed(const struct sc_embedding *embedding, struct sc_adapter *adapter)
     sc_offer_cells(adapter);
     sc_offer_stores(adapter);
     sc_offer_revival(adapter);
-    sc_offer_coroutines(adapter);
     adapter->declares |= SC_CONSERVATIVE | SC_RECLAMATION | SC_RESURRECTION;
     adapter->places = sc_stack_places;
     adapter->drop = drop;

@@ -3,7 +3,8 @@ include_guard(GLOBAL)
 
 option(SWEEPCHECK_PCL "Also switch coroutines with PCL, which is GPL, where it is installed" ON)
 
-set(sources cells.c coroutines.c embedding.c holds.c revival.c stacks.c stores.c switch_ucontext.c)
+set(sources cells.c coroutines.c embedding.c holds.c revival.c stacks.c state.c stores.c
+            switch_ucontext.c)
 list(TRANSFORM sources PREPEND "${CMAKE_CURRENT_LIST_DIR}/")
 add_library(sweepcheck-embedding OBJECT ${sources})
 

@@ -5,24 +5,26 @@
 #include "base/asan.h"
 #include "embedding.h"
 
+/* ---- state.c ---- */
+
 extern struct sc_embedding sc_embedding;
+/* realloc for an array, which never returns NULL. */
+void *sc_reallocate(void *memory, size_t count, size_t bytes);
 
 /* ---- cells.c ---- */
 
 void sc_offer_cells(struct sc_adapter *adapter);
-void sc_add_kind(struct sc_kind kind);
 void **sc_slots_of(struct sc_cell *cell);
 sc_id sc_id_in(const struct sc_cell *cell); /* if it is no object, an id that none has */
 /* After any call that may have collected. */
 void sc_free_dead_annexes(void);
-/* realloc for an array, which never returns NULL. */
-void *sc_reallocate(void *memory, size_t count, size_t bytes);
 
 /* ---- stores.c, revival.c and coroutines.c ---- */
 
 void sc_offer_stores(struct sc_adapter *adapter);
 void sc_offer_revival(struct sc_adapter *adapter);
-void sc_offer_coroutines(struct sc_adapter *adapter);
+/* Adds their kinds after the `count` that are there. */
+void sc_offer_coroutines(struct sc_adapter *adapter, struct sc_kind *kinds, unsigned count);
 void sc_free_coroutine(struct sc_coroutine *coroutine);
 void sc_yield_coroutine(void *context);
 
