@@ -21,19 +21,6 @@ static bool store_and_dirty(const struct sc_write *write)
     return true;
 }
 
-static bool dirty_before(const struct sc_write *write)
-{
-    sc_libgc_announce(write);
-    return sc_write_raw(write);
-}
-
-static bool dirty_after(const struct sc_write *write)
-{
-    sc_write_raw(write);
-    sc_libgc_announce(write);
-    return true;
-}
-
 static bool dirty_owner(const struct sc_write *write)
 {
     sc_write_raw(write);
@@ -76,10 +63,10 @@ void sc_libgc_make_link_tables(void)
 
 const struct sc_way sc_libgc_ways[] = {
     {{"store-and-dirty", SC_SET, .shapes = INLINE}, store_and_dirty},
-    {{"dirty-after", SC_SET, .shapes = INLINE}, dirty_after},
-    {{"dirty-before", SC_SET, .shapes = INLINE}, dirty_before},
-    {{"copy", SC_COPY, .shapes = INLINE}, dirty_after},
-    {{"fill", SC_FILL, .shapes = INLINE}, dirty_after},
+    {{"dirty-after", SC_SET, .shapes = INLINE}, sc_write_then_announce},
+    {{"dirty-before", SC_SET, .shapes = INLINE}, sc_announce_then_write},
+    {{"copy", SC_COPY, .shapes = INLINE}, sc_write_then_announce},
+    {{"fill", SC_FILL, .shapes = INLINE}, sc_write_then_announce},
     {{"raw", SC_SET, INLINE, .flags = SC_NO_BARRIER}, sc_write_raw},
     {{"outside-store", SC_SET, .shapes = "mark-proc"}, dirty_owner},
     {{"outside-copy", SC_COPY, .shapes = "mark-proc"}, dirty_owner},

@@ -3,7 +3,6 @@
 #include "runtime.h"
 
 #include <malloc.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -18,19 +17,13 @@ static struct {
     size_t bytes;
 } quarantine;
 
-__attribute__((noreturn)) static void crash(const char *misuse)
-{
-    fprintf(stderr, "Lua %s a block that it had freed\n", misuse);
-    abort();
-}
-
 static void release_oldest(void)
 {
     struct block *block = quarantine.oldest;
     const unsigned char *memory = (const unsigned char *)(block + 1);
     if (block->state == BLOCK_POISONED &&
         (memory[0] != POISON || memcmp(memory, memory + 1, block->poisoned_bytes - 1) != 0))
-        crash("wrote to");
+        sc_crash("Lua wrote to a block that it had freed");
     quarantine.oldest = block->next;
     quarantine.bytes -= malloc_usable_size(block);
     free(block);
@@ -54,7 +47,7 @@ static void retire(struct block *block, size_t size)
 {
     if (block->state >= BLOCK_FREED) {
         if (!allocator.spares_freed)
-            crash("freed");
+            sc_crash("Lua freed a block that it had freed");
         has_spared_double_free = true;
         return;
     }
@@ -72,7 +65,7 @@ static void retire(struct block *block, size_t size)
 void block_check_spared(void)
 {
     if (has_spared_double_free)
-        crash("freed");
+        sc_crash("Lua freed a block that it had freed");
 }
 
 static bool refuses(size_t growth)

@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-static const struct sc_mode generational = {"generational", SC_GENERATIONS};
-static const struct sc_mode incremental = {"incremental", SC_STEPS};
 static struct sc_mode modes[3];
 static bool is_generational;
 
@@ -154,10 +152,8 @@ static void attach(void *context, unsigned reg, size_t bytes, size_t reported)
 
 void collection_start(struct sc_adapter *adapter)
 {
-    static const char *const names[] = {"generational", "incremental", NULL};
-    is_generational = sc_option("mode", names) == 0;
-    modes[!is_generational] = generational;
-    modes[is_generational] = incremental;
+    sc_choose_mode(modes, SC_GENERATIONS);
+    is_generational = modes[0].declares & SC_GENERATIONS;
     int pause = (int)sc_number_option("pause", 0, 0, 1000); /* 0 leaves Lua's default */
     if (pause)
         set_pause(pause);

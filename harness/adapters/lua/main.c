@@ -2,7 +2,6 @@
 #include "runtime.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 /* What only the virtual machine can do. A closure numbers its upvalues in order of first use. */
 static const char script[] =
@@ -79,11 +78,9 @@ static void reset(void *context)
 static void crash_on_warning(void *unused, const char *text, int continues)
 {
     (void)unused;
+    if (!continues)
+        sc_crash("%s", text);
     fputs(text, stderr);
-    if (continues)
-        return;
-    fputc('\n', stderr);
-    abort();
 }
 
 static lua_State *new_state(void)
@@ -150,10 +147,8 @@ void sc_adapter_main(void)
         /* Finalizers that an earlier collection left queued keep what their objects hold. */
         .majors_to_settle = 2,
         .shapes = shape_list,
-        .paths = path_list(lua),
         .places = places,
         .allocate = shape_allocate,
-        .store = path_store,
         .load = shape_load,
         .drop = drop,
         .is_old = is_old,
@@ -168,6 +163,7 @@ void sc_adapter_main(void)
         .fail_allocation = fail_allocation,
         .reset = reset,
     };
+    path_start(&adapter);
     collection_start(&adapter);
     allocator.empty_bytes = allocator.bytes;
     sc_serve(&adapter, NULL);

@@ -359,30 +359,6 @@ static const struct way {
     {{"raw", SC_SET, .shapes = "userdata c-closure", .flags = SC_NO_BARRIER}, by_raw_write},
     {{"raw.stack", SC_SET, .shapes = "stack", .flags = SC_NO_BARRIER}, by_replace},
 };
-enum { WAY_COUNT = sizeof ways / sizeof *ways };
-
-static lua_CFunction function_in_table(lua_State *lua, const char *name)
-{
-    lua_getfield(lua, -1, name);
-    lua_CFunction function = lua_tocfunction(lua, -1);
-    lua_pop(lua, 1);
-    return function;
-}
-
-const struct sc_path *path_list(lua_State *lua)
-{
-    lua_pushcfunction(lua, luaopen_table);
-    lua_call(lua, 0, 1);
-    table_insert = function_in_table(lua, "insert");
-    table_remove = function_in_table(lua, "remove");
-    table_move = function_in_table(lua, "move");
-    lua_pop(lua, 1);
-
-    static struct sc_path paths[WAY_COUNT + 1];
-    for (unsigned way = 0; way < WAY_COUNT; way++)
-        paths[way] = ways[way].path;
-    return paths;
-}
 
 static void write_reference(lua_State *lua, const void *request)
 {
@@ -398,7 +374,7 @@ static void write_reference(lua_State *lua, const void *request)
     ways[store->path].write(&(struct writing){lua, store, holder, holder + 1, store->slot + 1});
 }
 
-bool path_store(void *context, const struct sc_store *store)
+static bool store(void *context, const struct sc_store *store)
 {
     (void)context;
     bool is_done = call_fallible(write_reference, store);
@@ -407,4 +383,25 @@ bool path_store(void *context, const struct sc_store *store)
     if (!is_done && ways[store->path].path.effect == SC_CONCAT)
         truncate_holder(running_thread, store);
     return is_done;
+}
+
+static lua_CFunction function_in_table(lua_State *lua, const char *name)
+{
+    lua_getfield(lua, -1, name);
+    lua_CFunction function = lua_tocfunction(lua, -1);
+    lua_pop(lua, 1);
+    return function;
+}
+
+void path_start(struct sc_adapter *adapter)
+{
+    lua_State *lua = running_thread;
+    lua_pushcfunction(lua, luaopen_table);
+    lua_call(lua, 0, 1);
+    table_insert = function_in_table(lua, "insert");
+    table_remove = function_in_table(lua, "remove");
+    table_move = function_in_table(lua, "move");
+    lua_pop(lua, 1);
+    adapter->paths = SC_PATHS_OF(ways);
+    adapter->store = store;
 }

@@ -2,7 +2,7 @@
 #ifndef LUA_ADAPTER_RUNTIME_H
 #define LUA_ADAPTER_RUNTIME_H
 
-#include "sweepcheck/adapter.h"
+#include "adapters/support/common.h"
 
 #include <lauxlib.h>
 #include <lua.h>
@@ -137,8 +137,7 @@ bool shape_find_member(lua_State *lua, int table, int32_t slot);
 
 /* ---- paths.c ---- */
 
-const struct sc_path *path_list(lua_State *lua);
-bool path_store(void *context, const struct sc_store *store);
+void path_start(struct sc_adapter *adapter);
 
 /* ---- metatables.c: weakness and finalizers ---- */
 

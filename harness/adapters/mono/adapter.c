@@ -76,7 +76,7 @@ static void refuse_unfit_settings(void)
         {"MONO_GC_DEBUG", "collect-before-allocs", "leaves no object young"},
         {"MONO_GC_DEBUG", "verify-before-allocs", "is slow enough to pass for a hang"},
     };
-    for (size_t i = 0; i < sizeof unfit / sizeof *unfit; i++)
+    for (size_t i = 0; i < SC_COUNT(unfit); i++)
         if (inherited(unfit[i].variable, unfit[i].start))
             sc_fatal("%s has %s, which %s; take it out", unfit[i].variable, unfit[i].start,
                      unfit[i].effect);
@@ -130,7 +130,7 @@ static void start_runtime(void)
     if (!mono_jit_init_version("sweepcheck", "v4.0.30319"))
         sc_fatal("Mono did not start");
     /* Mono's handlers start a debugger and leave crash files in the working directory. */
-    for (size_t i = 0; i < sizeof fatal_signals / sizeof *fatal_signals; i++)
+    for (size_t i = 0; i < SC_COUNT(fatal_signals); i++)
         signal(fatal_signals[i], SIG_DFL);
 }
 
@@ -141,19 +141,10 @@ void sc_adapter_main(void)
         .declares = SC_GENERATIONS | SC_CONSERVATIVE | SC_MOVING | SC_NEEDS_BARRIER |
                     SC_RECLAMATION | SC_RESURRECTION,
         .majors_to_settle = 2, /* the weak shapes have finalizers of their own */
-        .allocate = sgen_allocate,
-        .store = sgen_store,
-        .load = sgen_load,
         .drop = drop,
-        .collect = sgen_collect,
         .is_old = is_old,
-        .payload_intact = sgen_payload_intact,
         .identity = identity,
         .announce = announce,
-        .add_finalizer = sgen_add_finalizer,
-        .take_revived = sgen_take_revived,
-        .attach = sgen_attach,
-        .hold = sgen_hold,
         .set_automatic = set_automatic,
         .location = location,
     };
@@ -162,11 +153,11 @@ void sc_adapter_main(void)
     refuse_unfit_settings();
     adapter.minors_to_promote = choose_collectors();
     start_runtime();
-    sgen_start_watching();
+    sgen_start_watching(&adapter);
     char *build = mono_get_runtime_build_info();
     adapter.version = strsep(&build, " ");
-    adapter.shapes = sgen_list_shapes();
-    adapter.paths = sgen_list_paths();
-    adapter.places = sgen_list_places();
+    sgen_start_shapes(&adapter);
+    sgen_start_paths(&adapter);
+    sgen_start_holds(&adapter);
     sc_serve(&adapter, NULL);
 }

@@ -3,8 +3,6 @@
 
 #include <mono/metadata/debug-helpers.h>
 #include <mono/metadata/reflection.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 static void *require(void *found, const char *name)
 {
@@ -32,15 +30,13 @@ MonoMethod *sgen_find_method(MonoClass *class, const char *description)
     return require(method, description);
 }
 
+/* No call here throws on a sound heap. */
 MonoObject *sgen_invoke(MonoMethod *method, void *self, void **arguments)
 {
     MonoObject *exception = NULL;
     MonoObject *result = mono_runtime_invoke(method, self, arguments, &exception);
-    /* No call here throws on a sound heap, so this is a crash and not a harness error. */
-    if (exception) {
-        fprintf(stderr, "%s threw %s\n", mono_method_full_name(method, true),
-                mono_class_get_name(mono_object_get_class(exception)));
-        abort();
-    }
+    if (exception)
+        sc_crash("%s threw %s", mono_method_full_name(method, true),
+                 mono_class_get_name(mono_object_get_class(exception)));
     return result;
 }

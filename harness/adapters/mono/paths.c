@@ -46,33 +46,22 @@ static void field_set_value(struct write *w)
     mono_field_set_value(w->holder, sgen_field_of(w->holder, w->slot), w->value);
 }
 
-static char *element(MonoObject *array, int32_t index)
-{
-    return mono_array_addr_with_size((MonoArray *)array,
-                                     mono_array_element_size(mono_object_get_class(array)),
-                                     (uintptr_t)index);
-}
-
-static MonoClass *element_class(MonoObject *array)
-{
-    return mono_class_get_element_class(mono_object_get_class(array));
-}
-
 static void arrayref_copy(struct write *w)
 {
-    mono_gc_wbarrier_arrayref_copy(w->address, element(w->source, w->from), w->count);
+    mono_gc_wbarrier_arrayref_copy(w->address, sgen_element(w->source, w->from), w->count);
 }
 
 static void value_copy(struct write *w)
 {
-    mono_gc_wbarrier_value_copy(element(w->holder, w->slot), element(w->source, w->from), w->count,
-                                element_class(w->holder));
+    mono_gc_wbarrier_value_copy(sgen_element(w->holder, w->slot), sgen_element(w->source, w->from),
+                                w->count,
+                                mono_class_get_element_class(mono_object_get_class(w->holder)));
 }
 
 static void value_copy_from_stack(struct write *w)
 {
     MonoObject *pair[sizeof(int64_t) / sizeof(MonoObject *) * 2] = {0};
-    pair[w->address - (MonoObject **)element(w->holder, w->slot)] = w->value;
+    pair[w->address - (MonoObject **)sgen_element(w->holder, w->slot)] = w->value;
     mono_value_copy_array((MonoArray *)w->holder, w->slot, pair, 1);
 }
 
@@ -201,17 +190,8 @@ static const struct way {
     {weak_reference_set, {"weakreference.target", SC_SET, .slot = "target"}},
     {weak_table_add, {"conditionalweaktable.add", SC_PAIR, .slot = "key"}},
 };
-enum { WAYS = sizeof ways / sizeof *ways };
 
-const struct sc_path *sgen_list_paths(void)
-{
-    static struct sc_path paths[WAYS + 1];
-    for (unsigned way = 0; way < WAYS; way++)
-        paths[way] = ways[way].path;
-    return paths;
-}
-
-bool sgen_store(void *context, const struct sc_store *store)
+static bool store(void *context, const struct sc_store *store)
 {
     (void)context;
     MonoObject *holder = sgen_get(store->holder);
@@ -226,4 +206,10 @@ bool sgen_store(void *context, const struct sc_store *store)
     });
     sgen_catch_up();
     return true;
+}
+
+void sgen_start_paths(struct sc_adapter *adapter)
+{
+    adapter->paths = SC_PATHS_OF(ways);
+    adapter->store = store;
 }

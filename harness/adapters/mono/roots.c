@@ -92,18 +92,7 @@ static void hold_in_static_field(const struct sc_hold *hold)
         sgen_put((unsigned)to, object);
 }
 
-const struct sc_place *sgen_list_places(void)
-{
-    static struct sc_place places[SC_MAX_PLACES + 1];
-    unsigned count = 0;
-    for (; sc_stack_places[count].name; count++)
-        places[count] = sc_stack_places[count];
-    places[pinned_handle_place = count++].name = "pinned-handle";
-    places[static_field_place = count].name = "static-field";
-    return places;
-}
-
-void sgen_hold(void *context, const struct sc_hold *hold)
+static void hold(void *context, const struct sc_hold *hold)
 {
     static const struct sc_register_access access = {
         .take = take, .put = put, .interior_offset = last_byte};
@@ -113,4 +102,16 @@ void sgen_hold(void *context, const struct sc_hold *hold)
         hold_in_static_field(hold);
     else
         sc_hold_on_stack(hold, &access, context);
+}
+
+void sgen_start_holds(struct sc_adapter *adapter)
+{
+    static struct sc_place places[SC_MAX_PLACES + 1];
+    unsigned count = 0;
+    for (; sc_stack_places[count].name; count++)
+        places[count] = sc_stack_places[count];
+    places[pinned_handle_place = count++].name = "pinned-handle";
+    places[static_field_place = count].name = "static-field";
+    adapter->places = places;
+    adapter->hold = hold;
 }

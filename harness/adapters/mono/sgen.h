@@ -7,7 +7,7 @@
 #include <mono/metadata/mono-gc.h>
 #include <mono/metadata/object.h>
 
-#include "sweepcheck/adapter.h"
+#include "adapters/support/common.h"
 
 /* corlib.c: the class library. Names are looked up at first use, which keeps start-up short. */
 MonoClass *sgen_find_class(const char *name);
@@ -21,6 +21,8 @@ MonoObject *sgen_invoke(MonoMethod *method, void *self, void **arguments);
         found_ ? found_ : (found_ = (expression));                                                 \
     })
 #define SGEN_CLASS(name) SGEN_ONCE(MonoClass, sgen_find_class(name))
+#define SGEN_NEW(name)                                                                             \
+    mono_object_new(mono_domain_get(), SGEN_CLASS(name)) /* runs no constructor */
 /* A method is its name, with its parameters' types if it is overloaded. Arguments are objects, and
  * the addresses of values. */
 #define SGEN_CALL(class, method, self, ...)                                                        \
@@ -36,31 +38,23 @@ MonoObject *sgen_invoke(MonoMethod *method, void *self, void **arguments);
 /* roots.c */
 MonoObject *sgen_get(unsigned reg);
 void sgen_put(unsigned reg, MonoObject *object);
-const struct sc_place *sgen_list_places(void);
-void sgen_hold(void *context, const struct sc_hold *hold);
+void sgen_start_holds(struct sc_adapter *adapter);
 
 /* shapes.c */
-const struct sc_shape *sgen_list_shapes(void);
+void sgen_start_shapes(struct sc_adapter *adapter);
+void *sgen_element(MonoObject *array, int32_t index); /* its address */
 MonoClassField *sgen_field_of(MonoObject *holder, int32_t slot);
 /* NULL for a shape whose slots are not in the object itself. */
 MonoObject **sgen_slot_address(unsigned shape, MonoObject *holder, int32_t slot);
-bool sgen_allocate(void *context, const struct sc_allocation *allocation);
-sc_id sgen_load(void *context, const struct sc_load *load);
-bool sgen_payload_intact(void *context, unsigned reg, sc_id id, uint32_t bytes);
 
 /* paths.c */
-const struct sc_path *sgen_list_paths(void);
-bool sgen_store(void *context, const struct sc_store *store);
+void sgen_start_paths(struct sc_adapter *adapter);
 
 /* watch.c: what the collector did. Any call that allocates ends with sgen_catch_up(). */
-void sgen_start_watching(void);
+void sgen_start_watching(struct sc_adapter *adapter);
 void sgen_watch(MonoObject *object, sc_id id, bool has_own_finalizer);
 sc_id sgen_id_of(MonoObject *object); /* if it is no object, an id that none has */
 enum sc_collection sgen_catch_up(void);
-enum sc_collection sgen_collect(void *context, enum sc_request request);
-void sgen_add_finalizer(void *context, unsigned reg, sc_id id, bool revive);
-sc_id sgen_take_revived(void *context, unsigned to);
-void sgen_attach(void *context, unsigned reg, size_t bytes, size_t reported);
 
 /* tuples.c, for native.h. The classes are by slots, and by whether a number follows them. */
 enum { SGEN_TUPLE_SLOTS = 3, SGEN_OBJECT_HEADER = 16, SGEN_ARRAY_HEADER = 32 };

@@ -8,96 +8,98 @@ enum { ANY_SIZE = 1 << 24, FIELDS = 3 };
 #define TUPLE "System.Tuple`3[System.Object,System.Object,System.Object]"
 #define VALUE_TUPLE "System.ValueTuple`4[System.Object,System.Object,System.Object,System.Int64]"
 
-static MonoObject *new_array_of(MonoClass *class, uint32_t length)
+enum shape {
+    SHAPE_ARRAY,
+    SHAPE_STRUCT_ARRAY,
+    SHAPE_OBJECT,
+    SHAPE_BOXED_STRUCT,
+    SHAPE_BYTES,
+    SHAPE_LIST,
+    SHAPE_DICTIONARY,
+    SHAPE_WEAK_REFERENCE,
+    SHAPE_WEAK_TABLE,
+    SHAPE_COUNT
+};
+
+static const struct sc_shape shapes[SHAPE_COUNT + 1] = {
+    [SHAPE_ARRAY] = {"array", ANY_SIZE, .flags = SC_FINALIZABLE | SC_OWNS_BUFFER},
+    [SHAPE_STRUCT_ARRAY] = {"struct-array", .max_elements = ANY_SIZE},
+    [SHAPE_OBJECT] = {"object", FIELDS, FIELDS, .flags = SC_FINALIZABLE},
+    [SHAPE_BOXED_STRUCT] = {"boxed-struct", FIELDS, .min_elements = FIELDS},
+    [SHAPE_BYTES] = {"bytes", .flags = SC_PAYLOAD | SC_FINALIZABLE},
+    [SHAPE_LIST] = {"list", ANY_SIZE, .flags = SC_FINALIZABLE},
+    [SHAPE_DICTIONARY] = {"dictionary", .max_elements = ANY_SIZE},
+    [SHAPE_WEAK_REFERENCE] = {"weak-reference", .named = {{"target", .strength = SC_WEAK}}},
+    [SHAPE_WEAK_TABLE] = {"conditional-weak-table",
+                          .named = {{"key", .strength = SC_EPHEMERON_KEY},
+                                    {"value", .strength = SC_EPHEMERON_VALUE}}},
+};
+
+/* ---- Allocation ---- */
+
+static MonoObject *new_array(MonoClass *class, uint32_t length)
 {
     return (MonoObject *)mono_array_new(mono_domain_get(), class, length);
 }
 
-static MonoObject *new_instance(MonoClass *class)
-{
-    return mono_object_new(mono_domain_get(), class);
-}
-
-static MonoObject *new_array(const struct sc_allocation *allocation)
-{
-    return new_array_of(mono_get_object_class(), allocation->elements);
-}
-
-static MonoObject *new_struct_array(const struct sc_allocation *allocation)
-{
-    return new_array_of(SGEN_CLASS(PAIR), allocation->elements);
-}
-
 static MonoObject *new_object(const struct sc_allocation *allocation)
 {
-    (void)allocation;
-    return new_instance(SGEN_CLASS(TUPLE));
+    MonoObject *object;
+    switch (allocation->shape) {
+    case SHAPE_ARRAY:
+        return new_array(mono_get_object_class(), allocation->elements);
+    case SHAPE_STRUCT_ARRAY:
+        return new_array(SGEN_CLASS(PAIR), allocation->elements);
+    case SHAPE_OBJECT:
+        return SGEN_NEW(TUPLE);
+    case SHAPE_BOXED_STRUCT:
+        return SGEN_NEW(VALUE_TUPLE);
+    case SHAPE_BYTES:
+        object = new_array(mono_get_byte_class(), allocation->payload_bytes);
+        if (object)
+            sc_payload_fill(sgen_element(object, 0), allocation->payload_bytes, allocation->id);
+        return object;
+    case SHAPE_LIST:
+        object = SGEN_NEW(SGEN_LIST);
+        SGEN_CALL(SGEN_LIST, ".ctor()", object, NULL);
+        for (uint32_t added = 0; added < allocation->elements; added++)
+            SGEN_CALL(SGEN_LIST, "Add", object, NULL);
+        return object;
+    case SHAPE_DICTIONARY:
+        object = SGEN_NEW(SGEN_DICTIONARY);
+        SGEN_CALL(SGEN_DICTIONARY, ".ctor()", object, NULL);
+        return object;
+    case SHAPE_WEAK_REFERENCE:
+        object = SGEN_NEW(SGEN_WEAK_REFERENCE);
+        SGEN_CALL(SGEN_WEAK_REFERENCE, ".ctor(object)", object, NULL);
+        return object;
+    default:
+        object = SGEN_NEW(SGEN_WEAK_TABLE);
+        SGEN_CALL(SGEN_WEAK_TABLE, ".ctor()", object, NULL);
+        return object;
+    }
 }
 
-static MonoObject *new_boxed_struct(const struct sc_allocation *allocation)
+static bool allocate(void *context, const struct sc_allocation *allocation)
 {
-    (void)allocation;
-    return new_instance(SGEN_CLASS(VALUE_TUPLE));
+    (void)context;
+    MonoObject *object = new_object(allocation);
+    if (object)
+        sgen_put(allocation->to, object);
+    sgen_catch_up(); /* first, since it may lie where another was before a collection */
+    if (object)
+        sgen_watch(object, allocation->id,
+                   allocation->shape == SHAPE_WEAK_REFERENCE ||
+                       allocation->shape == SHAPE_WEAK_TABLE);
+    return object != NULL;
 }
 
-static void *payload_of(MonoObject *bytes)
-{
-    return mono_array_addr_with_size((MonoArray *)bytes, 1, 0);
-}
+/* ---- Reading ---- */
 
-static MonoObject *new_bytes(const struct sc_allocation *allocation)
+void *sgen_element(MonoObject *array, int32_t index)
 {
-    MonoObject *bytes = new_array_of(mono_get_byte_class(), allocation->payload_bytes);
-    if (bytes)
-        sc_payload_fill(payload_of(bytes), allocation->payload_bytes, allocation->id);
-    return bytes;
-}
-
-static MonoObject *new_list(const struct sc_allocation *allocation)
-{
-    MonoObject *list = new_instance(SGEN_CLASS(SGEN_LIST));
-    SGEN_CALL(SGEN_LIST, ".ctor()", list, NULL);
-    for (uint32_t added = 0; added < allocation->elements; added++)
-        SGEN_CALL(SGEN_LIST, "Add", list, NULL);
-    return list;
-}
-
-static MonoObject *new_dictionary(const struct sc_allocation *allocation)
-{
-    (void)allocation;
-    MonoObject *dictionary = new_instance(SGEN_CLASS(SGEN_DICTIONARY));
-    SGEN_CALL(SGEN_DICTIONARY, ".ctor()", dictionary, NULL);
-    return dictionary;
-}
-
-static MonoObject *new_weak_reference(const struct sc_allocation *allocation)
-{
-    (void)allocation;
-    MonoObject *reference = new_instance(SGEN_CLASS(SGEN_WEAK_REFERENCE));
-    SGEN_CALL(SGEN_WEAK_REFERENCE, ".ctor(object)", reference, NULL);
-    return reference;
-}
-
-static MonoObject *new_weak_table(const struct sc_allocation *allocation)
-{
-    (void)allocation;
-    MonoObject *table = new_instance(SGEN_CLASS(SGEN_WEAK_TABLE));
-    SGEN_CALL(SGEN_WEAK_TABLE, ".ctor()", table, NULL);
-    return table;
-}
-
-static void *element_address(MonoObject *holder, int32_t slot)
-{
-    return mono_array_addr_with_size((MonoArray *)holder, sizeof(MonoObject *), (uintptr_t)slot);
-}
-
-static void *struct_element_address(MonoObject *holder, int32_t slot)
-{
-    MonoClass *pair = SGEN_CLASS(PAIR);
-    MonoClassField *field = SGEN_ONCE(MonoClassField, sgen_find_field(pair, "value"));
-    char *element = mono_array_addr_with_size((MonoArray *)holder,
-                                              mono_class_array_element_size(pair), (uintptr_t)slot);
-    return element + mono_field_get_offset(field) - sizeof(MonoObject); /* it is not boxed */
+    int size = mono_array_element_size(mono_object_get_class(array));
+    return mono_array_addr_with_size((MonoArray *)array, size, (uintptr_t)index);
 }
 
 MonoClassField *sgen_field_of(MonoObject *holder, int32_t slot)
@@ -109,27 +111,24 @@ MonoClassField *sgen_field_of(MonoObject *holder, int32_t slot)
     return field;
 }
 
-static void *field_address(MonoObject *holder, int32_t slot)
+MonoObject **sgen_slot_address(unsigned shape, MonoObject *holder, int32_t slot)
 {
-    return (char *)holder + mono_field_get_offset(sgen_field_of(holder, slot));
+    if (shape == SHAPE_ARRAY)
+        return sgen_element(holder, slot);
+    if (shape == SHAPE_STRUCT_ARRAY) {
+        MonoClassField *field =
+            SGEN_ONCE(MonoClassField, sgen_find_field(SGEN_CLASS(PAIR), "value"));
+        size_t offset = mono_field_get_offset(field) - sizeof(MonoObject); /* it is not boxed */
+        return (MonoObject **)((char *)sgen_element(holder, slot) + offset);
+    }
+    if (shape == SHAPE_OBJECT || shape == SHAPE_BOXED_STRUCT)
+        return (MonoObject **)((char *)holder + mono_field_get_offset(sgen_field_of(holder, slot)));
+    return NULL;
 }
 
 static MonoObject *read_list(MonoObject *holder, int32_t slot)
 {
     return SGEN_CALL(SGEN_LIST, "get_Item", holder, &slot);
-}
-
-static MonoObject *read_dictionary(MonoObject *holder, int32_t slot)
-{
-    MonoObject *value = NULL;
-    SGEN_CALL(SGEN_DICTIONARY, "TryGetValue", holder, &slot, &value);
-    return value;
-}
-
-static MonoObject *read_weak_reference(MonoObject *holder, int32_t slot)
-{
-    (void)slot;
-    return SGEN_CALL(SGEN_WEAK_REFERENCE, "get_Target", holder, NULL);
 }
 
 static MonoObject *read_weak_table(MonoObject *holder, int32_t slot)
@@ -143,76 +142,48 @@ static MonoObject *read_weak_table(MonoObject *holder, int32_t slot)
     return found;
 }
 
-/* A shape has either `address` or `read`, unless it has no slots. */
-static const struct kind {
-    MonoObject *(*create)(const struct sc_allocation *allocation);
-    void *(*address)(MonoObject *holder, int32_t slot);
-    MonoObject *(*read)(MonoObject *holder, int32_t slot);
-    struct sc_shape shape;
-} kinds[] = {
-    {new_array, element_address,
-     .shape = {"array", ANY_SIZE, .flags = SC_FINALIZABLE | SC_OWNS_BUFFER}},
-    {new_struct_array, struct_element_address, .shape = {"struct-array", .max_elements = ANY_SIZE}},
-    {new_object, field_address, .shape = {"object", FIELDS, FIELDS, .flags = SC_FINALIZABLE}},
-    {new_boxed_struct, field_address, .shape = {"boxed-struct", FIELDS, .min_elements = FIELDS}},
-    {new_bytes, .shape = {"bytes", .flags = SC_PAYLOAD | SC_FINALIZABLE}},
-    {new_list, .read = read_list, {"list", ANY_SIZE, .flags = SC_FINALIZABLE}},
-    {new_dictionary, .read = read_dictionary, {"dictionary", .max_elements = ANY_SIZE}},
-    {new_weak_reference,
-     .read = read_weak_reference,
-     {"weak-reference", .named = {{"target", .strength = SC_WEAK}}}},
-    {new_weak_table,
-     .read = read_weak_table,
-     {"conditional-weak-table",
-      .named = {{"key", .strength = SC_EPHEMERON_KEY}, {"value", .strength = SC_EPHEMERON_VALUE}}}},
-};
-enum { KINDS = sizeof kinds / sizeof *kinds };
-
-const struct sc_shape *sgen_list_shapes(void)
+static MonoObject *read_slot(MonoObject *holder, unsigned shape, int32_t slot)
 {
-    static struct sc_shape shapes[KINDS + 1];
-    for (unsigned kind = 0; kind < KINDS; kind++)
-        shapes[kind] = kinds[kind].shape;
-    return shapes;
+    MonoObject *value = NULL;
+    switch (shape) {
+    case SHAPE_LIST:
+        return read_list(holder, slot);
+    case SHAPE_DICTIONARY:
+        SGEN_CALL(SGEN_DICTIONARY, "TryGetValue", holder, &slot, &value);
+        return value;
+    case SHAPE_WEAK_REFERENCE:
+        return SGEN_CALL(SGEN_WEAK_REFERENCE, "get_Target", holder, NULL);
+    case SHAPE_WEAK_TABLE:
+        return read_weak_table(holder, slot);
+    default:
+        return *sgen_slot_address(shape, holder, slot);
+    }
 }
 
-MonoObject **sgen_slot_address(unsigned shape, MonoObject *holder, int32_t slot)
-{
-    return kinds[shape].address ? kinds[shape].address(holder, slot) : NULL;
-}
-
-bool sgen_allocate(void *context, const struct sc_allocation *allocation)
+static sc_id load(void *context, const struct sc_load *load)
 {
     (void)context;
-    const struct kind *kind = &kinds[allocation->shape];
-    MonoObject *object = kind->create(allocation);
-    if (object)
-        sgen_put(allocation->to, object);
-    sgen_catch_up(); /* first, since it may lie where another was before a collection */
-    if (object)
-        sgen_watch(object, allocation->id,
-                   kind->create == new_weak_reference || kind->create == new_weak_table);
-    return object != NULL;
-}
-
-sc_id sgen_load(void *context, const struct sc_load *load)
-{
-    (void)context;
-    const struct kind *kind = &kinds[load->shape];
     MonoObject *object = sgen_get(load->holder);
     if (load->slot != SC_SELF)
-        object = kind->read ? kind->read(object, load->slot)
-                            : *sgen_slot_address(load->shape, object, load->slot);
+        object = read_slot(object, load->shape, load->slot);
     sgen_catch_up();
     sc_id id = object ? sgen_id_of(object) : 0;
     sgen_put(load->to, id == UINT32_MAX ? NULL : object); /* a stale address must not be a root */
     return id;
 }
 
-bool sgen_payload_intact(void *context, unsigned reg, sc_id id, uint32_t bytes)
+static bool payload_intact(void *context, unsigned reg, sc_id id, uint32_t bytes)
 {
     (void)context;
     MonoObject *object = sgen_get(reg);
     return mono_array_length((MonoArray *)object) == bytes &&
-           sc_payload_matches(payload_of(object), bytes, id);
+           sc_payload_matches(sgen_element(object, 0), bytes, id);
+}
+
+void sgen_start_shapes(struct sc_adapter *adapter)
+{
+    adapter->shapes = shapes;
+    adapter->allocate = allocate;
+    adapter->load = load;
+    adapter->payload_intact = payload_intact;
 }

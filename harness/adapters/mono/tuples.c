@@ -1,8 +1,6 @@
 /* The classes of native.h's small objects, and a check of the layout that it counts on. */
 #include "sgen.h"
 
-#include "base/text.h"
-
 MonoVTable *sgen_tuples[SGEN_TUPLE_SLOTS + 1][2];
 
 static MonoVTable *find_tuple(unsigned slots, bool is_numbered)

@@ -3,7 +3,6 @@
 
 #include "adapters/support/addresses.h"
 #include "adapters/support/holds.h"
-#include "base/array.h"
 
 #include <mono/metadata/profiler.h>
 #include <stdlib.h>
@@ -45,13 +44,6 @@ static void on_finalizing(MonoProfiler *profiler, MonoObject *object)
 {
     (void)profiler;
     sc_push(&finalized, mono_gchandle_new(object, false));
-}
-
-void sgen_start_watching(void)
-{
-    MonoProfilerHandle profiler = mono_profiler_create(NULL);
-    mono_profiler_set_gc_event_callback(profiler, on_collection);
-    mono_profiler_set_gc_finalizing_object_callback(profiler, on_finalizing);
 }
 
 void sgen_watch(MonoObject *object, sc_id id, bool has_own_finalizer)
@@ -124,21 +116,21 @@ enum sc_collection sgen_catch_up(void)
     return first;
 }
 
-static void collect(void *generation)
+static void collect_generation(void *generation)
 {
     mono_gc_collect(*(int *)generation);
 }
 
-enum sc_collection sgen_collect(void *context, enum sc_request request)
+static enum sc_collection collect(void *context, enum sc_request request)
 {
     (void)context;
     int generation = request == SC_COLLECT_MINOR ? 0 : mono_gc_max_generation();
-    sc_call_unspilled(collect, &generation);
+    sc_call_unspilled(collect_generation, &generation);
     return sgen_catch_up();
 }
 
 /* SGen queues any object that is registered, even if its Finalize is the empty one of Object. */
-void sgen_add_finalizer(void *context, unsigned reg, sc_id id, bool revive)
+static void add_finalizer(void *context, unsigned reg, sc_id id, bool revive)
 {
     (void)context, (void)id;
     struct note *note = sc_address_note((uintptr_t)sgen_get(reg));
@@ -147,7 +139,7 @@ void sgen_add_finalizer(void *context, unsigned reg, sc_id id, bool revive)
     sgen_catch_up();
 }
 
-sc_id sgen_take_revived(void *context, unsigned to)
+static sc_id take_revived(void *context, unsigned to)
 {
     (void)context;
     if (revived.count == 0)
@@ -158,7 +150,7 @@ sc_id sgen_take_revived(void *context, unsigned to)
     return sgen_id_of(sgen_get(to));
 }
 
-void sgen_attach(void *context, unsigned reg, size_t bytes, size_t reported)
+static void attach(void *context, unsigned reg, size_t bytes, size_t reported)
 {
     (void)context;
     struct note *note = sc_address_note((uintptr_t)sgen_get(reg));
@@ -167,4 +159,15 @@ void sgen_attach(void *context, unsigned reg, size_t bytes, size_t reported)
     change_pressure((int64_t)reported - (int64_t)note->reported);
     note->reported = reported;
     sgen_catch_up();
+}
+
+void sgen_start_watching(struct sc_adapter *adapter)
+{
+    MonoProfilerHandle profiler = mono_profiler_create(NULL);
+    mono_profiler_set_gc_event_callback(profiler, on_collection);
+    mono_profiler_set_gc_finalizing_object_callback(profiler, on_finalizing);
+    adapter->collect = collect;
+    adapter->add_finalizer = add_finalizer;
+    adapter->take_revived = take_revived;
+    adapter->attach = attach;
 }

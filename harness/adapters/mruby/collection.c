@@ -4,9 +4,6 @@
 
 #include <mruby/error.h>
 
-/* In generational mode, majors are incremental too. */
-static const struct sc_mode generational = {"generational", SC_GENERATIONS | SC_STEPS};
-static const struct sc_mode incremental = {"incremental", SC_STEPS};
 static struct sc_mode modes[3];
 
 static bool is_automatic;
@@ -154,10 +151,7 @@ static void set_automatic(void *context, bool on)
 
 void collection_start(struct sc_adapter *adapter)
 {
-    static const char *const names[] = {"generational", "incremental", NULL};
-    bool is_generational = sc_option("mode", names) == 0;
-    modes[!is_generational] = generational;
-    modes[is_generational] = incremental;
+    sc_choose_mode(modes, SC_GENERATIONS | SC_STEPS); /* generational majors are incremental too */
     mrb_full_gc(mrb);
     enter_mode(mrb, &modes[0]);
     collect(NULL, SC_COLLECT_MAJOR);

@@ -250,7 +250,6 @@ static const struct way {
     {{"mrb_write_barrier", SC_SET, .shapes = CELLS}, by_object_barrier, NULL},
     {{"raw", SC_SET, CELLS, .flags = SC_NO_BARRIER}, by_raw_write, NULL},
 };
-enum { WAY_COUNT = sizeof ways / sizeof *ways };
 
 static mrb_value write_reference(mrb_state *state, void *request)
 {
@@ -272,10 +271,7 @@ static bool store(void *context, const struct sc_store *store)
 
 void path_start(struct sc_adapter *adapter)
 {
-    static struct sc_path paths[WAY_COUNT + 1];
-    for (unsigned way = 0; way < WAY_COUNT; way++)
-        paths[way] = ways[way].path;
-    adapter->paths = paths;
+    adapter->paths = SC_PATHS_OF(ways);
     adapter->store = store;
     adapter->announce = announce;
 }

@@ -2,7 +2,8 @@
 #ifndef MRUBY_ADAPTER_RUNTIME_H
 #define MRUBY_ADAPTER_RUNTIME_H
 
-#include "../support/addresses.h"
+#include "adapters/support/addresses.h"
+#include "adapters/support/common.h"
 
 #include <mruby.h>
 #include <mruby/array.h>

@@ -34,7 +34,7 @@ static const struct sc_path paths[] = {
     {"ephemeron.blit", SC_PAIR, .slot = "key"},
     {.name = NULL},
 };
-enum { PATH_COUNT = sizeof paths / sizeof *paths - 1 };
+enum { PATH_COUNT = SC_COUNT(paths) - 1 };
 
 static const value *writers[PATH_COUNT];
 
@@ -56,7 +56,7 @@ static bool store(void *context, const struct sc_store *store)
                              registers[store->source],
                              Val_long(store->from),
                              Val_long(store->count)};
-        caml_callbackN(*writers[store->path], sizeof arguments / sizeof *arguments, arguments);
+        caml_callbackN(*writers[store->path], SC_COUNT(arguments), arguments);
     }
     collection_catch_up();
     return true;

@@ -2,7 +2,7 @@
 #ifndef OCAML_ADAPTER_RUNTIME_H
 #define OCAML_ADAPTER_RUNTIME_H
 
-#include "sweepcheck/adapter.h"
+#include "adapters/support/common.h"
 
 #define CAML_NAME_SPACE
 #include <caml/alloc.h>

@@ -2,7 +2,6 @@
 #include "runtime.h"
 
 #include <caml/custom.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 enum shape {
@@ -39,7 +38,7 @@ static const struct sc_shape shapes[] = {
      .named = {{"key", SC_EPHEMERON_KEY, NULL}, {"data", SC_EPHEMERON_VALUE, NULL}}},
     {.name = NULL},
 };
-enum { SHAPE_COUNT = sizeof shapes / sizeof *shapes - 1 };
+enum { SHAPE_COUNT = SC_COUNT(shapes) - 1 };
 
 static const value *makers[SHAPE_COUNT], *readers[SHAPE_COUNT], *watch;
 
@@ -85,10 +84,8 @@ static void finalize_buffer(value custom)
 {
     static char finalized;
     void **buffer = Data_custom_val(custom);
-    if (*buffer == &finalized) {
-        fputs("OCaml finalized a custom block twice\n", stderr);
-        abort();
-    }
+    if (*buffer == &finalized)
+        sc_crash("OCaml finalized a custom block twice");
     free(*buffer);
     *buffer = &finalized;
 }

@@ -89,34 +89,25 @@ static VALUE serve(VALUE unused)
                     SC_RECLAMATION | SC_COUNTS_BUFFERS | SC_SLOW_MAJORS | SC_SLOW_STEPS,
         .minors_to_promote = CRUBY_OLD_AGE,
         .places = sc_stack_places_without_interior,
-        .allocate = cruby_allocate,
-        .store = cruby_store,
-        .load = cruby_load,
         .drop = drop,
-        .collect = cruby_collect,
         .is_old = is_old,
-        .payload_intact = cruby_payload_intact,
         .identity = identity,
         .announce = announce,
         .unprotect = unprotect,
         .verify = verify,
         .add_finalizer = add_finalizer,
         .run_finalizers = run_finalizers,
-        .attach = cruby_attach,
         .hold = cruby_hold,
         .resume = cruby_resume,
         .set_automatic = set_automatic,
-        .remembered_unprotected = cruby_remembered_unprotected,
         .location = location,
     };
-    if (cruby_can_compact())
-        adapter.declares |= SC_COMPACTION | SC_MOVING;
     cruby_start_helpers();
-    cruby_start_data();
-    adapter.shapes = cruby_start_shapes();
-    adapter.paths = cruby_list_paths();
+    cruby_start_data(&adapter);
+    cruby_start_shapes(&adapter);
+    cruby_start_paths(&adapter);
     cruby_start_registers();
-    cruby_start_collection();
+    cruby_start_collection(&adapter);
     sc_serve(&adapter, NULL);
 }
 
@@ -139,15 +130,12 @@ void sc_adapter_main(void)
     RUBY_INIT_STACK;
     /* GC.start is written in Ruby, and only ruby_options loads it. */
     if (ruby_setup() != 0 ||
-        !ruby_executable_node(ruby_options(sizeof arguments / sizeof *arguments, arguments),
-                              &state))
+        !ruby_executable_node(ruby_options(SC_COUNT(arguments), arguments), &state))
         sc_fatal("Ruby %s did not start", ruby_version);
     signal(SIGINT, SIG_DFL);
     signal(SIGTERM, SIG_DFL);
     signal(SIGHUP, SIG_DFL);
     rb_protect(serve, Qnil, &state);
-    /* No call here raises on a sound heap, so this is a crash and not a harness error. */
-    VALUE exception = rb_inspect(rb_errinfo());
-    fprintf(stderr, "Ruby raised %s\n", StringValueCStr(exception));
-    abort();
+    VALUE exception = rb_inspect(rb_errinfo()); /* no call here raises on a sound heap */
+    sc_crash("Ruby raised %s", StringValueCStr(exception));
 }

@@ -14,6 +14,12 @@ static size_t statistic(ID name)
     return rb_gc_stat(ID2SYM(name));
 }
 
+static int64_t remembered_unprotected(void *context)
+{
+    (void)context;
+    return (int64_t)statistic(rb_intern("remembered_wb_unprotected_objects"));
+}
+
 static bool is_cycle_under_way(void)
 {
     return latest == SC_RAN_MARKING || latest == SC_RAN_SWEEPING;
@@ -96,8 +102,7 @@ static void make_major_due(void)
 {
     static long next;
     size_t limit = statistic(rb_intern("remembered_wb_unprotected_objects_limit"));
-    for (long left = SPARES; left > 0 && cruby_remembered_unprotected(NULL) <= (int64_t)limit;
-         left--) {
+    for (long left = SPARES; left > 0 && remembered_unprotected(NULL) <= (int64_t)limit; left--) {
         rb_gc_writebarrier_unprotect(rb_ary_entry(spares, next));
         rb_ary_store(spares, next, rb_ary_new());
         next = (next + 1) % SPARES;
@@ -174,7 +179,7 @@ static void run(void *request)
     }
 }
 
-enum sc_collection cruby_collect(void *context, enum sc_request request)
+static enum sc_collection collect(void *context, enum sc_request request)
 {
     (void)context;
     size_t begun = rb_gc_count();
@@ -185,12 +190,6 @@ enum sc_collection cruby_collect(void *context, enum sc_request request)
     return latest == SC_RAN_CYCLE_END && request != SC_COLLECT_STEP ? SC_RAN_MAJOR : latest;
 }
 
-int64_t cruby_remembered_unprotected(void *context)
-{
-    (void)context;
-    return (int64_t)statistic(rb_intern("remembered_wb_unprotected_objects"));
-}
-
 /* Disabling the collector ends the cycle under way. */
 void cruby_finish_sweeping(void)
 {
@@ -198,13 +197,13 @@ void cruby_finish_sweeping(void)
         rb_gc_enable();
 }
 
-bool cruby_can_compact(void)
+void cruby_start_collection(struct sc_adapter *adapter)
 {
-    return rb_respond_to(rb_mGC, rb_intern("compact"));
-}
+    if (rb_respond_to(rb_mGC, rb_intern("compact")))
+        adapter->declares |= SC_COMPACTION | SC_MOVING;
+    adapter->collect = collect;
+    adapter->remembered_unprotected = remembered_unprotected;
 
-void cruby_start_collection(void)
-{
     minor_options = cruby_keep(rb_eval_string("{full_mark: false}"));
     incremental_options =
         cruby_keep(rb_eval_string("{immediate_mark: false, immediate_sweep: false}"));
@@ -215,7 +214,7 @@ void cruby_start_collection(void)
         reserve_pages();
     /* Once Ruby's own objects are old, the first minors of a program are like any others. */
     for (int age = 0; age < CRUBY_OLD_AGE; age++)
-        cruby_collect(NULL, SC_COLLECT_MAJOR);
+        collect(NULL, SC_COLLECT_MAJOR);
     majors_seen = statistic(rb_intern("major_gc_count"));
     /* Until Ruby 3.3, listening to any event sends every allocation down the slow path. */
     if (sc_is_native() && RUBY_API_VERSION_CODE < 30300)

@@ -5,7 +5,7 @@
 #include <ruby.h>
 #include <ruby/version.h>
 
-#include "sweepcheck/adapter.h"
+#include "adapters/support/common.h"
 
 /* Calls a method. The name is a literal, so that rb_intern looks it up only once. */
 #define CRUBY_SEND(receiver, name, ...)                                                            \
@@ -22,27 +22,25 @@ extern VALUE cruby_registers[SC_REGISTERS];
 void cruby_start_registers(void);
 
 /* data.c: foreign objects, as a C extension defines them. */
-void cruby_start_data(void);
-VALUE cruby_new_data(const struct sc_allocation *allocation);
-VALUE cruby_new_pinning_data(const struct sc_allocation *allocation);
-VALUE cruby_new_deferred_data(const struct sc_allocation *allocation);
-VALUE cruby_new_unprotected_data(const struct sc_allocation *allocation);
+enum cruby_data_type {
+    CRUBY_DATA,
+    CRUBY_PINNING_DATA,
+    CRUBY_DEFERRED_DATA,
+    CRUBY_UNPROTECTED_DATA
+};
+void cruby_start_data(struct sc_adapter *adapter);
+VALUE cruby_new_data(enum cruby_data_type which, uint32_t size);
 VALUE *cruby_data_slots(VALUE object);
-void cruby_attach(void *context, unsigned reg, size_t bytes, size_t reported);
 
 /* shapes.c */
-const struct sc_shape *cruby_start_shapes(void);
+void cruby_start_shapes(struct sc_adapter *adapter);
 ID cruby_variable_name(int32_t slot);
-bool cruby_allocate(void *context, const struct sc_allocation *allocation);
-sc_id cruby_load(void *context, const struct sc_load *load);
-bool cruby_payload_intact(void *context, unsigned reg, sc_id id, uint32_t bytes);
 
 /* paths.c */
-const struct sc_path *cruby_list_paths(void);
-bool cruby_store(void *context, const struct sc_store *store);
+void cruby_start_paths(struct sc_adapter *adapter);
 
 /* stacks.c */
-VALUE cruby_new_fiber(const struct sc_allocation *allocation);
+VALUE cruby_new_fiber(void);
 void cruby_hold(void *context, const struct sc_hold *hold);
 void cruby_resume(void *context, unsigned reg);
 
@@ -57,10 +55,7 @@ void cruby_brake_after_holder(void);
 
 /* collection.c */
 enum { CRUBY_OLD_AGE = 3 }; /* collections survived */
-void cruby_start_collection(void);
-bool cruby_can_compact(void);
+void cruby_start_collection(struct sc_adapter *adapter);
 void cruby_finish_sweeping(void);
-int64_t cruby_remembered_unprotected(void *context);
-enum sc_collection cruby_collect(void *context, enum sc_request request);
 
 #endif

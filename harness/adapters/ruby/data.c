@@ -10,14 +10,6 @@ struct data {
 
 static bool uses_xmalloc;
 
-void cruby_start_data(void)
-{
-    static const char *const allocators[] = {
-        "xmalloc foreign objects' structs come from Ruby's allocator",
-        "malloc from the C library's, so that Ruby never looks at the bytes reported", NULL};
-    uses_xmalloc = sc_option("structs", allocators) == 0;
-}
-
 static void mark_with(const struct data *data, void (*mark)(VALUE))
 {
     bool holds_any = false;
@@ -70,8 +62,20 @@ static VALUE data_class(void)
     return class;
 }
 
-static VALUE wrap(const rb_data_type_t *type, uint32_t size)
+enum { PROTECTED = RUBY_TYPED_WB_PROTECTED, FREED_AT_ONCE = RUBY_TYPED_FREE_IMMEDIATELY };
+#define MOVABLE .dmark = mark_movable, .dfree = release, .dcompact = follow_moves
+#define PINNED .dmark = mark_pinned, .dfree = release
+
+static const rb_data_type_t types[] = {
+    [CRUBY_DATA] = {"data", {MOVABLE}, .flags = PROTECTED | FREED_AT_ONCE},
+    [CRUBY_PINNING_DATA] = {"pinning-data", {PINNED}, .flags = PROTECTED | FREED_AT_ONCE},
+    [CRUBY_DEFERRED_DATA] = {"deferred-data", {MOVABLE}, .flags = PROTECTED},
+    [CRUBY_UNPROTECTED_DATA] = {"unprotected-data", {MOVABLE}, .flags = FREED_AT_ONCE},
+};
+
+VALUE cruby_new_data(enum cruby_data_type which, uint32_t size)
 {
+    const rb_data_type_t *type = &types[which];
     size_t bytes = sizeof(struct data) + size * sizeof(VALUE);
     VALUE object = uses_xmalloc ? rb_data_typed_object_zalloc(data_class(), bytes, type)
                                 : rb_data_typed_object_wrap(data_class(), calloc(1, bytes), type);
@@ -83,29 +87,22 @@ static VALUE wrap(const rb_data_type_t *type, uint32_t size)
     return object;
 }
 
-#define DEFINE_DATA(constructor, mark, compact, type_flags)                                        \
-    VALUE constructor(const struct sc_allocation *allocation)                                      \
-    {                                                                                              \
-        static const rb_data_type_t type = {                                                       \
-            .wrap_struct_name = #constructor,                                                      \
-            .function = {.dmark = (mark), .dfree = release, .dcompact = (compact)},                \
-            .flags = (type_flags)};                                                                \
-        return wrap(&type, allocation->elements);                                                  \
-    }
-
-enum { USUAL_FLAGS = RUBY_TYPED_WB_PROTECTED | RUBY_TYPED_FREE_IMMEDIATELY };
-DEFINE_DATA(cruby_new_data, mark_movable, follow_moves, USUAL_FLAGS)
-DEFINE_DATA(cruby_new_pinning_data, mark_pinned, NULL, USUAL_FLAGS)
-DEFINE_DATA(cruby_new_deferred_data, mark_movable, follow_moves, RUBY_TYPED_WB_PROTECTED)
-DEFINE_DATA(cruby_new_unprotected_data, mark_movable, follow_moves, RUBY_TYPED_FREE_IMMEDIATELY)
-
 VALUE *cruby_data_slots(VALUE object)
 {
     return ((struct data *)RTYPEDDATA_DATA(object))->slots;
 }
 
-void cruby_attach(void *context, unsigned reg, size_t bytes, size_t reported)
+static void attach(void *context, unsigned reg, size_t bytes, size_t reported)
 {
     (void)context;
     replace_buffer(RTYPEDDATA_DATA(cruby_registers[reg]), bytes, reported);
+}
+
+void cruby_start_data(struct sc_adapter *adapter)
+{
+    static const char *const allocators[] = {
+        "xmalloc foreign objects' structs come from Ruby's allocator",
+        "malloc from the C library's, so that Ruby never looks at the bytes reported", NULL};
+    uses_xmalloc = sc_option("structs", allocators) == 0;
+    adapter->attach = attach;
 }

@@ -293,17 +293,8 @@ static const struct way {
     {index_assign, {"index-assignment", SC_SET, .shapes = "array hash struct weak-map"}},
     {initialize_copy, {"initialize_copy", SC_REPLACE, .shapes = "hash " STRUCTS}},
 };
-enum { WAYS = sizeof ways / sizeof *ways };
 
-const struct sc_path *cruby_list_paths(void)
-{
-    static struct sc_path paths[WAYS + 1];
-    for (unsigned way = 0; way < WAYS; way++)
-        paths[way] = ways[way].path;
-    return paths;
-}
-
-bool cruby_store(void *context, const struct sc_store *store)
+static bool store(void *context, const struct sc_store *store)
 {
     (void)context;
     ways[store->path].write(&(struct write){
@@ -316,4 +307,10 @@ bool cruby_store(void *context, const struct sc_store *store)
         .count = store->count,
     });
     return true;
+}
+
+void cruby_start_paths(struct sc_adapter *adapter)
+{
+    adapter->paths = SC_PATHS_OF(ways);
+    adapter->store = store;
 }

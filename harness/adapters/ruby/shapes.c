@@ -11,6 +11,58 @@ enum {
     MOST_FIBERS = 25000, /* Linux allows 65,530 mappings, and a stack with its guard is two */
 };
 
+enum {
+    DATA = SC_OWNS_BUFFER | SC_FINALIZABLE,
+    COMMON = SC_FINALIZABLE | SC_UNPROTECTABLE,
+    WEAK_MAP = RUBY_API_VERSION_CODE < 30300 ? SC_UNPROTECTED : 0,
+};
+
+/* The first shapes are the foreign objects, one for each cruby_data_type. */
+enum shape {
+    SHAPE_ARRAY = CRUBY_UNPROTECTED_DATA + 1,
+    SHAPE_UNSHARED_ARRAY,
+    SHAPE_HASH,
+    SHAPE_DEFAULT_HASH,
+    SHAPE_KEY_HASH,
+    SHAPE_IDENTITY_HASH,
+    SHAPE_STRUCT,
+    SHAPE_WIDE_STRUCT,
+    SHAPE_OBJECT,
+    SHAPE_CLASS,
+    SHAPE_CLOSURE,
+    SHAPE_STRING,
+    SHAPE_WEAK_MAP,
+    SHAPE_WEAK_KEYED_MAP,
+    SHAPE_FIBER,
+    SHAPE_COUNT
+};
+
+static const struct sc_shape shapes[SHAPE_COUNT + 1] = {
+    [CRUBY_DATA] = {"data", ANY_SIZE, .flags = DATA | SC_UNPROTECTABLE},
+    [CRUBY_PINNING_DATA] = {"pinning-data", 8, .flags = DATA},
+    [CRUBY_DEFERRED_DATA] = {"deferred-data", 8, .flags = DATA},
+    [CRUBY_UNPROTECTED_DATA] = {"unprotected-data", ANY_SIZE, .flags = DATA | SC_UNPROTECTED},
+    [SHAPE_ARRAY] = {"array", ANY_SIZE, .flags = COMMON},
+    /* No path makes this one share its elements, so writing through its pointer is allowed. */
+    [SHAPE_UNSHARED_ARRAY] = {"unshared-array", ANY_SIZE, .flags = COMMON},
+    [SHAPE_HASH] = {"hash", ANY_SIZE, .flags = COMMON},
+    [SHAPE_DEFAULT_HASH] = {"default-hash", .named = {{.name = "default"}}},
+    /* Only these are hashed by identity, and not by their changing contents. */
+    [SHAPE_KEY_HASH] = {"key-hash", .named = {{"key", .accepts = "data object class"}}},
+    [SHAPE_IDENTITY_HASH] = {"identity-hash", .named = {{.name = "key"}}},
+    [SHAPE_STRUCT] = {"struct", NARROW_MEMBERS, NARROW_MEMBERS, .flags = COMMON},
+    [SHAPE_WIDE_STRUCT] = {"wide-struct", WIDE_MEMBERS, .min_elements = WIDE_MEMBERS},
+    [SHAPE_OBJECT] = {"object", VARIABLES, .flags = COMMON},
+    [SHAPE_CLASS] = {"class", VARIABLES,
+                     .named = {{.name = "class-variable"}, {.name = "constant"}}},
+    [SHAPE_CLOSURE] = {"closure", .flags = SC_FINALIZABLE, .named = {{.name = "captured"}}},
+    [SHAPE_STRING] = {"string", .flags = SC_PAYLOAD | COMMON, .named = {{.name = "variable"}}},
+    [SHAPE_WEAK_MAP] = {"weak-map", ANY_SIZE, .strength = SC_WEAK, .flags = WEAK_MAP},
+    [SHAPE_WEAK_KEYED_MAP] = {"weak-keyed-map", .flags = WEAK_MAP,
+                              .named = {{"weak-key", .strength = SC_WEAK}}},
+    [SHAPE_FIBER] = {"fiber", .flags = SC_COROUTINE | SC_UNPROTECTED, .max_objects = MOST_FIBERS},
+};
+
 static VALUE narrow_struct, wide_struct, weak_map_class;
 static ID variable_names[VARIABLES];
 
@@ -19,45 +71,7 @@ ID cruby_variable_name(int32_t slot)
     return variable_names[slot < 0 ? 0 : slot];
 }
 
-static VALUE new_array(const struct sc_allocation *allocation)
-{
-    return rb_ary_resize(rb_ary_new_capa(allocation->elements), allocation->elements);
-}
-
-static VALUE new_hash(const struct sc_allocation *allocation)
-{
-    (void)allocation;
-    return rb_hash_new();
-}
-
-static VALUE new_identity_hash(const struct sc_allocation *allocation)
-{
-    return rb_funcall(new_hash(allocation), rb_intern("compare_by_identity"), 0);
-}
-
-static VALUE new_struct(const struct sc_allocation *allocation)
-{
-    return rb_class_new_instance(
-        0, NULL, allocation->elements == WIDE_MEMBERS ? wide_struct : narrow_struct);
-}
-
-static VALUE new_object(const struct sc_allocation *allocation)
-{
-    (void)allocation;
-    return rb_obj_alloc(rb_cObject);
-}
-
-static VALUE new_class(const struct sc_allocation *allocation)
-{
-    (void)allocation;
-    return rb_class_new_instance(0, NULL, rb_cClass);
-}
-
-static VALUE new_closure(const struct sc_allocation *allocation)
-{
-    (void)allocation;
-    return rb_funcall(cruby_helpers, rb_intern("closure"), 0);
-}
+/* ---- Allocation ---- */
 
 static VALUE new_string(const struct sc_allocation *allocation)
 {
@@ -66,48 +80,57 @@ static VALUE new_string(const struct sc_allocation *allocation)
     return string;
 }
 
-static VALUE new_weak_map(const struct sc_allocation *allocation)
+static VALUE new_object(const struct sc_allocation *allocation)
 {
-    (void)allocation;
-    return rb_class_new_instance(0, NULL, weak_map_class);
+    switch (allocation->shape) {
+    case SHAPE_ARRAY:
+    case SHAPE_UNSHARED_ARRAY:
+        return rb_ary_resize(rb_ary_new_capa(allocation->elements), allocation->elements);
+    case SHAPE_HASH:
+    case SHAPE_DEFAULT_HASH:
+    case SHAPE_KEY_HASH:
+        return rb_hash_new();
+    case SHAPE_IDENTITY_HASH:
+        return rb_funcall(rb_hash_new(), rb_intern("compare_by_identity"), 0);
+    case SHAPE_STRUCT:
+        return rb_class_new_instance(0, NULL, narrow_struct);
+    case SHAPE_WIDE_STRUCT:
+        return rb_class_new_instance(0, NULL, wide_struct);
+    case SHAPE_OBJECT:
+        return rb_obj_alloc(rb_cObject);
+    case SHAPE_CLASS:
+        return rb_class_new_instance(0, NULL, rb_cClass);
+    case SHAPE_CLOSURE:
+        return rb_funcall(cruby_helpers, rb_intern("closure"), 0);
+    case SHAPE_STRING:
+        return new_string(allocation);
+    case SHAPE_WEAK_MAP:
+    case SHAPE_WEAK_KEYED_MAP:
+        return rb_class_new_instance(0, NULL, weak_map_class);
+    case SHAPE_FIBER:
+        return cruby_new_fiber();
+    default:
+        return cruby_new_data(allocation->shape, allocation->elements);
+    }
 }
 
-static VALUE read_data(VALUE holder, int32_t slot)
+static bool allocate(void *context, const struct sc_allocation *allocation)
 {
-    return cruby_data_slots(holder)[slot];
+    (void)context;
+    cruby_registers[allocation->to] = new_object(allocation);
+    sc_address_add(cruby_registers[allocation->to], allocation->id, 0);
+    /* As the interpreter does after each C method. Deferred frees run nowhere else. */
+    rb_thread_check_ints();
+    return true;
 }
 
-static VALUE read_array(VALUE holder, int32_t slot)
-{
-    return rb_ary_entry(holder, slot);
-}
-
-static VALUE read_hash(VALUE holder, int32_t slot)
-{
-    return rb_hash_lookup(holder, INT2FIX(slot));
-}
-
-static VALUE read_default(VALUE holder, int32_t slot)
-{
-    return rb_hash_aref(holder, INT2FIX(slot));
-}
+/* ---- Reading ---- */
 
 /* The key has to be found by its hash too, which a move must not change. */
-static VALUE read_key(VALUE holder, int32_t slot)
+static VALUE read_key(VALUE holder)
 {
-    (void)slot;
     VALUE key = CRUBY_SEND(holder, "key", Qtrue);
     return rb_hash_lookup(holder, key) == Qtrue ? key : Qnil;
-}
-
-static VALUE read_struct(VALUE holder, int32_t slot)
-{
-    return rb_struct_aref(holder, INT2FIX(slot));
-}
-
-static VALUE read_variable(VALUE holder, int32_t slot)
-{
-    return rb_attr_get(holder, cruby_variable_name(slot));
 }
 
 static VALUE read_class(VALUE holder, int32_t slot)
@@ -117,23 +140,11 @@ static VALUE read_class(VALUE holder, int32_t slot)
         return RTEST(rb_cvar_defined(holder, variable)) ? rb_cvar_get(holder, variable) : Qnil;
     if (slot == SC_NAMED_SLOT(1))
         return rb_const_defined_at(holder, constant) ? rb_const_get_at(holder, constant) : Qnil;
-    return read_variable(holder, slot);
+    return rb_attr_get(holder, cruby_variable_name(slot));
 }
 
-static VALUE read_captured(VALUE holder, int32_t slot)
+static VALUE read_weak_key(VALUE holder)
 {
-    (void)slot;
-    return rb_proc_call_with_block(holder, 2, (VALUE[]){Qfalse, Qnil}, Qnil);
-}
-
-static VALUE read_weak_map(VALUE holder, int32_t slot)
-{
-    return CRUBY_SEND(holder, "[]", INT2FIX(slot));
-}
-
-static VALUE read_weak_key(VALUE holder, int32_t slot)
-{
-    (void)slot;
     VALUE keys = rb_funcall(holder, rb_intern("keys"), 0);
     /* If the map gave a dead key, let it be freed now, so that this load gets the blame. */
     if (RARRAY_LEN(keys) > 0)
@@ -141,74 +152,36 @@ static VALUE read_weak_key(VALUE holder, int32_t slot)
     return rb_ary_entry(keys, 0);
 }
 
-enum {
-    DATA = SC_OWNS_BUFFER | SC_FINALIZABLE,
-    COMMON = SC_FINALIZABLE | SC_UNPROTECTABLE,
-    WEAK_MAP = RUBY_API_VERSION_CODE < 30300 ? SC_UNPROTECTED : 0,
-};
-
-static const struct kind {
-    VALUE (*create)(const struct sc_allocation *allocation);
-    VALUE (*read)(VALUE holder, int32_t slot);
-    struct sc_shape shape;
-} kinds[] = {
-    {cruby_new_data, read_data, {"data", ANY_SIZE, .flags = DATA | SC_UNPROTECTABLE}},
-    {cruby_new_pinning_data, read_data, {"pinning-data", 8, .flags = DATA}},
-    {cruby_new_deferred_data, read_data, {"deferred-data", 8, .flags = DATA}},
-    {cruby_new_unprotected_data,
-     read_data,
-     {"unprotected-data", ANY_SIZE, .flags = DATA | SC_UNPROTECTED}},
-    {new_array, read_array, {"array", ANY_SIZE, .flags = COMMON}},
-    /* No path makes this one share its elements, so writing through its pointer is allowed. */
-    {new_array, read_array, {"unshared-array", ANY_SIZE, .flags = COMMON}},
-    {new_hash, read_hash, {"hash", ANY_SIZE, .flags = COMMON}},
-    {new_hash, read_default, {"default-hash", .named = {{.name = "default"}}}},
-    /* Only these are hashed by identity, and not by their changing contents. */
-    {new_hash, read_key, {"key-hash", .named = {{"key", .accepts = "data object class"}}}},
-    {new_identity_hash, read_key, {"identity-hash", .named = {{.name = "key"}}}},
-    {new_struct, read_struct, {"struct", NARROW_MEMBERS, NARROW_MEMBERS, .flags = COMMON}},
-    {new_struct, read_struct, {"wide-struct", WIDE_MEMBERS, .min_elements = WIDE_MEMBERS}},
-    {new_object, read_variable, {"object", VARIABLES, .flags = COMMON}},
-    {new_class,
-     read_class,
-     {"class", VARIABLES, .named = {{.name = "class-variable"}, {.name = "constant"}}}},
-    {new_closure,
-     read_captured,
-     {"closure", .flags = SC_FINALIZABLE, .named = {{.name = "captured"}}}},
-    {new_string,
-     read_variable,
-     {"string", .flags = SC_PAYLOAD | COMMON, .named = {{.name = "variable"}}}},
-    {new_weak_map, read_weak_map, {"weak-map", ANY_SIZE, .strength = SC_WEAK, .flags = WEAK_MAP}},
-    {new_weak_map,
-     read_weak_key,
-     {"weak-keyed-map", .flags = WEAK_MAP, .named = {{"weak-key", .strength = SC_WEAK}}}},
-    {cruby_new_fiber,
-     NULL,
-     {"fiber", .flags = SC_COROUTINE | SC_UNPROTECTED, .max_objects = MOST_FIBERS}},
-};
-enum { KINDS = sizeof kinds / sizeof *kinds };
-
-const struct sc_shape *cruby_start_shapes(void)
+static VALUE read_slot(VALUE holder, unsigned shape, int32_t slot)
 {
-    static struct sc_shape shapes[KINDS + 1];
-    narrow_struct = cruby_keep(CRUBY_SEND(cruby_helpers, "struct", INT2FIX(NARROW_MEMBERS)));
-    wide_struct = cruby_keep(CRUBY_SEND(cruby_helpers, "struct", INT2FIX(WIDE_MEMBERS)));
-    weak_map_class = cruby_keep(rb_path2class("ObjectSpace::WeakMap"));
-    for (int slot = 0; slot < VARIABLES; slot++)
-        variable_names[slot] = rb_intern_str(rb_sprintf("@v%d", slot));
-    for (unsigned kind = 0; kind < KINDS; kind++)
-        shapes[kind] = kinds[kind].shape;
-    return shapes;
-}
-
-bool cruby_allocate(void *context, const struct sc_allocation *allocation)
-{
-    (void)context;
-    cruby_registers[allocation->to] = kinds[allocation->shape].create(allocation);
-    sc_address_add(cruby_registers[allocation->to], allocation->id, 0);
-    /* As the interpreter does after each C method. Deferred frees run nowhere else. */
-    rb_thread_check_ints();
-    return true;
+    switch (shape) {
+    case SHAPE_ARRAY:
+    case SHAPE_UNSHARED_ARRAY:
+        return rb_ary_entry(holder, slot);
+    case SHAPE_HASH:
+        return rb_hash_lookup(holder, INT2FIX(slot));
+    case SHAPE_DEFAULT_HASH:
+        return rb_hash_aref(holder, INT2FIX(slot));
+    case SHAPE_KEY_HASH:
+    case SHAPE_IDENTITY_HASH:
+        return read_key(holder);
+    case SHAPE_STRUCT:
+    case SHAPE_WIDE_STRUCT:
+        return rb_struct_aref(holder, INT2FIX(slot));
+    case SHAPE_OBJECT:
+    case SHAPE_STRING:
+        return rb_attr_get(holder, cruby_variable_name(slot));
+    case SHAPE_CLASS:
+        return read_class(holder, slot);
+    case SHAPE_CLOSURE:
+        return rb_proc_call_with_block(holder, 2, (VALUE[]){Qfalse, Qnil}, Qnil);
+    case SHAPE_WEAK_MAP:
+        return CRUBY_SEND(holder, "[]", INT2FIX(slot));
+    case SHAPE_WEAK_KEYED_MAP:
+        return read_weak_key(holder);
+    default:
+        return cruby_data_slots(holder)[slot];
+    }
 }
 
 /* The table is believed only if the slot agrees. A zeroed word is `false`, and so not empty. */
@@ -221,19 +194,32 @@ static sc_id id_of(VALUE object)
     return type == RUBY_T_NONE || type == RUBY_T_ZOMBIE || type == RUBY_T_MOVED ? UINT32_MAX : id;
 }
 
-sc_id cruby_load(void *context, const struct sc_load *load)
+static sc_id load(void *context, const struct sc_load *load)
 {
     (void)context;
     VALUE object = cruby_registers[load->holder];
     if (load->slot != SC_SELF)
-        object = kinds[load->shape].read(object, load->slot);
+        object = read_slot(object, load->shape, load->slot);
     cruby_registers[load->to] = object;
     return NIL_P(object) ? 0 : id_of(object);
 }
 
-bool cruby_payload_intact(void *context, unsigned reg, sc_id id, uint32_t bytes)
+static bool payload_intact(void *context, unsigned reg, sc_id id, uint32_t bytes)
 {
     (void)context;
     VALUE string = cruby_registers[reg];
     return RSTRING_LEN(string) == bytes && sc_payload_matches(RSTRING_PTR(string), bytes, id);
+}
+
+void cruby_start_shapes(struct sc_adapter *adapter)
+{
+    narrow_struct = cruby_keep(CRUBY_SEND(cruby_helpers, "struct", INT2FIX(NARROW_MEMBERS)));
+    wide_struct = cruby_keep(CRUBY_SEND(cruby_helpers, "struct", INT2FIX(WIDE_MEMBERS)));
+    weak_map_class = cruby_keep(rb_path2class("ObjectSpace::WeakMap"));
+    for (int slot = 0; slot < VARIABLES; slot++)
+        variable_names[slot] = rb_intern_str(rb_sprintf("@v%d", slot));
+    adapter->shapes = shapes;
+    adapter->allocate = allocate;
+    adapter->load = load;
+    adapter->payload_intact = payload_intact;
 }

@@ -22,9 +22,8 @@ static VALUE run_fiber(VALUE first, VALUE data, int count, const VALUE *argument
     return Qnil;
 }
 
-VALUE cruby_new_fiber(const struct sc_allocation *allocation)
+VALUE cruby_new_fiber(void)
 {
-    (void)allocation;
     return rb_fiber_new(run_fiber, Qnil);
 }
 

@@ -91,6 +91,9 @@ void *sc_finalizer_data(sc_id id, bool revive);
 
 /* Writes or copies, without any barrier. */
 bool sc_write_raw(const struct sc_write *write);
+/* The same, with the embedding's announce() before it or after it. */
+bool sc_announce_then_write(const struct sc_write *write);
+bool sc_write_then_announce(const struct sc_write *write);
 
 extern struct sc_cell *sc_registers[SC_REGISTERS];
 

@@ -12,6 +12,19 @@ bool sc_write_raw(const struct sc_write *write)
     return true;
 }
 
+bool sc_announce_then_write(const struct sc_write *write)
+{
+    sc_embedding.announce(write);
+    return sc_write_raw(write);
+}
+
+bool sc_write_then_announce(const struct sc_write *write)
+{
+    sc_write_raw(write);
+    sc_embedding.announce(write);
+    return true;
+}
+
 static void resize(struct sc_cell *holder, size_t size)
 {
     struct sc_annex *annex = sc_annex_of(holder);
