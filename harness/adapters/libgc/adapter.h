@@ -1,6 +1,5 @@
 /* What the files of libgc's adapter share. */
-#ifndef SC_LIBGC_ADAPTER_H
-#define SC_LIBGC_ADAPTER_H
+#pragma once
 
 #include "adapters/support/embedding.h"
 
@@ -35,5 +34,3 @@ bool sc_libgc_is_marking(void);
 /* ---- tuning.c ---- */
 
 void sc_libgc_start(bool is_manual);
-
-#endif

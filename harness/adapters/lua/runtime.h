@@ -1,6 +1,5 @@
 /* What the parts of the Lua adapter share. */
-#ifndef LUA_ADAPTER_RUNTIME_H
-#define LUA_ADAPTER_RUNTIME_H
+#pragma once
 
 #include "adapters/support/common.h"
 
@@ -177,5 +176,3 @@ enum { NATIVE_TABLE_MOVE = 64, NATIVE_NIL };
 
 lua_State *native_start(void);
 void native_report_collections(void);
-
-#endif

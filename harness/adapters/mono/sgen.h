@@ -1,6 +1,5 @@
 /* What the files of the Mono adapter share. The prefix is that of Mono's collector. */
-#ifndef SWEEPCHECK_SGEN_H
-#define SWEEPCHECK_SGEN_H
+#pragma once
 
 #include <mono/metadata/appdomain.h>
 #include <mono/metadata/class.h>
@@ -60,5 +59,3 @@ enum sc_collection sgen_catch_up(void);
 enum { SGEN_TUPLE_SLOTS = 3, SGEN_OBJECT_HEADER = 16, SGEN_ARRAY_HEADER = 32 };
 extern MonoVTable *sgen_tuples[SGEN_TUPLE_SLOTS + 1][2];
 void sgen_start_tuples(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* What the parts of the mruby adapter share. */
-#ifndef MRUBY_ADAPTER_RUNTIME_H
-#define MRUBY_ADAPTER_RUNTIME_H
+#pragma once
 
 #include "adapters/support/addresses.h"
 #include "adapters/support/common.h"
@@ -102,5 +101,3 @@ void path_start(struct sc_adapter *adapter);
 
 /* Calls sc_serve() from a Ruby frame, which is the main stack's place for holds. */
 void stack_serve(struct sc_adapter *adapter);
-
-#endif

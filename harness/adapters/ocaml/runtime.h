@@ -1,6 +1,5 @@
 /* What the parts of the OCaml adapter share. */
-#ifndef OCAML_ADAPTER_RUNTIME_H
-#define OCAML_ADAPTER_RUNTIME_H
+#pragma once
 
 #include "adapters/support/common.h"
 
@@ -26,5 +25,3 @@ void path_start(struct sc_adapter *adapter);
 void hold_start(struct sc_adapter *adapter);
 
 sc_id shape_id_of(value object);
-
-#endif

@@ -1,6 +1,5 @@
 /* What the files of the CRuby adapter share. */
-#ifndef SWEEPCHECK_CRUBY_H
-#define SWEEPCHECK_CRUBY_H
+#pragma once
 
 #include <ruby.h>
 #include <ruby/version.h>
@@ -57,5 +56,3 @@ void cruby_brake_after_holder(void);
 enum { CRUBY_OLD_AGE = 3 }; /* collections survived */
 void cruby_start_collection(struct sc_adapter *adapter);
 void cruby_finish_sweeping(void);
-
-#endif

@@ -1,7 +1,6 @@
 /* Ids by address, for runtimes whose own kinds of object have no room for one. The table is in
  * plain malloc memory, which no collector scans or counts. Compile addresses.c into the worker. */
-#ifndef SC_SUPPORT_ADDRESSES_H
-#define SC_SUPPORT_ADDRESSES_H
+#pragma once
 
 #include "sweepcheck/adapter.h"
 
@@ -18,5 +17,3 @@ void sc_address_reclaimed(uintptr_t address);
 
 /* Asks where each object is now. Those for which the answer is 0 are reported and forgotten. */
 void sc_addresses_update(uintptr_t (*locate)(uintptr_t address, void *note));
-
-#endif

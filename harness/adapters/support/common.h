@@ -1,6 +1,5 @@
 /* Small things that the adapters of runtimes have in common. */
-#ifndef SC_SUPPORT_COMMON_H
-#define SC_SUPPORT_COMMON_H
+#pragma once
 
 #include "base/array.h"
 #include "base/text.h"
@@ -37,5 +36,3 @@ static inline void sc_choose_mode(struct sc_mode modes[2], unsigned generational
     modes[!is_generational] = (struct sc_mode){names[0], generational_declares};
     modes[is_generational] = (struct sc_mode){names[1], SC_STEPS};
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Coroutines on real C stacks: what the collector is told of them, and how they are switched. */
-#ifndef SC_SUPPORT_COROUTINES_H
-#define SC_SUPPORT_COROUTINES_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -44,5 +43,3 @@ struct sc_switcher {
 
 /* The address of the second is NULL in a build without PCL. */
 extern const struct sc_switcher sc_ucontext_switcher, sc_pcl_switcher __attribute__((weak));
-
-#endif

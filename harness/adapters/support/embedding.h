@@ -1,7 +1,6 @@
 /* The program's side of a non-moving collector with a C interface: root registers, the layout of
  * objects, growable slots, buffers and coroutines. An adapter adds the collector's own calls. */
-#ifndef SC_SUPPORT_EMBEDDING_H
-#define SC_SUPPORT_EMBEDDING_H
+#pragma once
 
 #include "coroutines.h"
 #include "sweepcheck/adapter.h"
@@ -104,5 +103,3 @@ static inline struct sc_annex *sc_annex_of(const struct sc_cell *cell)
 }
 
 const struct sc_kind *sc_kind_of(const struct sc_cell *cell);
-
-#endif

@@ -1,7 +1,6 @@
 /* Holds on the C stack, for any collector that scans it conservatively. Compile holds.c into the
  * worker, offer one of the two lists of places, and call sc_hold_on_stack() from hold(). */
-#ifndef SC_SUPPORT_HOLDS_H
-#define SC_SUPPORT_HOLDS_H
+#pragma once
 
 #include "sweepcheck/adapter.h"
 
@@ -25,5 +24,3 @@ void sc_hold_on_stack(const struct sc_hold *hold, const struct sc_register_acces
  * no frame, although the harness's own calls have spilled it since. An adapter that collects this
  * way tests the collector's saving of registers; it must then switch stacks this way too. */
 void sc_call_unspilled(void (*function)(void *), void *argument);
-
-#endif

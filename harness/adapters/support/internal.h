@@ -1,6 +1,5 @@
 /* What the files behind embedding.h share. */
-#ifndef SC_SUPPORT_INTERNAL_H
-#define SC_SUPPORT_INTERNAL_H
+#pragma once
 
 #include "base/asan.h"
 #include "embedding.h"
@@ -47,5 +46,3 @@ static inline struct sc_extent sc_usable_part(const struct sc_stack *stack)
 {
     return (struct sc_extent){stack->floor, (size_t)(stack->top - stack->floor)};
 }
-
-#endif

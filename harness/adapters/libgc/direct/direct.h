@@ -1,7 +1,6 @@
 /* Benchmarks written straight against libgc, with nothing of the harness, to show what it costs.
  * Each prints its CPU seconds and its peak RSS in bytes. */
-#ifndef DIRECT_H
-#define DIRECT_H
+#pragma once
 
 #include <gc/gc.h>
 
@@ -29,5 +28,3 @@ static inline void report(clock_t start)
     if (!status || fclose(status) != 0)
         err(1, "/proc/self/status");
 }
-
-#endif
