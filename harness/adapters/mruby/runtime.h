@@ -1,8 +1,8 @@
 /* What the parts of the mruby adapter share. */
-#ifndef MRUBY_ADAPTER_RUNTIME_H
-#define MRUBY_ADAPTER_RUNTIME_H
+#pragma once
 
-#include "../support/addresses.h"
+#include "adapters/support/addresses.h"
+#include "adapters/support/common.h"
 
 #include <mruby.h>
 #include <mruby/array.h>
@@ -12,7 +12,7 @@
 #include <mruby/string.h>
 #include <mruby/variable.h>
 
-/* ---- main.c: the state and its roots ---- */
+/* ---- runtime.c: the state and its roots ---- */
 
 extern mrb_state *mrb;
 
@@ -101,5 +101,3 @@ void path_start(struct sc_adapter *adapter);
 
 /* Calls sc_serve() from a Ruby frame, which is the main stack's place for holds. */
 void stack_serve(struct sc_adapter *adapter);
-
-#endif

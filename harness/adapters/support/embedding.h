@@ -1,7 +1,6 @@
 /* The program's side of a non-moving collector with a C interface: root registers, the layout of
  * objects, growable slots, buffers and coroutines. An adapter adds the collector's own calls. */
-#ifndef SC_SUPPORT_EMBEDDING_H
-#define SC_SUPPORT_EMBEDDING_H
+#pragma once
 
 #include "coroutines.h"
 #include "sweepcheck/adapter.h"
@@ -91,6 +90,9 @@ void *sc_finalizer_data(sc_id id, bool revive);
 
 /* Writes or copies, without any barrier. */
 bool sc_write_raw(const struct sc_write *write);
+/* The same, with the embedding's announce() before it or after it. */
+bool sc_announce_then_write(const struct sc_write *write);
+bool sc_write_then_announce(const struct sc_write *write);
 
 extern struct sc_cell *sc_registers[SC_REGISTERS];
 
@@ -101,5 +103,3 @@ static inline struct sc_annex *sc_annex_of(const struct sc_cell *cell)
 }
 
 const struct sc_kind *sc_kind_of(const struct sc_cell *cell);
-
-#endif

@@ -157,12 +157,19 @@ static bool refill(void *state)
     return true;
 }
 
+/* On its own, since the compiler takes getcontext to return twice. */
+__attribute__((noinline)) static void prepare_context(ucontext_t *context)
+{
+    getcontext(context);
+}
+
 void sc_run_case(struct sc_engine *engine, uint32_t index)
 {
     struct variants *variants =
         mmap(NULL, sizeof *variants, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (variants == MAP_FAILED || getcontext(&variants->case_side) != 0)
+    if (variants == MAP_FAILED)
         sc_fatal("cannot make a stack for the case");
+    prepare_context(&variants->case_side);
     const struct sc_case *definition = sc_case_at(index);
     variants->mutator =
         (struct sc_mutator){engine, &engine->offer, &engine->model, .definition = definition};
