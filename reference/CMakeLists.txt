@@ -27,24 +27,24 @@ set(shared_sources allocate arena collect finalize heap mark objects policy reme
                    sweep types unprotected verify waiters weak)
 list(TRANSFORM shared_sources REPLACE ".+" "src/\\0.c")
 
-# Only the barrier's own file differs between libraries, so the rest is compiled once.
-function(refgc_add_core name)
-  add_library(${name} OBJECT ${shared_sources} ${platform} ${ARGN})
-  target_include_directories(${name} PRIVATE include)
+# refgc_add_core(NAME ROOT) compiles the sources under ROOT that every barrier shares.
+function(refgc_add_core name root)
+  set(sources ${shared_sources} ${platform})
+  list(TRANSFORM sources PREPEND ${root}/)
+  add_library(${name} OBJECT ${sources})
+  target_include_directories(${name} PRIVATE ${root}/include)
   target_compile_definitions(${name} PRIVATE _GNU_SOURCE)
-  set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON REFGC_ROOT ${root})
   target_compile_options(${name} PRIVATE -fno-semantic-interposition)
 endfunction()
-refgc_add_core(refgc-core)
-refgc_add_core(refgc-faulty-core src/faults.c)
-target_compile_definitions(refgc-faulty-core PRIVATE REFGC_FAULTY)
-set_target_properties(refgc-faulty-core PROPERTIES EXCLUDE_FROM_ALL ON)
 
+# refgc_add_library(NAME BARRIER CORE [EXCLUDE_FROM_ALL]) joins a core and a barrier.
 function(refgc_add_library name barrier core)
+  get_target_property(root ${core} REFGC_ROOT)
   string(TOUPPER ${barrier} upper_barrier)
-  add_library(${name} STATIC ${ARGN} src/barrier/${barrier}.c $<TARGET_OBJECTS:${core}>)
+  add_library(${name} STATIC ${ARGN} ${root}/src/barrier/${barrier}.c $<TARGET_OBJECTS:${core}>)
   add_library(refgc::${name} ALIAS ${name})
-  target_include_directories(${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+  target_include_directories(${name} PUBLIC $<BUILD_INTERFACE:${root}/include>
                                             $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
   target_compile_definitions(${name} PUBLIC REFGC_BARRIER_${upper_barrier}
                                      PRIVATE $<TARGET_PROPERTY:${core},COMPILE_DEFINITIONS>)
@@ -52,9 +52,8 @@ function(refgc_add_library name barrier core)
   set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
 endfunction()
 
-refgc_add_library(refgc-faulty object refgc-faulty-core EXCLUDE_FROM_ALL)
-refgc_add_library(refgc-faulty-card card refgc-faulty-core EXCLUDE_FROM_ALL)
-refgc_add_library(refgc-faulty-field field refgc-faulty-core EXCLUDE_FROM_ALL)
+refgc_add_core(refgc-core ${PROJECT_SOURCE_DIR})
+add_subdirectory(faults)
 
 # Relative paths let the pkg-config files follow `cmake --install --prefix`.
 set(pkgconfig_dir ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig)
@@ -76,7 +75,7 @@ install(TARGETS ${libraries} EXPORT refgc-targets ARCHIVE COMPONENT refgc)
 install(EXPORT refgc-targets NAMESPACE refgc:: DESTINATION ${package_dir} COMPONENT refgc)
 install(FILES cmake/refgc-config.cmake ${PROJECT_BINARY_DIR}/refgc-config-version.cmake
         DESTINATION ${package_dir} COMPONENT refgc)
-install(DIRECTORY include/refgc TYPE INCLUDE COMPONENT refgc PATTERN faults.h EXCLUDE)
+install(DIRECTORY include/refgc TYPE INCLUDE COMPONENT refgc)
 
 add_executable(refgc-example examples/lists.c)
 target_link_libraries(refgc-example PRIVATE refgc::refgc)

@@ -61,7 +61,7 @@ static bool find_run(struct refgc_heap *heap, struct refgc_type *type)
     bool sees_every_object = is_verifying(heap) || heap->allocations_until_failure;
     uintptr_t most = start + (sees_every_object ? cell_bytes : type->max_run_bytes);
     uintptr_t limit = min_size(most, type->cells_end);
-    if (start % BLOCK_BYTES < type->block->extent && !FAULT(RUN_COVERS_SURVIVOR)) {
+    if (start % BLOCK_BYTES < type->block->extent) {
         uintptr_t cell = start + cell_bytes;
         while (cell < limit && !*refgc_state(heap, (void *)cell))
             cell += cell_bytes;
@@ -69,8 +69,7 @@ static bool find_run(struct refgc_heap *heap, struct refgc_type *type)
     }
     type->run.limit = limit;
     heap->stats.allocated_bytes += limit - start;
-    if (!FAULT(CELLS_NOT_ZEROED))
-        memset((void *)start, 0, limit - start);
+    memset((void *)start, 0, limit - start);
     return true;
 }
 
@@ -89,8 +88,7 @@ static struct block *next_block(struct refgc_heap *heap, struct refgc_type *type
     sweep_for_room(heap, type, BLOCK_BYTES);
     struct block *block;
     /* Rule sweep.before-reuse: the sweep would take new, unmarked objects for dead ones. */
-    while ((block = LIST_FIRST(&type->with_room)) && awaits_sweep(heap, block) &&
-           !FAULT(ALLOCATE_BEFORE_SWEEP))
+    while ((block = LIST_FIRST(&type->with_room)) && awaits_sweep(heap, block))
         refgc_sweep_block(heap, block);
     if (!block)
         return refgc_arena_take(heap, type, type->run.cell_bytes);
@@ -123,8 +121,7 @@ static void *take_large(struct refgc_heap *heap, struct refgc_type *type, size_t
         return NULL;
     block->frontier = MIN_CELL_BYTES;
     refgc_note_young_block(heap, block);
-    if (!FAULT(LARGE_NOT_COUNTED))
-        heap->stats.allocated_bytes += round_up(bytes, BLOCK_BYTES);
+    heap->stats.allocated_bytes += round_up(bytes, BLOCK_BYTES);
     return block_start(heap, block);
 }
 
@@ -153,7 +150,7 @@ static void *allocate(struct refgc_heap *heap, struct refgc_type *type, size_t b
     }
     refgc_policy_poll(heap, min_size(bytes, heap->arena.bytes));
     void *object = take(heap, type, bytes);
-    if (!object && !FAULT(NO_EMERGENCY_MAJOR))
+    if (!object)
         object = take_after_major(heap, type, bytes);
     if (is_verifying(heap))
         refgc_verify_set_newest(heap, object);

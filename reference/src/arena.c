@@ -138,8 +138,7 @@ static void take_block(struct refgc_heap *heap, size_t index, const struct block
     struct block *block = &heap->arena.blocks[index];
     if (!block->resident)
         heap->stats.resident_bytes += BLOCK_BYTES;
-    else if (is_large(description->type) &&
-             !FAULT(LARGE_NOT_ZEROED)) /* cells are zeroed by the run */
+    else if (is_large(description->type)) /* cells are zeroed by the run */
         memset(block_start(heap, block), 0,
                min_size(BLOCK_BYTES,
                         description->cell_bytes - (size_t)description->blocks_after * BLOCK_BYTES));
@@ -160,7 +159,7 @@ struct block *refgc_arena_take(struct refgc_heap *heap, struct refgc_type *type,
     struct block description = {
         .type = type,
         .tracing = type->tracing,
-        .first_slot = FAULT(TYPED_SLOTS_MISPLACED) ? 0 : type->layout.first_slot,
+        .first_slot = type->layout.first_slot,
         .slot_count = type->layout.slot_count,
         .resident = true,
         .swept_for = heap->marker.mark,

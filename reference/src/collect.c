@@ -32,21 +32,14 @@ static void end_pause(struct refgc_heap *heap, enum refgc_collection collection)
 static void finish_marking(struct refgc_heap *heap, enum refgc_collection collection)
 {
     refgc_scan_grey(heap, SIZE_MAX);
-    if (FAULT(WEAK_CLEARED_BEFORE_FIXPOINT))
-        refgc_weak_clear_references(heap);
-    if (FAULT(FINALIZED_BEFORE_FIXPOINT))
-        refgc_finalizers_queue_dead(heap, collection);
     refgc_stacks_await_owners(heap);
     refgc_mark_to_fixpoint(heap);
     refgc_weak_clear_references(heap);
 
     refgc_finalizers_queue_dead(heap, collection);
     refgc_finalizers_mark_pending(heap);
-    if (FAULT(FINALIZABLE_NOT_TRACED))
-        refgc_work_list_clear(heap, &heap->marker.grey);
     refgc_mark_to_fixpoint(heap);
-    if (!FAULT(REVIVED_WEAK_DANGLES))
-        refgc_weak_clear_references(heap); /* those that only the revived objects reach */
+    refgc_weak_clear_references(heap); /* those that only the revived objects reach */
     refgc_weak_clear_ephemerons(heap);
 
     refgc_stacks_reset_orphans(heap);
@@ -74,11 +67,8 @@ static void begin_major_marking(struct refgc_heap *heap, bool incremental)
     heap->marker.mark ^= STATE_MARKS;
     heap->root_rescans = 0;
     refgc_set_phase(heap, incremental ? REFGC_MARKING : REFGC_IDLE);
-    if (FAULT(LEAK_REMEMBERED))
-        refgc_fault_leak(heap);
     refgc_forget_remembered(heap);
-    if (!FAULT(MAJOR_SKIPS_CLEAN_STACKS))
-        refgc_stacks_dirty_all(heap);
+    refgc_stacks_dirty_all(heap);
     refgc_mark_roots(heap);
 }
 
@@ -108,10 +98,8 @@ static void start_major(struct refgc_heap *heap)
 static void rescan_roots(struct refgc_heap *heap)
 {
     heap->root_rescans++;
-    if (!FAULT(ROOTS_NOT_RESCANNED))
-        refgc_mark_roots(heap);
-    if (!FAULT(UNPROTECTED_NOT_RESCANNED))
-        refgc_unprotected_rescan_marked(heap);
+    refgc_mark_roots(heap);
+    refgc_unprotected_rescan_marked(heap);
 }
 
 /* Marking may end only in a pause that has both seen the roots and run out of grey objects. If the
@@ -145,8 +133,7 @@ static void finish_cycle(struct refgc_heap *heap)
         return;
     begin_pause(heap, REFGC_MAJOR);
     if (heap->phase == REFGC_MARKING) {
-        if (!FAULT(HURRIED_CYCLE_SKIPS_ROOTS))
-            rescan_roots(heap);
+        rescan_roots(heap);
         finish_major_marking(heap);
     }
     refgc_sweep_some(heap, SIZE_MAX);
@@ -160,8 +147,7 @@ static __attribute__((noinline)) void serve(struct refgc_heap *heap, enum reques
         step(heap, budget);
         return;
     }
-    if (!(FAULT(MAJOR_ABANDONS_CYCLE) && request == REQUEST_MAJOR))
-        finish_cycle(heap);
+    finish_cycle(heap);
     if (request == REQUEST_MINOR && refgc_has_barrier && heap->options.generational)
         collect_minor(heap);
     else if (request == REQUEST_START && refgc_has_barrier)

@@ -54,16 +54,15 @@ void refgc_finalizers_queue_dead(struct refgc_heap *heap, enum refgc_collection 
 {
     struct finalizers *lists = &heap->finalizers;
     struct finalizer_list judged = STAILQ_HEAD_INITIALIZER(judged);
-    if (collection == REFGC_MAJOR && !FAULT(OLD_FINALIZERS_IGNORED))
+    if (collection == REFGC_MAJOR)
         STAILQ_CONCAT(&judged, &lists->old);
     STAILQ_CONCAT(&judged, &lists->young);
     for (struct finalizer *entry; (entry = take_first(&judged));) {
         struct finalizer_list *list = &lists->young;
-        if (!is_marked(heap, entry->object) ||
-            (FAULT(FINALIZED_WHEN_YOUNG) && is_young_reference(heap, entry->object))) {
+        if (!is_marked(heap, entry->object)) {
             list = &lists->pending;
             heap->stats.pending_finalizers++;
-        } else if (has_state(heap, entry->object, STATE_OLD) || FAULT(FINALIZER_PROMOTED_EARLY)) {
+        } else if (has_state(heap, entry->object, STATE_OLD)) {
             list = &lists->old;
         }
         STAILQ_INSERT_TAIL(list, entry, link);
@@ -87,8 +86,6 @@ size_t refgc_run_finalizers(struct refgc_heap *heap)
     size_t count = 0;
     for (struct finalizer *entry; (entry = STAILQ_FIRST(&lists->pending)); count++) {
         entry->function(heap, entry->object, entry->data);
-        if (FAULT(FINALIZER_RUNS_TWICE))
-            refgc_add_finalizer(heap, entry->object, entry->function, entry->data);
         free(take_first(&lists->pending));
         heap->stats.pending_finalizers--;
         heap->stats.finalized_objects++;

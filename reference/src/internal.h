@@ -2,7 +2,6 @@
 #ifndef REFGC_INTERNAL_H
 #define REFGC_INTERNAL_H
 
-#include "fault.h"
 #include "heap.h"
 
 /* heap.c */

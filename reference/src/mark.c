@@ -11,12 +11,11 @@ enum {
 static uint8_t one_survival_later(uint8_t state, unsigned promotion_age)
 {
     state &= ~STATE_MARKS;
-    if (state & STATE_UNPROTECTED && !FAULT(UNPROTECTED_GROWS_OLD))
+    if (state & STATE_UNPROTECTED)
         return state;
     unsigned age = (state & STATE_AGE) / STATE_AGE_ONE + 1;
     if (state & STATE_OLD || age >= promotion_age)
-        return (state & ~STATE_AGE) | STATE_OLD |
-               (FAULT(PROMOTION_LEAVES_UNWATCHED) ? 0 : STATE_WATCHED);
+        return (state & ~STATE_AGE) | STATE_OLD | STATE_WATCHED;
     return state + STATE_AGE_ONE;
 }
 
@@ -35,8 +34,7 @@ static inline uint8_t shade(struct marker *marker, void *object)
     uint8_t state = *entry;
     if (!(state & marker->mark)) {
         *entry = state = marker->aged[state] | marker->stamp;
-        if (!(FAULT(MARK_STACK_OVERFLOWS) && FAULT_IS_FULL(marker->grey)))
-            work_list_push(&marker->grey, object);
+        work_list_push(&marker->grey, object);
     }
     return state;
 }
@@ -85,10 +83,10 @@ static void scan_part_of_large(struct refgc_heap *heap, void **from)
     size_t left = (size_t)((void **)(holder + block->cell_bytes) - from);
     size_t count = min_size(left, SLOTS_PER_UNIT);
     if (count < left) {
-        work_list_push(&heap->marker.grey, from + count + FAULT(SLICE_SKIPS_SLOT));
+        work_list_push(&heap->marker.grey, from + count);
         heap->stats.marked_objects--; /* the rest is not another object */
     }
-    if (!shade_children(&heap->marker, from, count) && !FAULT(LARGE_PROMOTION_FORGETS_CHILD))
+    if (!shade_children(&heap->marker, from, count))
         refgc_each_slot_between(heap, holder, from, from + count, refgc_scan_slot);
 }
 
@@ -105,7 +103,7 @@ static inline void scan_entry(struct refgc_heap *heap, struct marker *marker, vo
     const struct block *block = block_of(heap, entry);
     if (block->tracing == TRACE_SLOTS &&
         (shade_children(marker, (void **)entry + block->first_slot, block->slot_count) ||
-         !has_state(heap, entry, STATE_OLD) || FAULT(PROMOTION_FORGETS_CHILD)))
+         !has_state(heap, entry, STATE_OLD)))
         return;
     heap->marker.grey.top = marker->grey.top;
     scan_unusual(heap, entry);
@@ -127,7 +125,7 @@ size_t refgc_scan_grey(struct refgc_heap *heap, size_t budget)
             __builtin_prefetch((char *)entry + MIN_CELL_BYTES); /* it may straddle two lines */
             queue[queued++ % PREFETCH_DEPTH] = entry;
         }
-        if (scanned == queued || (FAULT(LONG_SCAN_GIVES_UP) && scanned == UINT16_MAX))
+        if (scanned == queued)
             break;
         scan_entry(heap, &marker, queue[scanned++ % PREFETCH_DEPTH]);
     }

@@ -72,9 +72,6 @@ void refgc_policy_schedule(struct refgc_heap *heap)
 
 static size_t external_growth(const struct refgc_heap *heap)
 {
-    if (FAULT(IGNORE_EXTERNAL_BYTES) ||
-        (FAULT(EXTERNAL_STALLS_IN_CYCLE) && heap->phase != REFGC_IDLE))
-        return 0;
     return heap->stats.external_bytes - heap->policy.external_floor;
 }
 
@@ -87,8 +84,7 @@ static size_t external_allowance(const struct refgc_heap *heap)
 /* What outlived the last minor and its finalizers belongs to objects that minors will not free. */
 static bool old_external_is_due(const struct refgc_heap *heap)
 {
-    return heap->policy.external_floor - heap->policy.major_external >= external_allowance(heap) &&
-           !FAULTY(FAULT(IGNORE_EXTERNAL_BYTES) || FAULT(OLD_EXTERNAL_IGNORED));
+    return heap->policy.external_floor - heap->policy.major_external >= external_allowance(heap);
 }
 
 /* Minors that the embedder asks for can keep the growth small for ever, so what they leave counts
@@ -104,12 +100,9 @@ static bool external_is_due(const struct refgc_heap *heap)
 void refgc_report_external(struct refgc_heap *heap, ptrdiff_t bytes)
 {
     size_t *total = &heap->stats.external_bytes;
-    if (FAULT(SMALL_REPORTS_DROPPED) && bytes >= 0 && (size_t)bytes < 64 * KIB)
-        return;
     if (bytes >= 0)
-        *total =
-            min_size(*total + (size_t)bytes, FAULT(EXTERNAL_IN_32_BITS) ? UINT32_MAX : PTRDIFF_MAX);
-    else if (!FAULT(EXTERNAL_NEVER_RELEASED))
+        *total = min_size(*total + (size_t)bytes, PTRDIFF_MAX);
+    else
         *total -= min_size(*total, -(size_t)bytes);
     heap->policy.external_floor = min_size(heap->policy.external_floor, *total);
     heap->policy.major_external = min_size(heap->policy.major_external, *total);
@@ -140,7 +133,7 @@ static enum request next_request(const struct refgc_heap *heap)
 {
     if (heap->phase != REFGC_IDLE)
         return steps_are_behind(heap) ? REQUEST_FINISH : REQUEST_STEP;
-    if (!major_is_due(heap) || FAULT(MINORS_FOR_EVER))
+    if (!major_is_due(heap))
         return REQUEST_MINOR;
     return heap->options.incremental || heap->options.pause_goal_us ? REQUEST_START : REQUEST_MAJOR;
 }
@@ -152,8 +145,6 @@ void refgc_policy_poll(struct refgc_heap *heap, size_t incoming_bytes)
     struct policy *policy = &heap->policy;
     bool is_due = heap->stats.allocated_bytes + incoming_bytes >= policy->next_work;
     if (!heap->options.automatic || !(is_due || external_is_due(heap)))
-        return;
-    if (FAULT(WHOLE_HEAP_MODE_HAS_NO_TRIGGER) && !heap->options.generational)
         return;
     enum request request = next_request(heap);
     if (request != REQUEST_STEP)
@@ -196,7 +187,7 @@ static void trim_surplus(struct refgc_heap *heap)
 {
     size_t resident = heap->stats.resident_bytes, goal = heap->options.pause_goal_us;
     size_t needed = heap->stats.heap_bytes + room(heap);
-    if (resident < needed + max_size(MIN_TRIM_BYTES, needed / 2) || FAULT(NEVER_TRIM))
+    if (resident < needed + max_size(MIN_TRIM_BYTES, needed / 2))
         return;
     size_t surplus = resident - needed;
     refgc_arena_trim(heap,

@@ -14,8 +14,7 @@ void refgc_remember_holder(struct refgc_heap *heap, void *holder)
 {
     if (!has_state(heap, holder, STATE_REMEMBERED)) {
         *refgc_state(heap, holder) |= STATE_REMEMBERED;
-        if (!(FAULT(REMEMBERED_SET_OVERFLOWS) && FAULT_IS_FULL(heap->remembered_holders)))
-            work_list_push(&heap->remembered_holders, holder);
+        work_list_push(&heap->remembered_holders, holder);
     }
     stop_watching(heap, holder);
 }
@@ -47,8 +46,6 @@ void refgc_barrier_slow(struct refgc_heap *heap, void *holder, void *slot, void 
 {
     if (is_verifying(heap))
         refgc_verify_announce(heap, holder, slot, value);
-    if (FAULTY(refgc_fault_overlooks_store(heap, holder, value)))
-        return;
     if (heap->phase == REFGC_MARKING) {
         if (!is_marked(heap, holder))
             return;              /* if it is ever scanned, the edge will be seen then */
@@ -63,28 +60,24 @@ void refgc_barrier_slow(struct refgc_heap *heap, void *holder, void *slot, void 
 void refgc_barrier_range(struct refgc_heap *heap, void *holder, void *slots, size_t count)
 {
     void **slot = slots;
-    for (; refgc_has_barrier && count > FAULT(RANGE_STOPS_SHORT) &&
-           has_state(heap, holder, STATE_WATCHED);
+    for (; refgc_has_barrier && count > 0 && has_state(heap, holder, STATE_WATCHED);
          count--, slot++)
         if (is_reference(heap, *slot))
             refgc_barrier_slow(heap, holder, slot, *slot);
-        else if (FAULT(RANGE_STOPS_AT_EMPTY))
-            break;
 }
 
 void refgc_copy(struct refgc_heap *heap, void *holder, void *slots, const void *from, size_t count)
 {
     if (count > 0)
         memmove(slots, from, count * REFGC_WORD);
-    if (!(FAULT(MOVE_SKIPS_BARRIER) && refgc_find_object(heap, from) == holder))
-        refgc_barrier_range(heap, holder, slots, count);
+    refgc_barrier_range(heap, holder, slots, count);
 }
 
 void refgc_fill(struct refgc_heap *heap, void *holder, void *slots, void *value, size_t count)
 {
     for (size_t i = 0; i < count; i++)
         ((void **)slots)[i] = value;
-    refgc_barrier_range(heap, holder, slots, FAULT(FILL_ANNOUNCES_ONE_SLOT) ? 1 : count);
+    refgc_barrier_range(heap, holder, slots, count);
 }
 
 /* The list is rebuilt in place: scanning a holder adds at most that holder. */
@@ -97,10 +90,8 @@ static void scan_holders(struct refgc_heap *heap)
         uint8_t *state = refgc_state(heap, *entry);
         if (*state & STATE_UNPROTECTED) /* since it was listed; it is a root of its own now */
             continue;
-        if (!FAULT(MINOR_LEAVES_REMEMBERED_FLAG))
-            *state &= ~STATE_REMEMBERED;
-        if (!FAULT(BARRIER_NOT_REARMED))
-            *state |= STATE_WATCHED;
+        *state &= ~STATE_REMEMBERED;
+        *state |= STATE_WATCHED;
         refgc_scan_object(heap, *entry);
     }
 }
@@ -112,16 +103,14 @@ void refgc_scan_remembered(struct refgc_heap *heap)
     scan_holders(heap);
     refgc_barrier_scan(heap);
     heap->stats.remembered_slots += heap->slots_scanned_singly - before;
-    if (!FAULT(UNPROTECTED_NOT_ROOTS))
-        refgc_unprotected_mark_remembered(heap);
+    refgc_unprotected_mark_remembered(heap);
 }
 
 /* A major scans every live edge, and so builds the set afresh, without the dead holders. */
 void refgc_forget_remembered(struct refgc_heap *heap)
 {
     struct work_list *list = &heap->remembered_holders;
-    for (void **entry = list->base; entry < list->top && !FAULT(MAJOR_LEAVES_REMEMBERED_FLAG);
-         entry++)
+    for (void **entry = list->base; entry < list->top; entry++)
         *refgc_state(heap, *entry) &= ~STATE_REMEMBERED;
     refgc_work_list_clear(heap, list);
     refgc_barrier_forget(heap);

@@ -28,12 +28,9 @@ void refgc_remove_roots(struct refgc_heap *heap, void *slots)
 void refgc_mark_roots(struct refgc_heap *heap)
 {
     for (size_t i = 0; i < heap->roots.count; i += 2)
-        for (void **slot = (void **)heap->roots.items[i] + FAULT(FIRST_ROOT_SKIPPED);
-             slot != heap->roots.items[i + 1]; slot++)
+        for (void **slot = heap->roots.items[i]; slot != heap->roots.items[i + 1]; slot++)
             if (*slot) /* most are empty, and a call costs more than the test */
                 refgc_mark(heap, *slot);
     refgc_finalizers_mark_pending(heap);
     refgc_stacks_mark(heap);
-    if (FAULT(LEAK_ONE_IN_500) || FAULT(LEAK_LARGE) || FAULT(LEAK_OLD))
-        refgc_fault_leak(heap);
 }

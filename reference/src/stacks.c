@@ -155,8 +155,7 @@ static void require_on_running_stack(const struct refgc_heap *heap, uintptr_t en
 static void set_running(struct refgc_heap *heap, struct refgc_stack *stack)
 {
     heap->stacks.running = stack;
-    if (!FAULT(SWITCH_LEAVES_STACK_CLEAN))
-        refgc_stack_barrier(heap, stack);
+    refgc_stack_barrier(heap, stack);
 }
 
 void refgc_stack_switch_entered(struct refgc_heap *heap, struct refgc_stack *to,
@@ -196,10 +195,10 @@ static __attribute__((no_sanitize_address)) bool scan_words(struct refgc_heap *h
     while ((next = next_in_arena(heap, next, end)) < end) {
         void *word = (void *)*next++;
         void *object = refgc_find_object(heap, word);
-        if (!object || (FAULT(IGNORE_INTERIOR_POINTERS) && object != word))
+        if (!object)
             continue;
         refgc_mark(heap, object);
-        holds_young |= is_young_reference(heap, object) && !FAULT(STACK_CLEAN_TOO_SOON);
+        holds_young |= is_young_reference(heap, object);
     }
     return holds_young;
 }
@@ -210,11 +209,8 @@ static bool scan_frames(struct refgc_heap *heap, const struct refgc_stack *stack
     bool holds_young = false;
     const struct refgc_stack *carved;
     heap->stats.scanned_stacks++;
-    if (FAULT(SKIP_REGISTERS))
-        from += refgc_saved_register_bytes;
     LIST_FOREACH (carved, &stack->carved, carved_link) {
-        if (!FAULT(SKIP_BELOW_CARVED))
-            holds_young |= scan_words(heap, from, carved->base);
+        holds_young |= scan_words(heap, from, carved->base);
         from = max_size(from, carved->top);
     }
     return scan_words(heap, from, stack->top) || holds_young;
@@ -225,12 +221,10 @@ void refgc_stack_scan(struct refgc_heap *heap, struct refgc_stack *stack)
     bool is_running = stack == heap->stacks.running, is_main = stack == &heap->stacks.main;
     uintptr_t from = is_running ? heap->stacks.entry : stack->saved;
     stack->scanned_pass = heap->stacks.pass;
-    if (!heap->options.scan_stacks || (FAULT(SKIP_MAIN_STACK) && is_main && !is_running) ||
-        (FAULT(SKIP_SUSPENDED_STACKS) && !is_main && !is_running))
+    if (!heap->options.scan_stacks)
         return;
     bool holds_young = from && scan_frames(heap, stack, from);
-    if (!holds_young && (!is_running || FAULT(RUNNING_STACK_MADE_CLEAN)) && !is_main &&
-        !is_young_reference(heap, stack->waiter.key))
+    if (!holds_young && !is_running && !is_main && !is_young_reference(heap, stack->waiter.key))
         make_clean(stack);
 }
 
@@ -241,7 +235,7 @@ static void scan_dirty(struct refgc_heap *heap, bool others_wait)
         next = LIST_NEXT(stack, dirty_link);
         if (stack->scanned_pass == heap->stacks.pass)
             continue;
-        if (!is_unmarked_reference(heap, stack->waiter.key) || FAULT(EVERY_STACK_IS_A_ROOT))
+        if (!is_unmarked_reference(heap, stack->waiter.key))
             refgc_stack_scan(heap, stack);
         else if (others_wait)
             refgc_wait_for_key(heap, &stack->waiter);
@@ -252,8 +246,7 @@ void refgc_stacks_mark(struct refgc_heap *heap)
 {
     if (heap->options.scan_stacks)
         require_on_running_stack(heap, heap->stacks.entry, "collecting");
-    if (!(FAULT(STACKS_NOT_RESCANNED) && heap->phase == REFGC_MARKING && heap->root_rescans))
-        heap->stacks.pass++;
+    heap->stacks.pass++;
     refgc_mark(heap, heap->stacks.running->waiter.key);
     scan_dirty(heap, false);
 }

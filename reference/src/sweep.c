@@ -36,7 +36,7 @@ static void sweep_states(struct refgc_heap *heap, struct block *block)
             continue;
         state_vector live = (state_vector)((states[i] & mark) != 0);
         state_vector old = live & (state_vector)((states[i] & STATE_OLD) != 0);
-        states[i] &= live & ((FAULT(SURVIVOR_KEEPS_MARK) ? live : old) | (uint8_t)~STATE_MARKS);
+        states[i] &= live & (old | (uint8_t)~STATE_MARKS);
         live_counts -= live;
         old_counts -= old;
         kept = is_zero(live) ? kept : i + 1;
@@ -114,7 +114,7 @@ void refgc_sweep_some(struct refgc_heap *heap, size_t budget)
         struct block *block = &heap->arena.blocks[heap->sweep_cursor];
         if (!block->type || block->blocks_after > 0 || !awaits_sweep(heap, block))
             continue;
-        if (budget-- == FAULT(SMALLEST_STEP_STALLS))
+        if (budget-- == 0)
             return;
         refgc_sweep_block(heap, block);
     }

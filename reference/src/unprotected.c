@@ -16,9 +16,9 @@ static void demote(struct refgc_heap *heap, void *object)
     uint8_t *state = refgc_state(heap, object);
     bool remember = is_marked(heap, object);
     *state &= ~(STATE_OLD | STATE_REMEMBERED);
-    if (heap->phase != REFGC_MARKING && !FAULT(DEMOTED_KEEPS_MARK))
+    if (heap->phase != REFGC_MARKING)
         *state &= ~STATE_MARKS;
-    if (remember && !FAULT(DEMOTED_NOT_REMEMBERED))
+    if (remember)
         refgc_unprotected_remember(heap, object);
     refgc_note_young_block(heap, block);
 }
@@ -35,7 +35,7 @@ bool refgc_unprotect(struct refgc_heap *heap, void *object)
     if (!refgc_vector_push(&heap->unprotected, object))
         return false;
     /* The sweep needs the mark that demotion removes. */
-    if (awaits_sweep(heap, block) && !FAULT(DEMOTED_BEFORE_SWEEP))
+    if (awaits_sweep(heap, block))
         refgc_sweep_block(heap, block);
     if (has_state(heap, object, STATE_OLD))
         demote(heap, object);

@@ -12,9 +12,7 @@ struct edge {
 
 static struct edge edge_for(const struct refgc_heap *heap, void *holder, void *slot, void *child)
 {
-    return (struct edge){
-        holder, is_foreign(heap, holder) && !FAULT(VERIFIER_WANTS_FOREIGN_SLOT) ? NULL : slot,
-        child};
+    return (struct edge){holder, is_foreign(heap, holder) ? NULL : slot, child};
 }
 
 /* The edge's place in the set, or the empty place where it belongs. */
@@ -96,8 +94,7 @@ void refgc_verify_snapshot(struct refgc_heap *heap)
 static void check_slot(struct refgc_heap *heap, void *holder, void **slot)
 {
     struct verifier *verifier = &heap->verifier;
-    if (!is_reference(heap, *slot) || verifier->finding.holder ||
-        (FAULT(VERIFIER_SKIPS_FOREIGN) && is_foreign(heap, holder)))
+    if (!is_reference(heap, *slot) || verifier->finding.holder)
         return;
     if (verifier->count == 0 || !place_of(verifier, edge_for(heap, holder, slot, *slot))->holder)
         verifier->finding = (struct refgc_missed_barrier){holder, slot, *slot};
@@ -105,8 +102,7 @@ static void check_slot(struct refgc_heap *heap, void *holder, void **slot)
 
 static void check_object(struct refgc_heap *heap, void *object)
 {
-    if (!has_state(heap, object, STATE_UNPROTECTED) &&
-        !(FAULT(VERIFIER_SKIPS_YOUNG) && !has_state(heap, object, STATE_OLD)))
+    if (!has_state(heap, object, STATE_UNPROTECTED))
         refgc_each_slot(heap, object, check_slot);
 }
 

@@ -36,7 +36,7 @@ static void grow(struct waiter_table *table)
     table->bucket_count = 8 * count_before;
     for (size_t i = 0; i < count_before; i++) {
         for (struct waiter *waiter = before[i], *next; waiter; waiter = next) {
-            next = FAULT(WAITERS_LOST_IN_GROWTH) ? NULL : waiter->next;
+            next = waiter->next;
             insert(table, waiter);
         }
     }
@@ -62,10 +62,8 @@ static void wake_waiters_for(struct refgc_heap *heap, const void *key)
         heap->waiters.count--;
         if (is_reference(heap, waiter)) /* ephemerons are in the heap, stack handles are not */
             refgc_mark(heap, ((struct refgc_ephemeron *)waiter)->value);
-        else if (!FAULT(LATE_OWNER_NOT_WOKEN))
+        else
             refgc_stack_scan(heap, (struct refgc_stack *)waiter);
-        if (FAULT(KEY_WAKES_ONE_WAITER))
-            return;
     }
 }
 

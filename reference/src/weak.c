@@ -39,8 +39,6 @@ void refgc_weak_scan(struct refgc_heap *heap, struct refgc_ephemeron *object)
             return; /* nothing to clear or remember, so the last pause need not see it */
     }
     bool is_ephemeron = block_of(heap, object)->tracing == TRACE_EPHEMERON;
-    if (FAULT(WEAK_IS_STRONG) && !is_ephemeron)
-        refgc_mark(heap, object->waiter.key);
     if (!object->next)
         push(is_ephemeron ? &heap->weak.undecided_ephemerons : &heap->weak.references, object);
 }
@@ -49,7 +47,7 @@ void refgc_weak_await_keys(struct refgc_heap *heap)
 {
     for (struct refgc_ephemeron *object; (object = pop(&heap->weak.undecided_ephemerons));) {
         push(&heap->weak.ephemerons, object);
-        if (is_unmarked_reference(heap, object->waiter.key) && !FAULT(EPHEMERON_VALUE_IS_STRONG))
+        if (is_unmarked_reference(heap, object->waiter.key))
             refgc_wait_for_key(heap, &object->waiter);
         else
             refgc_mark(heap, object->value);
@@ -66,13 +64,9 @@ static void remember_if_needed(struct refgc_heap *heap, struct refgc_ephemeron *
 static void clear_dead(struct refgc_heap *heap, struct refgc_ephemeron **list)
 {
     for (struct refgc_ephemeron *object; (object = pop(list));) {
-        if (FAULT(SHARED_TARGET_CLEARED_ONCE) && object->waiter.key == (*list)->waiter.key)
-            continue;
-        if (is_unmarked_reference(heap, object->waiter.key) ||
-            (FAULT(WEAK_CLEARED_WHEN_YOUNG) && is_young_reference(heap, object->waiter.key)))
+        if (is_unmarked_reference(heap, object->waiter.key))
             object->waiter.key = object->value = NULL;
-        if (!FAULT(WEAK_REMEMBERED_ONCE))
-            remember_if_needed(heap, object);
+        remember_if_needed(heap, object);
     }
 }
 
@@ -91,11 +85,9 @@ void refgc_ephemeron_set(struct refgc_heap *heap, struct refgc_ephemeron *epheme
 {
     ephemeron->waiter.key = key;
     ephemeron->value = value;
-    if (FAULT(WEAK_SET_NOT_REMEMBERED) && heap->phase != REFGC_MARKING)
-        return;
     if (heap->phase != REFGC_MARKING)
         remember_if_needed(heap, ephemeron);
-    else if (is_marked(heap, ephemeron) && !FAULT(WEAK_SET_NOT_RESCANNED))
+    else if (is_marked(heap, ephemeron))
         refgc_weak_scan(heap, ephemeron);
 }
 

@@ -23,3 +23,5 @@ get_directory_property(options COMPILE_OPTIONS)
 list(JOIN options " " options)
 set_tests_properties(refgc-install PROPERTIES
                      ENVIRONMENT "CC=${CMAKE_C_COMPILER};CFLAGS=${CMAKE_C_FLAGS} ${options}")
+add_test(NAME refgc-planting COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/planting.sh)
+set_tests_properties(refgc-planting PROPERTIES ENVIRONMENT CC=${CMAKE_C_COMPILER})

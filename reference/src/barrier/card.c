@@ -25,7 +25,7 @@ static size_t cards_in_use(const struct refgc_heap *heap)
 static void scan_card(struct refgc_heap *heap, char *card)
 {
     const struct block *block = block_of(heap, card);
-    if (!block->type || (FAULT(CARD_MISSES_LARGE_TAIL) && block->blocks_after))
+    if (!block->type)
         return;
     block -= block->blocks_after;
     if (block->old_cells == 0)
@@ -33,10 +33,8 @@ static void scan_card(struct refgc_heap *heap, char *card)
     char *start = block_start(heap, block), *end = start + cells_in(block) * block->cell_bytes;
     char *cell = card - (size_t)(card - start) % block->cell_bytes;
     for (; cell < card + CARD_BYTES && cell < end; cell += block->cell_bytes)
-        if (has_state(heap, cell, STATE_OLD) && !(FAULT(CARD_MISSES_STRADDLER) && cell < card))
-            refgc_each_slot_between(heap, cell, card,
-                                    card + CARD_BYTES - FAULT(CARD_SCAN_STOPS_SHORT) * REFGC_WORD,
-                                    refgc_scan_slot);
+        if (has_state(heap, cell, STATE_OLD))
+            refgc_each_slot_between(heap, cell, card, card + CARD_BYTES, refgc_scan_slot);
 }
 
 /* Scanning dirties the card again if it still has a young child. */
@@ -45,8 +43,7 @@ void refgc_barrier_scan(struct refgc_heap *heap)
     uint8_t *table = heap->barrier_table, *end = table + cards_in_use(heap);
     for (uint8_t *entry = table; (entry = memchr(entry, 1, (size_t)(end - entry))); entry++) {
         *entry = 0;
-        if (!FAULT(DROP_BARRIER))
-            scan_card(heap, (char *)heap->arena.start + (entry - table) * CARD_BYTES);
+        scan_card(heap, (char *)heap->arena.start + (entry - table) * CARD_BYTES);
     }
 }
 

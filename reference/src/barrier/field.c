@@ -34,10 +34,10 @@ void refgc_barrier_scan(struct refgc_heap *heap)
         void **slot = *entry;
         heap->slots_scanned_singly++;
         refgc_mark(heap, *slot);
-        if (refgc_edge_needs_record(heap, *slot) && !FAULT(LOG_DROPS_SURVIVORS))
+        if (refgc_edge_needs_record(heap, *slot))
             *kept++ = slot;
         else
-            exchange_logged(heap, slot, FAULT(LOG_BIT_STICKS));
+            exchange_logged(heap, slot, false);
     }
     log->top = kept;
 }
@@ -45,6 +45,6 @@ void refgc_barrier_scan(struct refgc_heap *heap)
 void refgc_barrier_forget(struct refgc_heap *heap)
 {
     while (!work_list_is_empty(&heap->barrier_log))
-        exchange_logged(heap, *--heap->barrier_log.top, FAULT(MAJOR_LEAVES_LOG_BITS));
+        exchange_logged(heap, *--heap->barrier_log.top, false);
     refgc_work_list_clear(heap, &heap->barrier_log);
 }

@@ -26,7 +26,7 @@ void refgc_barrier_scan(struct refgc_heap *heap)
     heap->barrier_log.top = heap->barrier_log.base;
     for (void **entry = heap->barrier_log.base; entry < end; entry++) {
         char *card = *entry;
-        *refgc_card(heap, card) = FAULT(CARD_STAYS_LOGGED);
+        *refgc_card(heap, card) = 0;
         refgc_each_slot_between(heap, refgc_find_object(heap, card), card, card + CARD_BYTES,
                                 refgc_scan_slot);
     }
@@ -35,6 +35,6 @@ void refgc_barrier_scan(struct refgc_heap *heap)
 void refgc_barrier_forget(struct refgc_heap *heap)
 {
     for (void **entry = heap->barrier_log.base; entry < heap->barrier_log.top; entry++)
-        *refgc_card(heap, *entry) = FAULT(MAJOR_LEAVES_CARDS);
+        *refgc_card(heap, *entry) = 0;
     refgc_work_list_clear(heap, &heap->barrier_log);
 }

@@ -1,0 +1,44 @@
+/* Functions that any record may call from a .c file, for mistakes that take more than a line. */
+#ifndef REFGC_FAULT_HELPERS_H
+#define REFGC_FAULT_HELPERS_H
+
+#include "internal.h"
+
+static inline bool holds_4096(const struct work_list *list)
+{
+    return list->top - list->base >= 4096;
+}
+
+static inline bool was_logged_last(const struct refgc_heap *heap, const void *holder)
+{
+    const struct work_list *log = &heap->barrier_log;
+    return !work_list_is_empty(log) && refgc_find_object(heap, log->top[-1]) == holder;
+}
+
+/* Going by address leaks the same one in 500 at every collection. */
+static inline void mark_if_500th(struct refgc_heap *heap, void *object)
+{
+    size_t cell = ((uintptr_t)object - heap->arena.start) / block_of(heap, object)->cell_bytes;
+    if (cell % 500 == 499)
+        refgc_mark(heap, object);
+}
+
+static inline void mark_if_large(struct refgc_heap *heap, void *object)
+{
+    if (is_large(block_of(heap, object)->type))
+        refgc_mark(heap, object);
+}
+
+static inline void mark_if_old(struct refgc_heap *heap, void *object)
+{
+    if (has_state(heap, object, STATE_OLD))
+        refgc_mark(heap, object);
+}
+
+static inline void mark_if_remembered(struct refgc_heap *heap, void *object)
+{
+    if (has_state(heap, object, STATE_REMEMBERED))
+        refgc_mark(heap, object);
+}
+
+#endif
