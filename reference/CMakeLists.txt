@@ -24,16 +24,18 @@ endif()
 set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
 
 set(shared_sources allocate arena collect finalize heap mark objects policy remember roots stacks
-                   sweep types unprotected verify waiters weak)
+                   sweep types unprotected verify waiters weak
+                   check/after_marking check/between_pauses check/conditions check/walk)
 list(TRANSFORM shared_sources REPLACE ".+" "src/\\0.c")
 
-# refgc_add_core(NAME ROOT) compiles the sources under ROOT that every barrier shares.
-function(refgc_add_core name root)
+# refgc_add_core(NAME ROOT CHECKS) compiles the sources under ROOT that every barrier shares.
+# src/invariants.h gives the values of CHECKS.
+function(refgc_add_core name root checks)
   set(sources ${shared_sources} ${platform})
   list(TRANSFORM sources PREPEND ${root}/)
   add_library(${name} OBJECT ${sources})
   target_include_directories(${name} PRIVATE ${root}/include)
-  target_compile_definitions(${name} PRIVATE _GNU_SOURCE)
+  target_compile_definitions(${name} PRIVATE _GNU_SOURCE REFGC_CHECKS=CHECKS_${checks})
   set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON REFGC_ROOT ${root})
   target_compile_options(${name} PRIVATE -fno-semantic-interposition)
 endfunction()
@@ -42,7 +44,8 @@ endfunction()
 function(refgc_add_library name barrier core)
   get_target_property(root ${core} REFGC_ROOT)
   string(TOUPPER ${barrier} upper_barrier)
-  add_library(${name} STATIC ${ARGN} ${root}/src/barrier/${barrier}.c $<TARGET_OBJECTS:${core}>)
+  add_library(${name} STATIC ${ARGN} ${root}/src/barrier/${barrier}.c
+              ${root}/src/check/${barrier}_records.c $<TARGET_OBJECTS:${core}>)
   add_library(refgc::${name} ALIAS ${name})
   target_include_directories(${name} PUBLIC $<BUILD_INTERFACE:${root}/include>
                                             $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
@@ -52,7 +55,7 @@ function(refgc_add_library name barrier core)
   set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
 endfunction()
 
-refgc_add_core(refgc-core ${PROJECT_SOURCE_DIR})
+refgc_add_core(refgc-core ${PROJECT_SOURCE_DIR} $<IF:$<CONFIG:Debug>,ON,ABSENT>)
 add_subdirectory(faults)
 
 # Relative paths let the pkg-config files follow `cmake --install --prefix`.

@@ -18,7 +18,8 @@ set_property(DIRECTORY APPEND PROPERTY COMPILE_OPTIONS
              -Wno-unused -Wno-unused-parameter -Wno-misleading-indentation)
 include_directories(. ${copy} ${copy}/src)
 
-refgc_add_core(refgc-faulty-core ${copy})
+# The checks start off in every type of build: it is for the suite under test to find the fault.
+refgc_add_core(refgc-faulty-core ${copy} OFF)
 target_sources(refgc-faulty-core PRIVATE select.c)
 target_include_directories(refgc-faulty-core PRIVATE include)
 set_target_properties(refgc-faulty-core PROPERTIES EXCLUDE_FROM_ALL ON)

@@ -14,6 +14,8 @@ static void leave_block(struct refgc_heap *heap, struct refgc_type *type)
 
 static void enter_block(struct refgc_heap *heap, struct refgc_type *type, struct block *block)
 {
+    REQUIRE(heap, "sweep.before-reuse", !awaits_sweep(heap, block));
+    REQUIRE(heap, "heap.blocks", block->type == type);
     if (type->block)
         leave_block(heap, type);
     else
@@ -68,6 +70,7 @@ static bool find_run(struct refgc_heap *heap, struct refgc_type *type)
         limit = cell;
     }
     type->run.limit = limit;
+    REQUIRE(heap, "heap.occupied", refgc_run_is_free(heap, &type->run));
     heap->stats.allocated_bytes += limit - start;
     memset((void *)start, 0, limit - start);
     return true;
@@ -119,6 +122,7 @@ static void *take_large(struct refgc_heap *heap, struct refgc_type *type, size_t
     struct block *block = refgc_arena_take(heap, type, bytes);
     if (!block)
         return NULL;
+    REQUIRE(heap, "heap.occupied", *refgc_state(heap, block_start(heap, block)) == 0);
     block->frontier = MIN_CELL_BYTES;
     refgc_note_young_block(heap, block);
     heap->stats.allocated_bytes += round_up(bytes, BLOCK_BYTES);
@@ -152,6 +156,7 @@ static void *allocate(struct refgc_heap *heap, struct refgc_type *type, size_t b
     void *object = take(heap, type, bytes);
     if (!object)
         object = take_after_major(heap, type, bytes);
+    REQUIRE(heap, "heap.zeroed", !object || refgc_starts_with_zeros(object, bytes));
     if (is_verifying(heap))
         refgc_verify_set_newest(heap, object);
     return object;

@@ -136,6 +136,7 @@ static size_t blocks_for(size_t cell_bytes)
 static void take_block(struct refgc_heap *heap, size_t index, const struct block *description)
 {
     struct block *block = &heap->arena.blocks[index];
+    REQUIRE(heap, "heap.blocks", !block->type);
     if (!block->resident)
         heap->stats.resident_bytes += BLOCK_BYTES;
     else if (is_large(description->type)) /* cells are zeroed by the run */
@@ -175,6 +176,7 @@ void refgc_arena_free(struct refgc_heap *heap, struct block *first)
 {
     struct arena *arena = &heap->arena;
     size_t start = (size_t)(first - arena->blocks), count = blocks_for(first->cell_bytes);
+    REQUIRE(heap, "heap.occupied", first->live_cells == 0 && first->blocks_after == 0);
     for (size_t index = start; index < start + count; index++) {
         arena->blocks[index].type = NULL;
         arena->in_use[index / 64] &= ~((uint64_t)1 << index % 64);

@@ -19,12 +19,16 @@ static void begin_pause(struct refgc_heap *heap, enum refgc_collection collectio
     notify(heap, REFGC_PAUSE_START, collection);
     if (is_verifying(heap))
         refgc_verify_check(heap);
+    if (is_checking(heap))
+        refgc_check_pause_start(heap);
 }
 
 static void end_pause(struct refgc_heap *heap, enum refgc_collection collection)
 {
     if (is_verifying(heap))
         refgc_verify_snapshot(heap);
+    if (is_checking(heap))
+        refgc_check_pause_end(heap);
     notify(heap, REFGC_PAUSE_END, collection);
 }
 
@@ -45,6 +49,9 @@ static void finish_marking(struct refgc_heap *heap, enum refgc_collection collec
     refgc_stacks_reset_orphans(heap);
     refgc_unprotected_drop_dead(heap);
     refgc_waiters_clear(heap);
+    REQUIRE(heap, "mark.complete", work_list_is_empty(&heap->marker.grey));
+    if (is_checking(heap))
+        refgc_check_marking_end(heap, collection);
     refgc_work_list_clear(heap, &heap->marker.grey);
     refgc_retire_runs(heap);
     refgc_policy_marked(heap, collection);
@@ -54,6 +61,7 @@ static void finish_marking(struct refgc_heap *heap, enum refgc_collection collec
 
 static void collect_minor(struct refgc_heap *heap)
 {
+    REQUIRE(heap, "sweep.before-reuse", heap->phase == REFGC_IDLE);
     begin_pause(heap, REFGC_MINOR);
     refgc_scan_remembered(heap);
     refgc_mark_roots(heap);
@@ -64,6 +72,7 @@ static void collect_minor(struct refgc_heap *heap)
 
 static void begin_major_marking(struct refgc_heap *heap, bool incremental)
 {
+    REQUIRE(heap, "sweep.before-reuse", heap->phase == REFGC_IDLE);
     heap->marker.mark ^= STATE_MARKS;
     heap->root_rescans = 0;
     refgc_set_phase(heap, incremental ? REFGC_MARKING : REFGC_IDLE);
@@ -74,6 +83,7 @@ static void begin_major_marking(struct refgc_heap *heap, bool incremental)
 
 static void finish_major_marking(struct refgc_heap *heap)
 {
+    REQUIRE(heap, "incremental.rescan", heap->phase != REFGC_MARKING || heap->root_rescans > 0);
     finish_marking(heap, REFGC_MAJOR);
     refgc_sweep_start(heap);
 }

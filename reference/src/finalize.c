@@ -4,13 +4,6 @@
 
 #include <stdlib.h>
 
-struct finalizer {
-    void *object;
-    refgc_finalizer_fn *function;
-    void *data;
-    STAILQ_ENTRY(finalizer) link;
-};
-
 static struct finalizer *take_first(struct finalizer_list *list)
 {
     struct finalizer *entry = STAILQ_FIRST(list);
@@ -39,8 +32,8 @@ bool refgc_add_finalizer(struct refgc_heap *heap, void *object, refgc_finalizer_
                          void *data)
 {
     if (!object || refgc_find_object(heap, object) != object || !finalizer)
-        refgc_misuse("refgc_add_finalizer: %p is not a live object, or the function is NULL",
-                     object);
+        refgc_abort("refgc_add_finalizer: %p is not a live object, or the function is NULL",
+                    object);
     struct finalizer *entry = malloc(sizeof *entry);
     if (!entry)
         return false;
@@ -52,6 +45,7 @@ bool refgc_add_finalizer(struct refgc_heap *heap, void *object, refgc_finalizer_
 /* Judges every entry before any object is revived, so that none shields another. */
 void refgc_finalizers_queue_dead(struct refgc_heap *heap, enum refgc_collection collection)
 {
+    REQUIRE(heap, "weak.order", refgc_is_at_fixpoint(heap));
     struct finalizers *lists = &heap->finalizers;
     struct finalizer_list judged = STAILQ_HEAD_INITIALIZER(judged);
     if (collection == REFGC_MAJOR)
@@ -85,6 +79,7 @@ size_t refgc_run_finalizers(struct refgc_heap *heap)
     lists->running = true;
     size_t count = 0;
     for (struct finalizer *entry; (entry = STAILQ_FIRST(&lists->pending)); count++) {
+        REQUIRE(heap, "heap.no-dangling", refgc_find_object(heap, entry->object));
         entry->function(heap, entry->object, entry->data);
         free(take_first(&lists->pending));
         heap->stats.pending_finalizers--;

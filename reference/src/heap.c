@@ -13,6 +13,7 @@ struct refgc_options refgc_default_options(void)
         .generational = true,
         .scan_stacks = true,
         .run_finalizers = true,
+        .check_invariants = REFGC_CHECKS == CHECKS_ON,
         .promotion_age = 1,
         .reserve_bytes = 64 * KIB * MIB,
     };
@@ -148,7 +149,7 @@ bool refgc_vector_push(struct vector *vector, void *item)
     return true;
 }
 
-void refgc_misuse(const char *format, ...)
+void refgc_abort(const char *format, ...)
 {
     /* Formatted first: fprintf to stderr takes more stack than a coroutine may have. */
     char message[256];

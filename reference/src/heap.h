@@ -146,6 +146,13 @@ struct stacks {
     uint64_t pass;
 };
 
+struct finalizer {
+    void *object;
+    refgc_finalizer_fn *function;
+    void *data;
+    STAILQ_ENTRY(finalizer) link;
+};
+
 STAILQ_HEAD(finalizer_list, finalizer);
 
 struct finalizers {
@@ -172,6 +179,14 @@ struct verifier {
     bool incomplete; /* malloc failed, so nothing can be proved until the next snapshot */
     void *newest;
     struct refgc_missed_barrier finding;
+};
+
+struct checker {
+    uint64_t work; /* cells and slots walked so far */
+    bool walks_this_pause;
+    uint64_t pass_before_marking; /* stacks.pass when the present marking began */
+    size_t flagged_holders;       /* this and the next last for one walk */
+    struct vector sorted_grey;
 };
 
 struct refgc_heap {
@@ -208,6 +223,7 @@ struct refgc_heap {
     struct verifier verifier;
     refgc_listener_fn *listener;
     void *listener_data;
+    struct checker checker;
 };
 
 static inline size_t min_size(size_t a, size_t b)
@@ -275,6 +291,12 @@ static inline bool is_large(const struct refgc_type *type)
 static inline bool is_foreign(const struct refgc_heap *heap, const void *object)
 {
     return block_of(heap, object)->tracing == TRACE_FOREIGN;
+}
+
+static inline bool is_weak(const struct refgc_heap *heap, const void *object)
+{
+    enum tracing tracing = block_of(heap, object)->tracing;
+    return tracing == TRACE_WEAK || tracing == TRACE_EPHEMERON;
 }
 
 static inline size_t cells_in(const struct block *block)

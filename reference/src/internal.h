@@ -3,11 +3,12 @@
 #define REFGC_INTERNAL_H
 
 #include "heap.h"
+#include "invariants.h"
 
 /* heap.c */
 void refgc_set_phase(struct refgc_heap *heap, enum refgc_phase phase);
 bool refgc_vector_push(struct vector *vector, void *item);
-_Noreturn void refgc_misuse(const char *format, ...) __attribute__((format(printf, 1, 2)));
+_Noreturn void refgc_abort(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* arena.c */
 bool refgc_arena_reserve(struct refgc_heap *heap, size_t bytes);

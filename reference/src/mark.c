@@ -41,6 +41,8 @@ static inline uint8_t shade(struct marker *marker, void *object)
 
 void refgc_mark(struct refgc_heap *heap, void *value)
 {
+    REQUIRE(heap, "heap.no-dangling",
+            !is_reference(heap, value) || refgc_find_object(heap, value) == value);
     if (is_reference(heap, value))
         shade(&heap->marker, value);
 }
@@ -56,6 +58,7 @@ void refgc_scan_slot(struct refgc_heap *heap, void *holder, void **slot)
 
 void refgc_scan_object(struct refgc_heap *heap, void *object)
 {
+    REQUIRE(heap, "mark.complete", is_marked(heap, object));
     enum tracing tracing = block_of(heap, object)->tracing;
     if (tracing == TRACE_WEAK || tracing == TRACE_EPHEMERON)
         refgc_weak_scan(heap, object);

@@ -12,6 +12,7 @@ static void stop_watching(struct refgc_heap *heap, void *holder)
 
 void refgc_remember_holder(struct refgc_heap *heap, void *holder)
 {
+    REQUIRE(heap, "gen.listed", has_state(heap, holder, STATE_OLD));
     if (!has_state(heap, holder, STATE_REMEMBERED)) {
         *refgc_state(heap, holder) |= STATE_REMEMBERED;
         work_list_push(&heap->remembered_holders, holder);
@@ -34,6 +35,7 @@ bool refgc_edge_needs_record(struct refgc_heap *heap, void *child)
 /* Rule gen.old-to-young. The holder is old. */
 void refgc_remember_edge(struct refgc_heap *heap, void *holder, void **slot, void *child)
 {
+    REQUIRE(heap, "gen.old-to-young", has_state(heap, holder, STATE_OLD));
     if (!refgc_edge_needs_record(heap, child))
         return;
     if (!slot || is_foreign(heap, holder))
@@ -90,6 +92,7 @@ static void scan_holders(struct refgc_heap *heap)
         uint8_t *state = refgc_state(heap, *entry);
         if (*state & STATE_UNPROTECTED) /* since it was listed; it is a root of its own now */
             continue;
+        REQUIRE(heap, "gen.listed", *state & STATE_REMEMBERED);
         *state &= ~STATE_REMEMBERED;
         *state |= STATE_WATCHED;
         refgc_scan_object(heap, *entry);

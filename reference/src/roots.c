@@ -22,7 +22,7 @@ void refgc_remove_roots(struct refgc_heap *heap, void *slots)
             return;
         }
     }
-    refgc_misuse("refgc_remove_roots: no range of roots starts at %p", slots);
+    refgc_abort("refgc_remove_roots: no range of roots starts at %p", slots);
 }
 
 void refgc_mark_roots(struct refgc_heap *heap)

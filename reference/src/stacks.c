@@ -85,8 +85,8 @@ static void carve_from(struct refgc_stack *host, struct refgc_stack *stack)
         if (other->base >= stack->top)
             break;
         if (other->top > stack->base)
-            refgc_misuse("refgc_stack_register: the stack at %p overlaps the one registered at %p",
-                         (void *)stack->base, (void *)other->base);
+            refgc_abort("refgc_stack_register: the stack at %p overlaps the one registered at %p",
+                        (void *)stack->base, (void *)other->base);
         below = other;
     }
     if (below)
@@ -100,9 +100,9 @@ struct refgc_stack *refgc_stack_register(struct refgc_heap *heap, void *base, si
                                          void *owner)
 {
     if (!base || bytes == 0 || (owner && refgc_find_object(heap, owner) != owner))
-        refgc_misuse("refgc_stack_register: needs memory (got %zu bytes at %p) and an owner that "
-                     "is NULL or a live object (got %p)",
-                     bytes, base, owner);
+        refgc_abort("refgc_stack_register: needs memory (got %zu bytes at %p) and an owner that "
+                    "is NULL or a live object (got %p)",
+                    bytes, base, owner);
     struct refgc_stack *stack = calloc(1, sizeof *stack);
     if (!stack)
         return NULL;
@@ -121,7 +121,7 @@ struct refgc_stack *refgc_stack_register(struct refgc_heap *heap, void *base, si
 void refgc_stack_reset(struct refgc_heap *heap, struct refgc_stack *stack)
 {
     if (stack == heap->stacks.running || stack == &heap->stacks.main)
-        refgc_misuse("cannot reset or unregister the running stack or the main stack");
+        refgc_abort("cannot reset or unregister the running stack or the main stack");
     stack->saved = 0;
 }
 
@@ -147,9 +147,9 @@ static void require_on_running_stack(const struct refgc_heap *heap, uintptr_t en
     LIST_FOREACH (carved, &running->carved, carved_link)
         is_on_it &= !contains(carved, entry);
     if (!is_on_it)
-        refgc_misuse("%s on an unregistered stack (at %p), or on one entered without "
-                     "refgc_stack_switch; see refgc_stack_register",
-                     doing, (void *)entry);
+        refgc_abort("%s on an unregistered stack (at %p), or on one entered without "
+                    "refgc_stack_switch; see refgc_stack_register",
+                    doing, (void *)entry);
 }
 
 static void set_running(struct refgc_heap *heap, struct refgc_stack *stack)
@@ -163,6 +163,7 @@ void refgc_stack_switch_entered(struct refgc_heap *heap, struct refgc_stack *to,
 {
     struct refgc_stack *from = heap->stacks.running;
     require_on_running_stack(heap, entry, "switching");
+    REQUIRE(heap, "stack.dirty", from->is_dirty);
     from->saved = entry;
     set_running(heap, to);
     jump(argument);
@@ -224,8 +225,10 @@ void refgc_stack_scan(struct refgc_heap *heap, struct refgc_stack *stack)
     if (!heap->options.scan_stacks)
         return;
     bool holds_young = from && scan_frames(heap, stack, from);
-    if (!holds_young && !is_running && !is_main && !is_young_reference(heap, stack->waiter.key))
+    if (!holds_young && !is_running && !is_main && !is_young_reference(heap, stack->waiter.key)) {
+        REQUIRE(heap, "stack.dirty", refgc_may_be_clean(heap, stack));
         make_clean(stack);
+    }
 }
 
 /* Scans the dirty stacks that are known to be live and that this pass has not scanned. */

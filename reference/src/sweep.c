@@ -72,6 +72,8 @@ static void file_block(struct refgc_heap *heap, struct block *block)
 
 void refgc_sweep_block(struct refgc_heap *heap, struct block *block)
 {
+    REQUIRE(heap, "mark.complete", heap->phase != REFGC_MARKING);
+    REQUIRE(heap, "heap.occupied", block != block->type->block);
     size_t bytes = block->cell_bytes;
     if (is_large(block->type))
         bytes = round_up(bytes, BLOCK_BYTES);
@@ -92,6 +94,7 @@ void refgc_sweep_young(struct refgc_heap *heap)
     while (next) {
         struct block *block = next;
         next = SLIST_NEXT(block, young_link);
+        REQUIRE(heap, "gen.young-blocks", block->is_young);
         refgc_sweep_block(heap, block);
     }
     refgc_policy_swept(heap, REFGC_MINOR);

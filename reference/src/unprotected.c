@@ -4,6 +4,7 @@
 
 void refgc_unprotected_remember(struct refgc_heap *heap, void *object)
 {
+    REQUIRE(heap, "unprotected.remembered", !has_state(heap, object, STATE_OLD));
     heap->stats.remembered_unprotected_objects += !has_state(heap, object, STATE_REMEMBERED);
     *refgc_state(heap, object) |= STATE_REMEMBERED;
 }
@@ -13,6 +14,7 @@ void refgc_unprotected_remember(struct refgc_heap *heap, void *object)
 static void demote(struct refgc_heap *heap, void *object)
 {
     struct block *block = block_of(heap, object);
+    REQUIRE(heap, "heap.occupied", !awaits_sweep(heap, block));
     uint8_t *state = refgc_state(heap, object);
     bool remember = is_marked(heap, object);
     *state &= ~(STATE_OLD | STATE_REMEMBERED);
@@ -26,10 +28,10 @@ static void demote(struct refgc_heap *heap, void *object)
 bool refgc_unprotect(struct refgc_heap *heap, void *object)
 {
     if (!object || refgc_find_object(heap, object) != object)
-        refgc_misuse("refgc_unprotect: %p is not a live object", object);
+        refgc_abort("refgc_unprotect: %p is not a live object", object);
     struct block *block = block_of(heap, object);
     if (block->tracing == TRACE_WEAK || block->tracing == TRACE_EPHEMERON)
-        refgc_misuse("refgc_unprotect: %p is a weak reference or an ephemeron", object);
+        refgc_abort("refgc_unprotect: %p is a weak reference or an ephemeron", object);
     if (has_state(heap, object, STATE_UNPROTECTED))
         return true;
     if (!refgc_vector_push(&heap->unprotected, object))

@@ -45,6 +45,7 @@ static void grow(struct waiter_table *table)
 
 void refgc_wait_for_key(struct refgc_heap *heap, struct waiter *waiter)
 {
+    REQUIRE(heap, "weak.order", is_unmarked_reference(heap, waiter->key));
     struct waiter_table *table = &heap->waiters;
     if (++table->count == 2 * table->bucket_count)
         grow(table);

@@ -63,6 +63,7 @@ static void remember_if_needed(struct refgc_heap *heap, struct refgc_ephemeron *
 
 static void clear_dead(struct refgc_heap *heap, struct refgc_ephemeron **list)
 {
+    REQUIRE(heap, "weak.order", refgc_is_at_fixpoint(heap));
     for (struct refgc_ephemeron *object; (object = pop(list));) {
         if (is_unmarked_reference(heap, object->waiter.key))
             object->waiter.key = object->value = NULL;

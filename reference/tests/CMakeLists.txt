@@ -9,10 +9,21 @@ function(refgc_add_tests library)
   set_tests_properties(${library} PROPERTIES TIMEOUT 300)
 endfunction()
 
+set(tests external.c generations.c heap.c incremental.c invariants.c stacks.c stress.c verify.c
+          weak.c)
 foreach(library IN LISTS libraries)
-  refgc_add_tests(${library} external.c generations.c heap.c incremental.c stacks.c stress.c
-                  verify.c weak.c)
+  refgc_add_tests(${library} ${tests})
 endforeach()
+
+# The same tests with the invariants checked. In a debug build those above already are.
+if(NOT CMAKE_BUILD_TYPE STREQUAL Debug)
+  refgc_add_core(refgc-checked-core ${PROJECT_SOURCE_DIR} ON)
+  foreach(library barrier IN ZIP_LISTS libraries barriers)
+    refgc_add_library(${library}-checked ${barrier} refgc-checked-core)
+    refgc_add_tests(${library}-checked ${tests})
+  endforeach()
+endif()
+
 foreach(library refgc-faulty refgc-faulty-card refgc-faulty-field)
   refgc_add_tests(${library} faults.c)
 endforeach()

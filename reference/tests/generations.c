@@ -72,6 +72,7 @@ Test(generations, an_old_holder_keeps_its_young_child)
 
 Test(generations, a_store_without_its_barrier_loses_the_child)
 {
+    SET_OPTION(check_invariants, false);
     void **holder = new_old_object(0, 2);
     holder[0] = new_object(2);
     refgc_collect_minor(heap);

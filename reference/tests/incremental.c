@@ -82,6 +82,7 @@ Test(incremental, no_object_can_hide_at_any_step)
 Test(incremental, a_store_without_its_barrier_can_hide_one)
 {
     require_barrier();
+    SET_OPTION(check_invariants, false);
     cr_assert_not(survives_hiding(BY_RAW_STORE, CHAIN / 2));
 }
 

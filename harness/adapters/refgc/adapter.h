@@ -14,7 +14,11 @@ void sc_refgc_define_types(void);
 void *sc_refgc_allocate_bytes(size_t bytes);
 void sc_refgc_announce(const struct sc_write *write);
 
-/* Creates the heap and serves. `promotion_age` is the default of the option `promote`. */
-__attribute__((noreturn)) void sc_refgc_serve(const char *name, long promotion_age);
+/* A program that leaves out a barrier breaks refgc's invariants on purpose, and the harness must
+ * get to see the loss. */
+void sc_refgc_stop_checking(void);
+
+/* Creates the heap and serves. The option `promote` overrides the age in `defaults`. */
+__attribute__((noreturn)) void sc_refgc_serve(const char *name, struct refgc_options defaults);
 
 #endif

@@ -174,6 +174,14 @@ static void set_verifying(void *context, bool on)
     verify(context); /* forgets a finding that nobody asked for */
 }
 
+void sc_refgc_stop_checking(void)
+{
+    if (options.check_invariants) {
+        options.check_invariants = false;
+        apply_options();
+    }
+}
+
 static void fail_allocation(void *context, unsigned nth)
 {
     (void)context;
@@ -206,9 +214,9 @@ static struct sc_adapter adapter = {
     .fail_allocation = fail_allocation,
 };
 
-static void offer_generations(long promotion_age)
+static void offer_generations(void)
 {
-    options.promotion_age = (unsigned)sc_number_option("promote", promotion_age, 1, 3);
+    options.promotion_age = (unsigned)sc_number_option("promote", options.promotion_age, 1, 3);
     adapter.declares |= modes[0].declares | SC_NEEDS_BARRIER | SC_VERIFIES_EVERY_EDGE;
     adapter.minors_to_promote = options.promotion_age;
     adapter.modes = modes;
@@ -219,13 +227,13 @@ static void offer_generations(long promotion_age)
     adapter.set_mode = set_mode;
 }
 
-void sc_refgc_serve(const char *name, long promotion_age)
+void sc_refgc_serve(const char *name, struct refgc_options defaults)
 {
     adapter.name = name;
-    options = refgc_default_options();
+    options = defaults;
     options.automatic = options.run_finalizers = false;
     if (strcmp(refgc_barrier_name(), "none") != 0)
-        offer_generations(promotion_age);
+        offer_generations();
     sc_refgc_heap = refgc_create(&options);
     if (!sc_refgc_heap)
         sc_fatal("refgc cannot create a heap: %s", strerror(errno));

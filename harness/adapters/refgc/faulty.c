@@ -14,9 +14,10 @@ __typeof__(sc_refgc_serve) card_sc_refgc_serve, field_sc_refgc_serve;
 
 static const char *const barrier_names[] = {"auto the fault's own, or else object", "object",
                                             "card", "field", NULL};
+static const char *const check_names[] = {"off", "on refgc aborts at a broken invariant", NULL};
 static const struct {
     bool (*select_fault)(const char *name);
-    void (*serve)(const char *name, long promotion_age);
+    void (*serve)(const char *name, struct refgc_options defaults);
 } barriers[] = {
     {refgc_select_fault, sc_refgc_serve},
     {card_refgc_select_fault, card_sc_refgc_serve},
@@ -45,9 +46,12 @@ void sc_adapter_main(void)
 {
     const struct refgc_fault *fault = choose_fault();
     unsigned chosen = sc_option("barrier", barrier_names);
+    struct refgc_options defaults = refgc_default_options();
+    defaults.promotion_age = PROMOTION_AGE;
+    defaults.check_invariants = sc_option("check", check_names);
     for (unsigned i = 0; i < sizeof barriers / sizeof *barriers; i++)
         if ((!chosen || chosen == i + 1) && barriers[i].select_fault(fault ? fault->name : NULL))
-            barriers[i].serve("refgc-faulty", PROMOTION_AGE);
+            barriers[i].serve("refgc-faulty", defaults);
     if (fault)
         sc_fatal("the fault '%s' needs barrier=%s", fault->name, fault->barrier);
 }

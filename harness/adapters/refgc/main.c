@@ -3,5 +3,5 @@
 
 void sc_adapter_main(void)
 {
-    sc_refgc_serve(SC_REFGC_NAME, refgc_default_options().promotion_age);
+    sc_refgc_serve(SC_REFGC_NAME, refgc_default_options());
 }

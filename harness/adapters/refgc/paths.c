@@ -47,6 +47,13 @@ static bool fill(const struct sc_write *write)
     return true;
 }
 
+static bool raw(const struct sc_write *write)
+{
+    if (!refgc_is_unprotected(sc_refgc_heap, write->holder))
+        sc_refgc_stop_checking();
+    return sc_write_raw(write);
+}
+
 static bool replace_wrapped(const struct sc_write *write, void *fresh)
 {
     if (fresh)
@@ -87,7 +94,7 @@ const struct sc_way sc_refgc_ways[] = {
     {{"copy", SC_COPY, .shapes = STRONG}, copy},
     {{"move", SC_COPY, STRONG, .flags = SC_WITHIN}, copy},
     {{"fill", SC_FILL, .shapes = STRONG}, fill},
-    {{"raw", SC_SET, STRONG, .flags = SC_NO_BARRIER}, sc_write_raw},
+    {{"raw", SC_SET, STRONG, .flags = SC_NO_BARRIER}, raw},
     {{"append", SC_APPEND, .shapes = "foreign"}, barrier_after},
     {{"insert", SC_INSERT, .shapes = "foreign"}, barrier_before},
     {{"remove", SC_REMOVE, .shapes = "foreign"}, NULL},

@@ -1,0 +1,57 @@
+/* Conditions for REQUIRE that take more than a line. */
+#include "check.h"
+
+/* Whether nothing more can be marked: no object is grey, and none has yet to wake a waiter. */
+bool refgc_is_at_fixpoint(const struct refgc_heap *heap)
+{
+    const struct refgc_stack *stack;
+    LIST_FOREACH (stack, &heap->stacks.dirty, dirty_link)
+        if (stack->waiter.key && is_marked(heap, stack->waiter.key) &&
+            stack->scanned_pass != heap->stacks.pass)
+            return false;
+    bool has_undecided = heap->weak.undecided_ephemerons->next; /* only a list's end has no link */
+    return work_list_is_empty(&heap->marker.grey) && !has_undecided;
+}
+
+/* Frames have red zones under ASan. */
+__attribute__((no_sanitize_address)) void *
+refgc_held_without(const struct refgc_heap *heap, const struct refgc_stack *stack, uint8_t bit)
+{
+    uintptr_t from = stack == heap->stacks.running ? heap->stacks.entry : stack->saved;
+    const struct refgc_stack *carved = LIST_FIRST(&stack->carved);
+    for (uintptr_t word = round_up(from, REFGC_WORD); from && word + REFGC_WORD <= stack->top;) {
+        if (carved && word + REFGC_WORD > carved->base) {
+            word = max_size(word, round_up(carved->top, REFGC_WORD));
+            carved = LIST_NEXT(carved, carved_link);
+            continue;
+        }
+        void *object = refgc_find_object(heap, *(void **)word);
+        if (object && !has_state(heap, object, bit))
+            return object;
+        word += REFGC_WORD;
+    }
+    return NULL;
+}
+
+bool refgc_may_be_clean(const struct refgc_heap *heap, const struct refgc_stack *stack)
+{
+    return stack != heap->stacks.running && !refgc_held_without(heap, stack, STATE_OLD);
+}
+
+bool refgc_run_is_free(const struct refgc_heap *heap, const struct refgc_run *run)
+{
+    for (uintptr_t cell = run->cursor; cell < run->limit; cell += run->cell_bytes)
+        if (*refgc_state(heap, (void *)cell))
+            return false;
+    return true;
+}
+
+/* Reads one block at most, since reading a huge object would fault in all of its pages. */
+bool refgc_starts_with_zeros(const void *object, size_t bytes)
+{
+    const uintptr_t *words = object;
+    for (size_t i = 0; i < min_size(bytes, BLOCK_BYTES) / REFGC_WORD; i++)
+        if (words[i])
+            return false;
+    return true;
+}
