@@ -16,6 +16,8 @@ ROOT = Path(__file__).resolve().parents[1]
 NAMED_CASES = 3
 FAULTS_AT_ONCE = 4
 COSTLY_RULES = ("memory.bounded", "external.bounded", "memory.returned")
+# Results also hold the harness's checks of the adapter, which are not cases.
+ADAPTER_CHECKS = ("doctor/", "control/")
 
 Entry = dict[str, Any]
 
@@ -34,7 +36,7 @@ def run_cases(sweepcheck: Path, collector: str, *patterns: str) -> list[Entry]:
         if done.returncode not in (0, 1):
             sys.exit(f"{collector}: {done.stderr.strip()}")
         cases: list[Entry] = json.loads((Path(folder) / "results.json").read_text())["cases"]
-        return [entry for entry in cases if not entry["case"].startswith("doctor/")]
+        return [entry for entry in cases if not entry["case"].startswith(ADAPTER_CHECKS)]
 
 
 def find_catchers(sweepcheck: Path, fault: str, passed: list[Entry]) -> list[str]:
@@ -57,11 +59,12 @@ def listing(names: list[str], most: int) -> str:
 def render(faults: dict[str, str], catchers: dict[str, list[str]], caught: dict[str, list[str]],
            controls: list[str], skipped: list[str]) -> str:
     lines = [
-        "# Faults", "",
+        "# Which cases catch which faults", "",
         "`refgc-faulty:fault=NAME` is refgc with one deliberate mistake. The cases catch "
         f"{sum(map(bool, catchers.values()))} of its {len(faults)} faults,",
         "which they were written for. That shows that each case can fail. It does not estimate the",
-        "share of unknown bugs that they would find; [mutants](mutants.md) come closer.", "",
+        "share of unknown bugs that they would find; [mutants](mutants.md) come closer.",
+        "[The manual](../docs/faults.md) says how faults are planted.", "",
         "`scripts/fault_matrix.py` writes this page from a default run of the cases on each fault;",
         "those that judge RSS run only on the faults that no other case catches.", "",
         "## By fault", "",
@@ -90,7 +93,7 @@ def render(faults: dict[str, str], catchers: dict[str, list[str]], caught: dict[
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sweepcheck", type=Path, default=ROOT / "build/bin/sweepcheck")
-    parser.add_argument("--out", type=Path, default=ROOT / "docs/faults.md")
+    parser.add_argument("--out", type=Path, default=ROOT / "results/faults.md")
     arguments = parser.parse_args()
     if not arguments.sweepcheck.exists():
         parser.error(f"there is no {arguments.sweepcheck}: run scripts/run first")

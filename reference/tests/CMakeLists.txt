@@ -1,9 +1,9 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(criterion REQUIRED IMPORTED_TARGET criterion)
 
-function(refgc_add_tests library)
+function(refgc_add_tests library has_checks)
   add_executable(${library}-tests support.c ${ARGN})
-  target_compile_definitions(${library}-tests PRIVATE _GNU_SOURCE)
+  target_compile_definitions(${library}-tests PRIVATE _GNU_SOURCE HAS_CHECKS=${has_checks})
   target_link_libraries(${library}-tests PRIVATE ${library} PkgConfig::criterion Threads::Threads)
   add_test(NAME ${library} COMMAND ${library}-tests --jobs 1)
   set_tests_properties(${library} PROPERTIES TIMEOUT 300)
@@ -12,7 +12,7 @@ endfunction()
 set(tests external.c generations.c heap.c incremental.c invariants.c stacks.c stress.c verify.c
           weak.c)
 foreach(library IN LISTS libraries)
-  refgc_add_tests(${library} ${tests})
+  refgc_add_tests(${library} $<CONFIG:Debug> ${tests})
 endforeach()
 
 # The same tests with the invariants checked. In a debug build those above already are.
@@ -20,12 +20,12 @@ if(NOT CMAKE_BUILD_TYPE STREQUAL Debug)
   refgc_add_core(refgc-checked-core ${PROJECT_SOURCE_DIR} ON)
   foreach(library barrier IN ZIP_LISTS libraries barriers)
     refgc_add_library(${library}-checked ${barrier} refgc-checked-core)
-    refgc_add_tests(${library}-checked ${tests})
+    refgc_add_tests(${library}-checked 1 ${tests})
   endforeach()
 endif()
 
 foreach(library refgc-faulty refgc-faulty-card refgc-faulty-field)
-  refgc_add_tests(${library} faults.c)
+  refgc_add_tests(${library} 0 faults.c)
 endforeach()
 
 add_test(NAME refgc-example COMMAND refgc-example)

@@ -4,7 +4,8 @@
 static void create_checked_heap(void)
 {
     create_exact_heap();
-    if (!refgc_default_options().check_invariants)
+    cr_assert_eq(refgc_get_options(heap).check_invariants, HAS_CHECKS);
+    if (!HAS_CHECKS)
         cr_skip_test("needs a library with the checks");
 }
 

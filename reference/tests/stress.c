@@ -294,6 +294,7 @@ static void operate(void)
 static void run_program(void)
 {
     create_exact_heap();
+    SET_OPTION(check_every_pause, true);
     random_state = seed;
     for (int id = 0; id < MAX_NODES; id++)
         nodes[id] = (struct node){0};

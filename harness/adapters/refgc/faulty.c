@@ -48,7 +48,7 @@ void sc_adapter_main(void)
     unsigned chosen = sc_option("barrier", barrier_names);
     struct refgc_options defaults = refgc_default_options();
     defaults.promotion_age = PROMOTION_AGE;
-    defaults.check_invariants = sc_option("check", check_names);
+    defaults.check_invariants = defaults.check_every_pause = sc_option("check", check_names);
     for (unsigned i = 0; i < sizeof barriers / sizeof *barriers; i++)
         if ((!chosen || chosen == i + 1) && barriers[i].select_fault(fault ? fault->name : NULL))
             barriers[i].serve("refgc-faulty", defaults);

@@ -35,6 +35,7 @@ struct refgc_options {
     bool scan_stacks;        /* stacks and registers are conservative roots; default on */
     bool run_finalizers;     /* collection points call refgc_run_finalizers; default on */
     bool check_invariants;   /* a debug build aborts if one is broken, and has this on by default */
+    bool check_every_pause;  /* its checks walk the heap however long that takes; default off */
     unsigned promotion_age;  /* collections survived before an object is old: 1 (default) to 3 */
     unsigned pause_goal_us;  /* not 0: incremental, with steps and minors sized to about this */
     size_t heap_limit_bytes; /* not 0: a bound on stats.heap_bytes, which moves by 32 KiB */

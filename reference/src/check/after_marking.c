@@ -11,6 +11,7 @@ static void report_unmarked(const struct refgc_heap *heap, bool has_barrier, con
 
 static void check_child(struct refgc_heap *heap, void *holder, void **slot)
 {
+    heap->checker.work++;
     if (is_unmarked_reference(heap, *slot))
         report_unmarked(heap, holder && !has_state(heap, holder, STATE_UNPROTECTED),
                         holder ? "slot" : "root", slot, *slot);

@@ -90,6 +90,7 @@ static bool is_recorded(const struct refgc_heap *heap, void *holder, void **slot
 
 static void check_target(struct refgc_heap *heap, void *holder, void **slot)
 {
+    heap->checker.work++;
     if (is_reference(heap, *slot) && refgc_find_object(heap, *slot) != *slot)
         BROKEN("heap.no-dangling", "the %s at %p holds %p, which is not an object",
                holder ? "slot" : "root", (void *)slot, *slot);

@@ -1,8 +1,9 @@
 /* When the checker walks the heap: as a pause starts, as its marking ends, and as it ends.
  *
- * A walk at each of a million steps over a large heap would never finish. So walks have a budget,
- * counted in cells and slots. It covers every pause of a short program, and after that grows with
- * the program's own work. Pauses that find it spent go without; assertions run regardless. */
+ * A walk at each of a million steps over a large heap would never finish. So, unless the option
+ * `check_every_pause` is on, walks have a budget that is counted in cells and slots. It covers the
+ * start of a program, and then grows with the collector's own work. A pause that finds it spent has
+ * only the assertions. */
 #include "check.h"
 
 enum {
@@ -18,7 +19,7 @@ void refgc_check_pause_start(struct refgc_heap *heap)
         checker->pass_before_marking = heap->stacks.pass;
     uint64_t budget = FIRST_BUDGET + BUDGET_PER_PAUSE * heap->stats.pauses +
                       BUDGET_PER_MARKED_OBJECT * heap->stats.marked_objects;
-    checker->walks_this_pause = checker->work <= budget;
+    checker->walks_this_pause = heap->options.check_every_pause || checker->work <= budget;
     if (checker->walks_this_pause)
         refgc_check_between_pauses(heap);
 }
@@ -37,7 +38,6 @@ void refgc_check_pause_end(struct refgc_heap *heap)
 
 void refgc_check_each_edge(struct refgc_heap *heap, void *holder, slot_visitor *visit)
 {
-    heap->checker.work += block_of(heap, holder)->cell_bytes / REFGC_WORD;
     if (is_weak(heap, holder)) {
         struct refgc_ephemeron *object = holder;
         visit(heap, holder, &object->waiter.key);
@@ -58,12 +58,9 @@ static void each_finalizer(struct refgc_heap *heap, struct finalizer_list *list,
 /* An object with a finalizer counts too: no collection may free it. The holder is NULL. */
 void refgc_check_each_root(struct refgc_heap *heap, slot_visitor *visit)
 {
-    for (size_t i = 0; i < heap->roots.count; i += 2) {
-        for (void **slot = heap->roots.items[i]; slot != heap->roots.items[i + 1]; slot++) {
-            heap->checker.work++;
+    for (size_t i = 0; i < heap->roots.count; i += 2)
+        for (void **slot = heap->roots.items[i]; slot != heap->roots.items[i + 1]; slot++)
             visit(heap, NULL, slot);
-        }
-    }
     each_finalizer(heap, &heap->finalizers.young, visit);
     each_finalizer(heap, &heap->finalizers.old, visit);
     each_finalizer(heap, &heap->finalizers.pending, visit);
