@@ -1,5 +1,6 @@
-/* Address space: reserving it, handing out its blocks, and returning their pages to the system.
- * Pages cost nothing until they are touched, so every table is sized for the worst case. */
+/* The *arena* is one reserved range of address space, handed out in blocks of 32 KiB. Its side
+ * tables and work lists are reserved with it. Pages cost nothing until they are touched, so each
+ * is sized for the worst case, and no collection can run out of memory. */
 #include "internal.h"
 
 #include <string.h>
@@ -9,6 +10,96 @@
 #define HUGE_PAGE_BYTES (2 * MIB)
 #define MAX_ARENA_BYTES (MIB * MIB * 16)
 #define KEPT_WORK_LIST_BYTES (64 * KIB)
+
+static void take_block(struct refgc_heap *heap, size_t index, const struct block *description);
+static size_t find_free_blocks(struct arena *arena, size_t count);
+static size_t next_block(const struct arena *arena, size_t from, size_t to, bool in_use);
+
+/* ---- Handing out blocks --------------------------------------------------------------------- */
+
+static size_t blocks_for(size_t cell_bytes)
+{
+    return round_up(cell_bytes, BLOCK_BYTES) / BLOCK_BYTES;
+}
+
+/* One block for small cells, or enough for one large object. NULL at the limit. */
+struct block *refgc_arena_take(struct refgc_heap *heap, struct refgc_type *type, size_t cell_bytes)
+{
+    struct arena *arena = &heap->arena;
+    size_t count = blocks_for(cell_bytes), limit = heap->options.heap_limit_bytes;
+    size_t first = find_free_blocks(arena, count);
+    if ((first + count) * BLOCK_BYTES > arena->bytes ||
+        (limit && heap->stats.heap_bytes + count * BLOCK_BYTES > limit))
+        return NULL;
+    struct block description = {
+        .type = type,
+        .tracing = type->tracing,
+        .first_slot = type->layout.first_slot,
+        .slot_count = type->layout.slot_count,
+        .resident = true,
+        .swept_for = heap->marker.mark,
+        .cell_bytes = cell_bytes,
+    };
+    for (; description.blocks_after < count; description.blocks_after++)
+        take_block(heap, first + description.blocks_after, &description);
+    arena->top = max_size(arena->top, first + count);
+    return &arena->blocks[first];
+}
+
+static void take_block(struct refgc_heap *heap, size_t index, const struct block *description)
+{
+    struct block *block = &heap->arena.blocks[index];
+    REQUIRE(heap, "heap.blocks", !block->type);
+    if (!block->resident)
+        heap->stats.resident_bytes += BLOCK_BYTES;
+    else if (is_large(description->type)) /* cells are zeroed by the run */
+        memset(block_start(heap, block), 0,
+               min_size(BLOCK_BYTES,
+                        description->cell_bytes - (size_t)description->blocks_after * BLOCK_BYTES));
+    *block = *description;
+    heap->arena.in_use[index / 64] |= (uint64_t)1 << index % 64;
+    heap->stats.heap_bytes += BLOCK_BYTES;
+}
+
+void refgc_arena_free(struct refgc_heap *heap, struct block *first)
+{
+    struct arena *arena = &heap->arena;
+    size_t start = (size_t)(first - arena->blocks), count = blocks_for(first->cell_bytes);
+    REQUIRE(heap, "heap.occupied", first->live_cells == 0 && first->blocks_after == 0);
+    for (size_t index = start; index < start + count; index++) {
+        arena->blocks[index].type = NULL;
+        arena->in_use[index / 64] &= ~((uint64_t)1 << index % 64);
+    }
+    arena->lowest_free = min_size(arena->lowest_free, start);
+    heap->stats.heap_bytes -= count * BLOCK_BYTES;
+}
+
+/* First fit, which keeps the heap dense at the bottom and lets the top be given back. */
+static size_t find_free_blocks(struct arena *arena, size_t count)
+{
+    size_t first = arena->lowest_free = next_block(arena, arena->lowest_free, arena->top, false);
+    for (;;) {
+        size_t end = min_size(first + count, arena->top);
+        size_t obstacle = next_block(arena, first, end, true);
+        if (obstacle == end)
+            return first;
+        first = next_block(arena, obstacle, arena->top, false);
+    }
+}
+
+/* The first block in [from, to) that is in use, or is not, as asked; `to` if there is none. */
+static size_t next_block(const struct arena *arena, size_t from, size_t to, bool in_use)
+{
+    for (; from < to; from = (from | 63) + 1) {
+        uint64_t word = arena->in_use[from / 64];
+        uint64_t matches = (in_use ? word : ~word) >> from % 64;
+        if (matches)
+            return min_size(to, from + (size_t)__builtin_ctzll(matches));
+    }
+    return to;
+}
+
+/* ---- Reserving ------------------------------------------------------------------------------ */
 
 static void *carve(uintptr_t *cursor, size_t bytes)
 {
@@ -80,6 +171,8 @@ void refgc_arena_unmap(struct arena *arena)
     munmap(arena->mapping, arena->mapping_bytes);
 }
 
+/* ---- Returning pages to the system ---------------------------------------------------------- */
+
 /* Zeroes memory, by returning its whole pages to the system. */
 static void discard(void *memory, size_t bytes)
 {
@@ -91,98 +184,6 @@ static void discard(void *memory, size_t bytes)
         body = 0; /* locked in memory, perhaps */
     memset(memory, 0, head);
     memset(pages + body, 0, bytes - head - body);
-}
-
-/* No entry is NULL, so a NULL just past the part that is kept means the list never grew there. */
-void refgc_work_list_clear(const struct refgc_heap *heap, struct work_list *list)
-{
-    size_t most_bytes = heap->arena.top * BLOCK_BYTES;
-    void **beyond = list->base + KEPT_WORK_LIST_BYTES / REFGC_WORD;
-    list->top = list->base;
-    if (most_bytes > KEPT_WORK_LIST_BYTES && *beyond)
-        discard(beyond, most_bytes - KEPT_WORK_LIST_BYTES);
-}
-
-/* The first block in [from, to) that is in use, or is not, as asked; `to` if there is none. */
-static size_t next_block(const struct arena *arena, size_t from, size_t to, bool in_use)
-{
-    for (; from < to; from = (from | 63) + 1) {
-        uint64_t word = arena->in_use[from / 64];
-        uint64_t matches = (in_use ? word : ~word) >> from % 64;
-        if (matches)
-            return min_size(to, from + (size_t)__builtin_ctzll(matches));
-    }
-    return to;
-}
-
-/* First fit, which keeps the heap dense at the bottom and lets the top be given back. */
-static size_t find_free_blocks(struct arena *arena, size_t count)
-{
-    size_t first = arena->lowest_free = next_block(arena, arena->lowest_free, arena->top, false);
-    for (;;) {
-        size_t end = min_size(first + count, arena->top);
-        size_t obstacle = next_block(arena, first, end, true);
-        if (obstacle == end)
-            return first;
-        first = next_block(arena, obstacle, arena->top, false);
-    }
-}
-
-static size_t blocks_for(size_t cell_bytes)
-{
-    return round_up(cell_bytes, BLOCK_BYTES) / BLOCK_BYTES;
-}
-
-static void take_block(struct refgc_heap *heap, size_t index, const struct block *description)
-{
-    struct block *block = &heap->arena.blocks[index];
-    REQUIRE(heap, "heap.blocks", !block->type);
-    if (!block->resident)
-        heap->stats.resident_bytes += BLOCK_BYTES;
-    else if (is_large(description->type)) /* cells are zeroed by the run */
-        memset(block_start(heap, block), 0,
-               min_size(BLOCK_BYTES,
-                        description->cell_bytes - (size_t)description->blocks_after * BLOCK_BYTES));
-    *block = *description;
-    heap->arena.in_use[index / 64] |= (uint64_t)1 << index % 64;
-    heap->stats.heap_bytes += BLOCK_BYTES;
-}
-
-/* One block for small cells, or enough for one large object. NULL at the limit. */
-struct block *refgc_arena_take(struct refgc_heap *heap, struct refgc_type *type, size_t cell_bytes)
-{
-    struct arena *arena = &heap->arena;
-    size_t count = blocks_for(cell_bytes), limit = heap->options.heap_limit_bytes;
-    size_t first = find_free_blocks(arena, count);
-    if ((first + count) * BLOCK_BYTES > arena->bytes ||
-        (limit && heap->stats.heap_bytes + count * BLOCK_BYTES > limit))
-        return NULL;
-    struct block description = {
-        .type = type,
-        .tracing = type->tracing,
-        .first_slot = type->layout.first_slot,
-        .slot_count = type->layout.slot_count,
-        .resident = true,
-        .swept_for = heap->marker.mark,
-        .cell_bytes = cell_bytes,
-    };
-    for (; description.blocks_after < count; description.blocks_after++)
-        take_block(heap, first + description.blocks_after, &description);
-    arena->top = max_size(arena->top, first + count);
-    return &arena->blocks[first];
-}
-
-void refgc_arena_free(struct refgc_heap *heap, struct block *first)
-{
-    struct arena *arena = &heap->arena;
-    size_t start = (size_t)(first - arena->blocks), count = blocks_for(first->cell_bytes);
-    REQUIRE(heap, "heap.occupied", first->live_cells == 0 && first->blocks_after == 0);
-    for (size_t index = start; index < start + count; index++) {
-        arena->blocks[index].type = NULL;
-        arena->in_use[index / 64] &= ~((uint64_t)1 << index % 64);
-    }
-    arena->lowest_free = min_size(arena->lowest_free, start);
-    heap->stats.heap_bytes -= count * BLOCK_BYTES;
 }
 
 /* Returns free blocks, highest first, until no more than `resident_bytes` are resident. */
@@ -211,4 +212,14 @@ void refgc_arena_trim(struct refgc_heap *heap, size_t resident_bytes)
 void refgc_trim(struct refgc_heap *heap)
 {
     refgc_arena_trim(heap, 0);
+}
+
+/* No entry is NULL, so a NULL just past the part that is kept means the list never grew there. */
+void refgc_work_list_clear(const struct refgc_heap *heap, struct work_list *list)
+{
+    size_t most_bytes = heap->arena.top * BLOCK_BYTES;
+    void **beyond = list->base + KEPT_WORK_LIST_BYTES / REFGC_WORD;
+    list->top = list->base;
+    if (most_bytes > KEPT_WORK_LIST_BYTES && *beyond)
+        discard(beyond, most_bytes - KEPT_WORK_LIST_BYTES);
 }

@@ -1,4 +1,9 @@
-/* The collections, pause by pause. policy.c decides when they run. */
+/* The collections, each from start to end. policy.c decides when they run.
+ *
+ * Most objects die young. So a *minor* collection marks and sweeps only the young objects, and
+ * takes every old one for alive. Its cost then depends on the survivors, and not on the size of
+ * the heap. An object that survives enough collections becomes old, and only a *major*, which
+ * marks the whole heap, can free it. */
 #include "internal.h"
 
 #include <string.h>
@@ -6,33 +11,71 @@
 /* A mutator that keeps making work could put off the end of a marking for ever. */
 enum { MAX_ROOT_RESCANS = 8 };
 
+static void begin_major_marking(struct refgc_heap *heap, bool incremental);
+static void finish_major_marking(struct refgc_heap *heap);
+static void finish_marking(struct refgc_heap *heap, enum refgc_collection collection);
+static void mark_some(struct refgc_heap *heap, size_t budget);
+static void rescan_roots(struct refgc_heap *heap);
+static void begin_pause(struct refgc_heap *heap, enum refgc_collection collection);
+static void end_pause(struct refgc_heap *heap, enum refgc_collection collection);
 static void notify(const struct refgc_heap *heap, enum refgc_event event,
-                   enum refgc_collection collection)
+                   enum refgc_collection collection);
+
+/* ---- Minors and majors ---------------------------------------------------------------------- */
+
+/* A minor does not trace through old objects, so it needs more roots than a major does. It
+ * starts from:
+ *
+ *   - the remembered set (remember.c): the old objects or slots in which the write barrier saw a
+ *     young child stored, and the unprotected objects that old ones refer to;
+ *   - the ordinary roots (roots.c): the embedder's ranges, the objects that await a finalizer, and
+ *     those stacks that may refer to a young object (stacks.c).
+ *
+ * Marking from there stops at old objects, because they are still marked (gen.sticky). */
+static void collect_minor(struct refgc_heap *heap)
 {
-    if (heap->listener)
-        heap->listener(heap, event, collection, heap->listener_data);
+    REQUIRE(heap, "sweep.before-reuse", heap->phase == REFGC_IDLE);
+    begin_pause(heap, REFGC_MINOR);
+    refgc_scan_remembered(heap);
+    refgc_mark_roots(heap);
+    finish_marking(heap, REFGC_MINOR);
+    refgc_sweep_young(heap);
+    end_pause(heap, REFGC_MINOR);
 }
 
-static void begin_pause(struct refgc_heap *heap, enum refgc_collection collection)
+/* A major in one pause. */
+static void collect_major(struct refgc_heap *heap)
 {
-    heap->stats.pauses++;
-    notify(heap, REFGC_PAUSE_START, collection);
-    if (is_verifying(heap))
-        refgc_verify_check(heap);
-    if (is_checking(heap))
-        refgc_check_pause_start(heap);
+    begin_pause(heap, REFGC_MAJOR);
+    begin_major_marking(heap, false);
+    finish_major_marking(heap);
+    refgc_sweep_some(heap, SIZE_MAX);
+    end_pause(heap, REFGC_MAJOR);
 }
 
-static void end_pause(struct refgc_heap *heap, enum refgc_collection collection)
+/* Swapping the meaning of the two mark bits unmarks every object at once. What lets a minor skip
+ * work is then thrown away, and is rebuilt from the objects that prove to be alive. */
+static void begin_major_marking(struct refgc_heap *heap, bool incremental)
 {
-    if (is_verifying(heap))
-        refgc_verify_snapshot(heap);
-    if (is_checking(heap))
-        refgc_check_pause_end(heap);
-    notify(heap, REFGC_PAUSE_END, collection);
+    REQUIRE(heap, "sweep.before-reuse", heap->phase == REFGC_IDLE);
+    heap->marker.mark ^= STATE_MARKS;
+    heap->root_rescans = 0;
+    refgc_set_phase(heap, incremental ? REFGC_MARKING : REFGC_IDLE);
+    refgc_forget_remembered(heap);
+    refgc_stacks_dirty_all(heap);
+    refgc_mark_roots(heap);
 }
 
-/* Rule weak.order. The roots have been marked in this same pause. */
+static void finish_major_marking(struct refgc_heap *heap)
+{
+    REQUIRE(heap, "incremental.rescan", heap->phase != REFGC_MARKING || heap->root_rescans > 0);
+    finish_marking(heap, REFGC_MAJOR);
+    refgc_sweep_start(heap);
+}
+
+/* Ends any marking, in the pause that marked its roots. The order matters (weak.order): first
+ * all that is strongly reachable is marked, then weak references are cleared, then finalizable
+ * objects are revived. */
 static void finish_marking(struct refgc_heap *heap, enum refgc_collection collection)
 {
     refgc_scan_grey(heap, SIZE_MAX);
@@ -59,43 +102,11 @@ static void finish_marking(struct refgc_heap *heap, enum refgc_collection collec
     notify(heap, REFGC_MARKED, collection);
 }
 
-static void collect_minor(struct refgc_heap *heap)
-{
-    REQUIRE(heap, "sweep.before-reuse", heap->phase == REFGC_IDLE);
-    begin_pause(heap, REFGC_MINOR);
-    refgc_scan_remembered(heap);
-    refgc_mark_roots(heap);
-    finish_marking(heap, REFGC_MINOR);
-    refgc_sweep_young(heap);
-    end_pause(heap, REFGC_MINOR);
-}
-
-static void begin_major_marking(struct refgc_heap *heap, bool incremental)
-{
-    REQUIRE(heap, "sweep.before-reuse", heap->phase == REFGC_IDLE);
-    heap->marker.mark ^= STATE_MARKS;
-    heap->root_rescans = 0;
-    refgc_set_phase(heap, incremental ? REFGC_MARKING : REFGC_IDLE);
-    refgc_forget_remembered(heap);
-    refgc_stacks_dirty_all(heap);
-    refgc_mark_roots(heap);
-}
-
-static void finish_major_marking(struct refgc_heap *heap)
-{
-    REQUIRE(heap, "incremental.rescan", heap->phase != REFGC_MARKING || heap->root_rescans > 0);
-    finish_marking(heap, REFGC_MAJOR);
-    refgc_sweep_start(heap);
-}
-
-static void collect_major(struct refgc_heap *heap)
-{
-    begin_pause(heap, REFGC_MAJOR);
-    begin_major_marking(heap, false);
-    finish_major_marking(heap);
-    refgc_sweep_some(heap, SIZE_MAX);
-    end_pause(heap, REFGC_MAJOR);
-}
+/* ---- Majors in steps ------------------------------------------------------------------------
+ * The same work as collect_major, with the mutator running between the steps. It could hide an
+ * unmarked object in one that has been scanned, so the barrier marks whatever is stored into a
+ * marked object (incremental.no-black-to-white). New objects start unmarked. No minor runs until
+ * the cycle has ended. */
 
 static void start_major(struct refgc_heap *heap)
 {
@@ -104,12 +115,16 @@ static void start_major(struct refgc_heap *heap)
     end_pause(heap, REFGC_MAJOR);
 }
 
-/* Rule incremental.rescan: these are written without barriers. */
-static void rescan_roots(struct refgc_heap *heap)
+static void step(struct refgc_heap *heap, size_t budget)
 {
-    heap->root_rescans++;
-    refgc_mark_roots(heap);
-    refgc_unprotected_rescan_marked(heap);
+    if (heap->phase == REFGC_IDLE || budget == 0)
+        return;
+    begin_pause(heap, REFGC_MAJOR);
+    if (heap->phase == REFGC_MARKING)
+        mark_some(heap, budget);
+    else
+        refgc_sweep_some(heap, budget);
+    end_pause(heap, REFGC_MAJOR);
 }
 
 /* Marking may end only in a pause that has both seen the roots and run out of grey objects. If the
@@ -125,18 +140,15 @@ static void mark_some(struct refgc_heap *heap, size_t budget)
         finish_major_marking(heap);
 }
 
-static void step(struct refgc_heap *heap, size_t budget)
+/* These are written without barriers, so they may have changed since (incremental.rescan). */
+static void rescan_roots(struct refgc_heap *heap)
 {
-    if (heap->phase == REFGC_IDLE || budget == 0)
-        return;
-    begin_pause(heap, REFGC_MAJOR);
-    if (heap->phase == REFGC_MARKING)
-        mark_some(heap, budget);
-    else
-        refgc_sweep_some(heap, budget);
-    end_pause(heap, REFGC_MAJOR);
+    heap->root_rescans++;
+    refgc_mark_roots(heap);
+    refgc_unprotected_rescan_marked(heap);
 }
 
+/* Does in one pause whatever is left of a major in steps. */
 static void finish_cycle(struct refgc_heap *heap)
 {
     if (heap->phase == REFGC_IDLE)
@@ -150,6 +162,35 @@ static void finish_cycle(struct refgc_heap *heap)
     end_pause(heap, REFGC_MAJOR);
 }
 
+/* ---- Pauses and requests -------------------------------------------------------------------- */
+
+static void begin_pause(struct refgc_heap *heap, enum refgc_collection collection)
+{
+    heap->stats.pauses++;
+    notify(heap, REFGC_PAUSE_START, collection);
+    if (is_verifying(heap))
+        refgc_verify_check(heap);
+    if (is_checking(heap))
+        refgc_check_pause_start(heap);
+}
+
+static void end_pause(struct refgc_heap *heap, enum refgc_collection collection)
+{
+    if (is_verifying(heap))
+        refgc_verify_snapshot(heap);
+    if (is_checking(heap))
+        refgc_check_pause_end(heap);
+    notify(heap, REFGC_PAUSE_END, collection);
+}
+
+static void notify(const struct refgc_heap *heap, enum refgc_event event,
+                   enum refgc_collection collection)
+{
+    if (heap->listener)
+        heap->listener(heap, event, collection, heap->listener_data);
+}
+
+/* Not inlined, so that its frames lie where wipe_dead_frames will reach them. */
 static __attribute__((noinline)) void serve(struct refgc_heap *heap, enum request request,
                                             size_t budget)
 {
@@ -187,6 +228,8 @@ struct refgc_outcome refgc_collect(struct refgc_heap *heap, enum request request
                                   min_size(heap->stats.majors - majors, UINT8_MAX), heap->phase};
 }
 
+/* The public calls arrive here through platform/, which has saved their caller's registers at
+ * `entry`. */
 struct refgc_outcome refgc_collect_minor_entered(struct refgc_heap *heap, uintptr_t entry)
 {
     heap->stacks.entry = entry;

@@ -1,5 +1,10 @@
-/* Finalizers. An entry moves from the young list to the old one with its object, so a minor looks
- * only at the young. Moving between lists needs no memory, so a collection cannot fail here. */
+/* Finalizers. When marking ends, an unmarked object with a finalizer is *revived*: its entry
+ * moves to the pending list, which is a root, so the object and all that it reaches survive
+ * until the finalizer has run.
+ *
+ * An entry moves from the young list to the old one with its object, so a minor looks only at
+ * the young (gen.finalizers). Moving between lists needs no memory, so a collection cannot fail
+ * here. */
 #include "internal.h"
 
 #include <stdlib.h>
@@ -10,36 +15,6 @@ static struct finalizer *take_first(struct finalizer_list *list)
     if (entry)
         STAILQ_REMOVE_HEAD(list, link);
     return entry;
-}
-
-void refgc_finalizers_init(struct refgc_heap *heap)
-{
-    STAILQ_INIT(&heap->finalizers.young);
-    STAILQ_INIT(&heap->finalizers.old);
-    STAILQ_INIT(&heap->finalizers.pending);
-}
-
-void refgc_finalizers_free(struct refgc_heap *heap)
-{
-    struct finalizers *lists = &heap->finalizers;
-    STAILQ_CONCAT(&lists->pending, &lists->young);
-    STAILQ_CONCAT(&lists->pending, &lists->old);
-    for (struct finalizer *entry; (entry = take_first(&lists->pending));)
-        free(entry);
-}
-
-bool refgc_add_finalizer(struct refgc_heap *heap, void *object, refgc_finalizer_fn *finalizer,
-                         void *data)
-{
-    if (!object || refgc_find_object(heap, object) != object || !finalizer)
-        refgc_abort("refgc_add_finalizer: %p is not a live object, or the function is NULL",
-                    object);
-    struct finalizer *entry = malloc(sizeof *entry);
-    if (!entry)
-        return false;
-    *entry = (struct finalizer){.object = object, .function = finalizer, .data = data};
-    STAILQ_INSERT_TAIL(&heap->finalizers.young, entry, link);
-    return true;
 }
 
 /* Judges every entry before any object is revived, so that none shields another. */
@@ -87,4 +62,34 @@ size_t refgc_run_finalizers(struct refgc_heap *heap)
     }
     lists->running = false;
     return count;
+}
+
+bool refgc_add_finalizer(struct refgc_heap *heap, void *object, refgc_finalizer_fn *finalizer,
+                         void *data)
+{
+    if (!object || refgc_find_object(heap, object) != object || !finalizer)
+        refgc_abort("refgc_add_finalizer: %p is not a live object, or the function is NULL",
+                    object);
+    struct finalizer *entry = malloc(sizeof *entry);
+    if (!entry)
+        return false;
+    *entry = (struct finalizer){.object = object, .function = finalizer, .data = data};
+    STAILQ_INSERT_TAIL(&heap->finalizers.young, entry, link);
+    return true;
+}
+
+void refgc_finalizers_init(struct refgc_heap *heap)
+{
+    STAILQ_INIT(&heap->finalizers.young);
+    STAILQ_INIT(&heap->finalizers.old);
+    STAILQ_INIT(&heap->finalizers.pending);
+}
+
+void refgc_finalizers_free(struct refgc_heap *heap)
+{
+    struct finalizers *lists = &heap->finalizers;
+    STAILQ_CONCAT(&lists->pending, &lists->young);
+    STAILQ_CONCAT(&lists->pending, &lists->old);
+    for (struct finalizer *entry; (entry = take_first(&lists->pending));)
+        free(entry);
 }

@@ -1,5 +1,9 @@
-/* The heap's data structures. Start reading here; docs/refgc.md gives the order of the rest and
- * states the invariants that comments cite by id. */
+/* The heap's data structures. Start reading here; docs/refgc.md gives the order of the rest.
+ * Names in brackets, such as (gen.sticky), are the ids of invariants, which invariants.h states.
+ *
+ * Objects never move, so a generation is not a place. Young and old objects lie side by side in
+ * *blocks* of equal *cells*, and one byte for each object, its *state*, says how old it is and
+ * whether it is marked. */
 #ifndef REFGC_HEAP_H
 #define REFGC_HEAP_H
 
@@ -18,11 +22,11 @@ enum {
     MEDIUM_CLASSES = 22,
 };
 
-/* What other collectors keep in a header is one *state* byte in a side table. Allocation does not
- * write it: a new object's state is 0, like a free cell's (rule heap.occupied). */
+/* The states are in a side table, where other collectors have a header. Allocation does not
+ * write one: a new object's state is 0, like a free cell's (heap.occupied). */
 enum {
     /* One of the two means "marked". A major swaps them, which unmarks everything at once. Old
-     * objects keep their mark between majors, so a minor stops at them (rule gen.sticky). */
+     * objects keep their mark between majors, so a minor stops at them (gen.sticky). */
     STATE_MARK_A = 0x01,
     STATE_MARK_B = 0x02,
     STATE_MARKS = STATE_MARK_A | STATE_MARK_B,
@@ -30,9 +34,11 @@ enum {
     STATE_AGE_ONE = 0x04,
     STATE_AGE = 0x0c,
     STATE_OLD = 0x10,
+    /* The embedder writes it without barriers. */
     STATE_UNPROTECTED = 0x20,
     /* Old: it is in the list of remembered holders. Unprotected: an old object may refer to it. */
     STATE_REMEMBERED = 0x40,
+    /* Stores into it take the barrier's slow path (gen.watched). */
     STATE_WATCHED = REFGC_WATCHED,
 };
 
@@ -40,7 +46,7 @@ enum {
 enum tracing {
     TRACE_SLOTS,       /* consecutive slots, perhaps none */
     TRACE_LARGE_SLOTS, /* every word of a large object */
-    TRACE_FOREIGN,
+    TRACE_FOREIGN,     /* the embedder's callback finds them */
     TRACE_WEAK,
     TRACE_EPHEMERON,
 };
@@ -142,7 +148,7 @@ struct refgc_stack {
 struct stacks {
     struct refgc_stack main, *running;
     uintptr_t entry;                     /* like `saved`, for the call now inside refgc */
-    LIST_HEAD(, refgc_stack) all, dirty; /* dirty: to be scanned (rule stack.dirty) */
+    LIST_HEAD(, refgc_stack) all, dirty; /* dirty: to be scanned (stack.dirty) */
     uint64_t pass;
 };
 
@@ -291,12 +297,6 @@ static inline bool is_large(const struct refgc_type *type)
 static inline bool is_foreign(const struct refgc_heap *heap, const void *object)
 {
     return block_of(heap, object)->tracing == TRACE_FOREIGN;
-}
-
-static inline bool is_weak(const struct refgc_heap *heap, const void *object)
-{
-    enum tracing tracing = block_of(heap, object)->tracing;
-    return tracing == TRACE_WEAK || tracing == TRACE_EPHEMERON;
 }
 
 static inline size_t cells_in(const struct block *block)

@@ -1,33 +1,12 @@
-/* Marking. An object is white until it is marked, grey while it waits in the work list, and black
- * once its slots are scanned. Minors and majors share all of this: to a minor, old objects are
- * simply black already. */
+/* Marking. An object is *white* until it is marked, *grey* while it waits in the work list, and
+ * *black* once its slots have been scanned. Marking ends when nothing is grey, and what is still
+ * white is dead.
+ *
+ * Minors and majors share all of this. To a minor, old objects are simply black already. */
 #include "internal.h"
 
-enum {
-    PREFETCH_DEPTH = 32,
-    SLOTS_PER_UNIT = 128, /* of a large object, so that no unit of work is long */
-};
-
-static uint8_t one_survival_later(uint8_t state, unsigned promotion_age)
-{
-    state &= ~STATE_MARKS;
-    if (state & STATE_UNPROTECTED)
-        return state;
-    unsigned age = (state & STATE_AGE) / STATE_AGE_ONE + 1;
-    if (state & STATE_OLD || age >= promotion_age)
-        return (state & ~STATE_AGE) | STATE_OLD | STATE_WATCHED;
-    return state + STATE_AGE_ONE;
-}
-
-void refgc_set_promotion_age(struct refgc_heap *heap, unsigned age)
-{
-    for (unsigned state = 0; state <= UINT8_MAX; state++)
-        heap->aged[state] = one_survival_later(state, age);
-    heap->marker.aged = heap->aged;
-}
-
-/* Turns a white object grey, and returns its state. Marking also ages it, so that whoever scans an
- * edge knows at once whether it will be old-to-young after this collection. */
+/* Turns a white object grey, and returns its state. Marking also ages it, so that whoever scans
+ * an edge knows at once whether it will be old-to-young after this collection. */
 static inline uint8_t shade(struct marker *marker, void *object)
 {
     uint8_t *entry = (uint8_t *)(marker->state_bias + ((uintptr_t)object >> REFGC_STATE_SHIFT));
@@ -47,7 +26,8 @@ void refgc_mark(struct refgc_heap *heap, void *value)
         shade(&heap->marker, value);
 }
 
-/* The plain way to scan. Rule gen.old-to-young: an old holder may be left with a young child. */
+/* The holder may just have become old while its child stays young. No store made that edge
+ * old-to-young, so no barrier saw it, and the scan must record it (gen.old-to-young). */
 void refgc_scan_slot(struct refgc_heap *heap, void *holder, void **slot)
 {
     heap->slots_scanned_singly++;
@@ -56,6 +36,7 @@ void refgc_scan_slot(struct refgc_heap *heap, void *holder, void **slot)
         refgc_remember_edge(heap, holder, slot, *slot);
 }
 
+/* Turns a grey object black. */
 void refgc_scan_object(struct refgc_heap *heap, void *object)
 {
     REQUIRE(heap, "mark.complete", is_marked(heap, object));
@@ -66,7 +47,37 @@ void refgc_scan_object(struct refgc_heap *heap, void *object)
         refgc_each_slot(heap, object, refgc_scan_slot);
 }
 
-/* The fast way, which only marks. Returns whether every child is old, leaving none to remember. */
+/* ---- Ages ----------------------------------------------------------------------------------- */
+
+/* An object is watched from the moment that it is old (gen.watched). */
+static uint8_t one_survival_later(uint8_t state, unsigned promotion_age)
+{
+    state &= ~STATE_MARKS;
+    if (state & STATE_UNPROTECTED)
+        return state;
+    unsigned age = (state & STATE_AGE) / STATE_AGE_ONE + 1;
+    if (state & STATE_OLD || age >= promotion_age)
+        return (state & ~STATE_AGE) | STATE_OLD | STATE_WATCHED;
+    return state + STATE_AGE_ONE;
+}
+
+/* Tabulates the function above, so that ageing costs the marker one load. */
+void refgc_set_promotion_age(struct refgc_heap *heap, unsigned age)
+{
+    for (unsigned state = 0; state <= UINT8_MAX; state++)
+        heap->aged[state] = one_survival_later(state, age);
+    heap->marker.aged = heap->aged;
+}
+
+/* ---- Tuning: emptying the work list quickly --------------------------------------------------
+ * The rest has the effect of calling refgc_scan_object on each grey object. */
+
+enum {
+    PREFETCH_DEPTH = 32,
+    SLOTS_PER_UNIT = 128, /* of a large object, so that no unit of work is long */
+};
+
+/* Only marks. Returns whether every child is old, which leaves none to remember. */
 static inline bool shade_children(struct marker *marker, void **slot, size_t count)
 {
     uint8_t common = STATE_OLD;
@@ -101,6 +112,8 @@ static __attribute__((noinline)) void scan_unusual(struct refgc_heap *heap, void
         refgc_scan_object(heap, entry);
 }
 
+/* Most objects are small and leave no edge to record. The others take the plain way, even if that
+ * reads them twice. */
 static inline void scan_entry(struct refgc_heap *heap, struct marker *marker, void *entry)
 {
     const struct block *block = block_of(heap, entry);

@@ -1,7 +1,8 @@
-/* Finding objects, and the slots in them. */
+/* Finding objects, and the slots in them. An object has no header: its address gives its block,
+ * and the block gives its size and layout. */
 #include "internal.h"
 
-/* Rule heap.occupied. Following a stack's stale word into a free cell would trace rubbish. */
+/* Following a stack's stale word into a free cell would trace rubbish (heap.occupied). */
 static bool is_occupied(const struct refgc_heap *heap, const struct block *block, const char *cell)
 {
     if (awaits_sweep(heap, block))

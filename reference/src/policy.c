@@ -1,31 +1,79 @@
 /* When to collect, and how big the heap may grow. Nothing here affects which objects are safe.
  *
- * Each major sets a target size from what it found live. All the room below the target is the
- * nursery. Minors fill that room with survivors, dead or not, until another major is worthwhile. */
+ * Each major sets a *target* size of twice what it found live. The room between the live bytes
+ * and the target is the *nursery*: when allocation has used it, a minor runs. Each minor's
+ * survivors stay, dead or not, and make the nursery smaller. When they have taken half of it,
+ * the next collection is a major.
+ *
+ * That is the whole idea. The later sections adapt it to majors in steps, to memory outside the
+ * heap, and to programs whose objects do not die young. */
 #include "internal.h"
 
 #define MIN_TARGET_BYTES (4 * MIB)
 #define MIN_NURSERY_BYTES (64 * KIB)
-#define MIN_EXTERNAL_GROWTH (8 * MIB)
-#define MIN_TRIM_BYTES MIB
 
-enum {
-    MIN_UNPROTECTED_LIMIT = 1024,
-    TARGETS_BETWEEN_MAJORS = 64, /* old garbage is not kept for ever, even if it stops growing */
-    MAX_SKIPPED_MINORS = 15,
-    DEFAULT_STEP_US = 1000,
+/* Old garbage is not kept for ever, even if it stops growing. */
+enum { TARGETS_BETWEEN_MAJORS = 64 };
 
-    /* Cautious rates, per microsecond, that turn a pause goal into amounts of work. */
-    MARKED_OBJECTS_PER_US = 16,
-    NURSERY_BYTES_PER_US = 512,
-    SWEPT_BLOCKS_PER_US = 1,
-    TRIMMED_BYTES_PER_US = 4096,
+static enum request next_request(const struct refgc_heap *heap);
+static bool major_is_due(const struct refgc_heap *heap);
+static size_t room(const struct refgc_heap *heap);
+static size_t room_above(const struct refgc_heap *heap, size_t live_bytes);
+static void set_target(struct refgc_heap *heap);
+static void trim_surplus(struct refgc_heap *heap);
+static void judge_minor(struct refgc_heap *heap);
+static size_t step_budget(const struct refgc_heap *heap);
+static size_t bytes_between_steps(const struct refgc_heap *heap);
+static bool steps_are_behind(const struct refgc_heap *heap);
+static size_t external_growth(const struct refgc_heap *heap);
+static size_t external_allowance(const struct refgc_heap *heap);
+static bool old_external_is_due(const struct refgc_heap *heap);
+static bool external_is_due(const struct refgc_heap *heap);
 
-    /* What may be allocated for each unit of a step's work. At 2 bytes for an object of at least
-     * 16, the heap grows by at most an eighth while it is being marked. */
-    BYTES_PER_MARKED_OBJECT = 2,
-    BYTES_PER_SWEPT_BLOCK = 16,
-};
+/* ---- Deciding ------------------------------------------------------------------------------- */
+
+/* Called by every slow allocation. A large one runs up a debt of steps, which the following
+ * allocations pay one each. */
+void refgc_policy_poll(struct refgc_heap *heap, size_t incoming_bytes)
+{
+    struct policy *policy = &heap->policy;
+    bool is_due = heap->stats.allocated_bytes + incoming_bytes >= policy->next_work;
+    if (!heap->options.automatic || !(is_due || external_is_due(heap)))
+        return;
+    enum request request = next_request(heap);
+    if (request != REQUEST_STEP)
+        policy->next_work = heap->stats.allocated_bytes;
+    else if (is_due)
+        policy->next_work += bytes_between_steps(heap);
+    refgc_collect(heap, request, step_budget(heap));
+}
+
+static enum request next_request(const struct refgc_heap *heap)
+{
+    if (heap->phase != REFGC_IDLE)
+        return steps_are_behind(heap) ? REQUEST_FINISH : REQUEST_STEP;
+    if (!major_is_due(heap))
+        return REQUEST_MINOR;
+    return heap->options.incremental || heap->options.pause_goal_us ? REQUEST_START : REQUEST_MAJOR;
+}
+
+/* The usual reason is the third: survivors have taken half of the room. The others are garbage
+ * that minors cannot free (external bytes, remembered unprotected objects, old objects), or
+ * minors that are off or do not pay. */
+static bool major_is_due(const struct refgc_heap *heap)
+{
+    const struct policy *policy = &heap->policy;
+    return !heap->options.generational || policy->minors_to_skip > 0 ||
+           room(heap) < room_above(heap, policy->major_live) / 2 || old_external_is_due(heap) ||
+           heap->stats.remembered_unprotected_objects > policy->max_unprotected ||
+           heap->stats.allocated_bytes - policy->last_major >
+               TARGETS_BETWEEN_MAJORS * policy->target_bytes;
+}
+
+static size_t room(const struct refgc_heap *heap)
+{
+    return room_above(heap, heap->stats.live_bytes);
+}
 
 /* Under a heap limit the target stops short of it, so that minors and steps come before the
  * emergency major does. */
@@ -37,10 +85,113 @@ static size_t room_above(const struct refgc_heap *heap, size_t live_bytes)
     return target - min_size(target, live_bytes);
 }
 
-static size_t room(const struct refgc_heap *heap)
+/* ---- Sizing the heap after a collection ----------------------------------------------------- */
+
+#define MIN_TRIM_BYTES MIB
+
+enum {
+    MIN_UNPROTECTED_LIMIT = 1024,
+
+    /* Cautious rates, per microsecond, that turn a pause goal into amounts of work. */
+    NURSERY_BYTES_PER_US = 512,
+    TRIMMED_BYTES_PER_US = 4096,
+};
+
+void refgc_policy_marked(struct refgc_heap *heap, enum refgc_collection collection)
 {
-    return room_above(heap, heap->stats.live_bytes);
+    struct policy *policy = &heap->policy;
+    policy->nursery_start = heap->stats.allocated_bytes;
+    policy->external_floor = heap->stats.external_bytes;
+    if (collection == REFGC_MAJOR) {
+        policy->major_external = heap->stats.external_bytes;
+        policy->last_major = heap->stats.allocated_bytes;
+        policy->minors_to_skip -= policy->minors_to_skip > 0;
+    }
 }
+
+void refgc_policy_swept(struct refgc_heap *heap, enum refgc_collection collection)
+{
+    if (collection == REFGC_MAJOR)
+        set_target(heap);
+    else
+        judge_minor(heap);
+    heap->policy.last_live = heap->stats.live_bytes;
+    trim_surplus(heap);
+    refgc_policy_schedule(heap);
+}
+
+/* The target shrinks slowly, since a program that needed the memory may well need it again. */
+static void set_target(struct refgc_heap *heap)
+{
+    struct policy *policy = &heap->policy;
+    size_t live = policy->major_live = heap->stats.live_bytes;
+    policy->target_bytes = max_size(max_size(2 * live, MIN_TARGET_BYTES),
+                                    policy->target_bytes - policy->target_bytes / 16);
+    policy->max_unprotected =
+        max_size(MIN_UNPROTECTED_LIMIT, 2 * heap->stats.remembered_unprotected_objects);
+}
+
+/* A major that the embedder asks for sizes the heap by what is live now. */
+void refgc_policy_forget_target(struct refgc_heap *heap)
+{
+    heap->policy.target_bytes = 0;
+}
+
+/* Sets when the next collection or step is due. A minor cannot be interrupted, so under a pause
+ * goal the nursery is kept small enough to be marked in time even if all of it survives. */
+void refgc_policy_schedule(struct refgc_heap *heap)
+{
+    size_t bytes = room(heap), goal = heap->options.pause_goal_us;
+    if (goal && refgc_has_barrier && heap->options.generational)
+        bytes = min_size(bytes, goal * NURSERY_BYTES_PER_US);
+    heap->policy.next_work = heap->stats.allocated_bytes;
+    if (heap->phase == REFGC_IDLE)
+        heap->policy.next_work = heap->policy.nursery_start + max_size(bytes, MIN_NURSERY_BYTES);
+}
+
+/* Returns memory to the system once the resident blocks exceed the expected need by half. */
+static void trim_surplus(struct refgc_heap *heap)
+{
+    size_t resident = heap->stats.resident_bytes, goal = heap->options.pause_goal_us;
+    size_t needed = heap->stats.heap_bytes + room(heap);
+    if (resident < needed + max_size(MIN_TRIM_BYTES, needed / 2))
+        return;
+    size_t surplus = resident - needed;
+    refgc_arena_trim(heap,
+                     resident - (goal ? min_size(surplus, goal * TRIMMED_BYTES_PER_US) : surplus));
+}
+
+/* ---- Tuning: minors that do not pay --------------------------------------------------------- */
+
+enum { MAX_SKIPPED_MINORS = 15 };
+
+/* A major gains a byte of room for each byte that it marks. A minor that finds most of a full
+ * nursery alive does worse, so after one the next few collections are majors: 1, then 3, 7, 15. */
+static void judge_minor(struct refgc_heap *heap)
+{
+    struct policy *policy = &heap->policy;
+    size_t live = heap->stats.live_bytes;
+    size_t room_before = room_above(heap, policy->last_live);
+    bool was_wasteful = live > policy->last_live + room_before / 2 && !heap->options.pause_goal_us;
+    policy->skip_length =
+        was_wasteful ? min_size(2 * policy->skip_length + 1, MAX_SKIPPED_MINORS) : 0;
+    policy->minors_to_skip = policy->skip_length;
+}
+
+/* ---- Tuning: pacing the steps --------------------------------------------------------------- */
+
+enum {
+    DEFAULT_STEP_US = 1000,
+
+    /* Cautious rates, per microsecond, that turn a pause goal into a step's budget. */
+    MARKED_OBJECTS_PER_US = 16,
+    SWEPT_BLOCKS_PER_US = 1,
+
+    /* What may be allocated for each unit of a step's work. At 2 bytes for an object of at least
+     * 16, the heap grows by at most an eighth while it is being marked. */
+    BYTES_PER_MARKED_OBJECT = 2,
+    BYTES_PER_SWEPT_BLOCK = 16,
+};
 
 static size_t step_budget(const struct refgc_heap *heap)
 {
@@ -54,21 +205,33 @@ static size_t bytes_between_steps(const struct refgc_heap *heap)
            (heap->phase == REFGC_MARKING ? BYTES_PER_MARKED_OBJECT : BYTES_PER_SWEPT_BLOCK);
 }
 
-/* A minor cannot be interrupted, so under a pause goal the nursery is kept small enough to be
- * marked in time even if all of it survives. */
-void refgc_policy_schedule(struct refgc_heap *heap)
+/* When steps cannot keep up, memory matters more than the pause. */
+static bool steps_are_behind(const struct refgc_heap *heap)
 {
-    size_t bytes = room(heap), goal = heap->options.pause_goal_us;
-    if (goal && refgc_has_barrier && heap->options.generational)
-        bytes = min_size(bytes, goal * NURSERY_BYTES_PER_US);
-    heap->policy.next_work = heap->stats.allocated_bytes;
-    if (heap->phase == REFGC_IDLE)
-        heap->policy.next_work = heap->policy.nursery_start + max_size(bytes, MIN_NURSERY_BYTES);
+    return heap->stats.allocated_bytes > heap->policy.next_work + heap->policy.target_bytes / 2 ||
+           external_growth(heap) / 2 >= external_allowance(heap);
 }
 
-/* ---- External bytes -------------------------------------------------------------------------
+/* ---- Tuning: external bytes -----------------------------------------------------------------
+ * A small object may own a large buffer, so growth in such bytes brings a collection too.
+ *
  * Growth is measured from the lowest total since a collection, not from the total at its end. So
  * what its finalizers release later is credited to it, and does not put off the next one. */
+
+#define MIN_EXTERNAL_GROWTH (8 * MIB)
+
+void refgc_report_external(struct refgc_heap *heap, ptrdiff_t bytes)
+{
+    size_t *total = &heap->stats.external_bytes;
+    if (bytes >= 0)
+        *total = min_size(*total + (size_t)bytes, PTRDIFF_MAX);
+    else
+        *total -= min_size(*total, -(size_t)bytes);
+    heap->policy.external_floor = min_size(heap->policy.external_floor, *total);
+    heap->policy.major_external = min_size(heap->policy.major_external, *total);
+    if (external_is_due(heap))
+        refgc_interrupt_runs(heap);
+}
 
 static size_t external_growth(const struct refgc_heap *heap)
 {
@@ -95,125 +258,4 @@ static bool external_is_due(const struct refgc_heap *heap)
     return external_growth(heap) >= allowance ||
            (old_external_is_due(heap) &&
             (heap->policy.external_floor - heap->policy.major_external) / 2 >= allowance);
-}
-
-void refgc_report_external(struct refgc_heap *heap, ptrdiff_t bytes)
-{
-    size_t *total = &heap->stats.external_bytes;
-    if (bytes >= 0)
-        *total = min_size(*total + (size_t)bytes, PTRDIFF_MAX);
-    else
-        *total -= min_size(*total, -(size_t)bytes);
-    heap->policy.external_floor = min_size(heap->policy.external_floor, *total);
-    heap->policy.major_external = min_size(heap->policy.major_external, *total);
-    if (external_is_due(heap))
-        refgc_interrupt_runs(heap);
-}
-
-/* ---- Deciding ------------------------------------------------------------------------------- */
-
-static bool major_is_due(const struct refgc_heap *heap)
-{
-    const struct policy *policy = &heap->policy;
-    return !heap->options.generational || policy->minors_to_skip > 0 ||
-           room(heap) < room_above(heap, policy->major_live) / 2 || old_external_is_due(heap) ||
-           heap->stats.remembered_unprotected_objects > policy->max_unprotected ||
-           heap->stats.allocated_bytes - policy->last_major >
-               TARGETS_BETWEEN_MAJORS * policy->target_bytes;
-}
-
-/* When steps cannot keep up, memory matters more than the pause. */
-static bool steps_are_behind(const struct refgc_heap *heap)
-{
-    return heap->stats.allocated_bytes > heap->policy.next_work + heap->policy.target_bytes / 2 ||
-           external_growth(heap) / 2 >= external_allowance(heap);
-}
-
-static enum request next_request(const struct refgc_heap *heap)
-{
-    if (heap->phase != REFGC_IDLE)
-        return steps_are_behind(heap) ? REQUEST_FINISH : REQUEST_STEP;
-    if (!major_is_due(heap))
-        return REQUEST_MINOR;
-    return heap->options.incremental || heap->options.pause_goal_us ? REQUEST_START : REQUEST_MAJOR;
-}
-
-/* Called by every slow allocation. A large one runs up a debt of steps, which the following
- * allocations pay one each. */
-void refgc_policy_poll(struct refgc_heap *heap, size_t incoming_bytes)
-{
-    struct policy *policy = &heap->policy;
-    bool is_due = heap->stats.allocated_bytes + incoming_bytes >= policy->next_work;
-    if (!heap->options.automatic || !(is_due || external_is_due(heap)))
-        return;
-    enum request request = next_request(heap);
-    if (request != REQUEST_STEP)
-        policy->next_work = heap->stats.allocated_bytes;
-    else if (is_due)
-        policy->next_work += bytes_between_steps(heap);
-    refgc_collect(heap, request, step_budget(heap));
-}
-
-void refgc_policy_marked(struct refgc_heap *heap, enum refgc_collection collection)
-{
-    struct policy *policy = &heap->policy;
-    policy->nursery_start = heap->stats.allocated_bytes;
-    policy->external_floor = heap->stats.external_bytes;
-    if (collection == REFGC_MAJOR) {
-        policy->major_external = heap->stats.external_bytes;
-        policy->last_major = heap->stats.allocated_bytes;
-        policy->minors_to_skip -= policy->minors_to_skip > 0;
-    }
-}
-
-/* The target shrinks slowly, since a program that needed the memory may well need it again. */
-static void set_target(struct refgc_heap *heap)
-{
-    struct policy *policy = &heap->policy;
-    size_t live = policy->major_live = heap->stats.live_bytes;
-    policy->target_bytes = max_size(max_size(2 * live, MIN_TARGET_BYTES),
-                                    policy->target_bytes - policy->target_bytes / 16);
-    policy->max_unprotected =
-        max_size(MIN_UNPROTECTED_LIMIT, 2 * heap->stats.remembered_unprotected_objects);
-}
-
-/* A major that the embedder asks for sizes the heap by what is live now. */
-void refgc_policy_forget_target(struct refgc_heap *heap)
-{
-    heap->policy.target_bytes = 0;
-}
-
-static void trim_surplus(struct refgc_heap *heap)
-{
-    size_t resident = heap->stats.resident_bytes, goal = heap->options.pause_goal_us;
-    size_t needed = heap->stats.heap_bytes + room(heap);
-    if (resident < needed + max_size(MIN_TRIM_BYTES, needed / 2))
-        return;
-    size_t surplus = resident - needed;
-    refgc_arena_trim(heap,
-                     resident - (goal ? min_size(surplus, goal * TRIMMED_BYTES_PER_US) : surplus));
-}
-
-/* A major gains a byte of room for each byte that it marks. A minor that finds most of a full
- * nursery alive does worse, so after one the next few collections are majors: 1, then 3, 7, 15. */
-static void judge_minor(struct refgc_heap *heap)
-{
-    struct policy *policy = &heap->policy;
-    size_t live = heap->stats.live_bytes;
-    size_t room_before = room_above(heap, policy->last_live);
-    bool was_wasteful = live > policy->last_live + room_before / 2 && !heap->options.pause_goal_us;
-    policy->skip_length =
-        was_wasteful ? min_size(2 * policy->skip_length + 1, MAX_SKIPPED_MINORS) : 0;
-    policy->minors_to_skip = policy->skip_length;
-}
-
-void refgc_policy_swept(struct refgc_heap *heap, enum refgc_collection collection)
-{
-    if (collection == REFGC_MAJOR)
-        set_target(heap);
-    else
-        judge_minor(heap);
-    heap->policy.last_live = heap->stats.live_bytes;
-    trim_surplus(heap);
-    refgc_policy_schedule(heap);
 }

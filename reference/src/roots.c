@@ -1,5 +1,17 @@
-/* The roots: precise ranges, objects that await their finalizers, and stacks. */
+/* The roots that every collection starts from: the ranges of slots that the embedder has added,
+ * objects that await their finalizers, and stacks. A minor also starts from the remembered set
+ * (remember.c). */
 #include "internal.h"
+
+void refgc_mark_roots(struct refgc_heap *heap)
+{
+    for (size_t i = 0; i < heap->roots.count; i += 2)
+        for (void **slot = heap->roots.items[i]; slot != heap->roots.items[i + 1]; slot++)
+            if (*slot) /* most are empty, and a call costs more than the test */
+                refgc_mark(heap, *slot);
+    refgc_finalizers_mark_pending(heap);
+    refgc_stacks_mark(heap);
+}
 
 bool refgc_add_roots(struct refgc_heap *heap, void *slots, size_t count)
 {
@@ -23,14 +35,4 @@ void refgc_remove_roots(struct refgc_heap *heap, void *slots)
         }
     }
     refgc_abort("refgc_remove_roots: no range of roots starts at %p", slots);
-}
-
-void refgc_mark_roots(struct refgc_heap *heap)
-{
-    for (size_t i = 0; i < heap->roots.count; i += 2)
-        for (void **slot = heap->roots.items[i]; slot != heap->roots.items[i + 1]; slot++)
-            if (*slot) /* most are empty, and a call costs more than the test */
-                refgc_mark(heap, *slot);
-    refgc_finalizers_mark_pending(heap);
-    refgc_stacks_mark(heap);
 }

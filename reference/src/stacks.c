@@ -1,5 +1,13 @@
-/* The main stack and coroutines' stacks, scanned conservatively. A stack is written without
- * barriers, but only while it runs, so switching to it is its barrier (rule stack.dirty). */
+/* The main stack and coroutines' stacks. They are scanned *conservatively*: refgc cannot tell a
+ * pointer from a number there, so any word that points into an object keeps it.
+ *
+ * With many coroutines, scanning every stack would make minors slow. A stack is written without
+ * barriers, but only while it runs, so switching to it serves as its barrier and makes it
+ * *dirty*. A scan that finds only old objects makes it *clean* again, and minors skip clean
+ * stacks (stack.dirty).
+ *
+ * A stack may have an *owner* object. It then keeps objects only if its owner is reachable, so
+ * it waits for the owner to be marked (waiters.c). */
 #include "internal.h"
 
 #include <pthread.h>
@@ -8,35 +16,118 @@
 
 extern void *__libc_stack_end __attribute__((weak));
 
-static bool contains(const struct refgc_stack *stack, uintptr_t address)
+static void scan_dirty(struct refgc_heap *heap, bool others_wait);
+static bool scan_frames(struct refgc_heap *heap, const struct refgc_stack *stack, uintptr_t from);
+static __attribute__((no_sanitize_address)) bool scan_words(struct refgc_heap *heap, uintptr_t from,
+                                                            uintptr_t to);
+static inline __attribute__((no_sanitize_address)) const uintptr_t *
+next_in_arena(const struct refgc_heap *heap, const uintptr_t *word, const uintptr_t *end);
+static void make_clean(struct refgc_stack *stack);
+static void require_on_running_stack(const struct refgc_heap *heap, uintptr_t entry,
+                                     const char *doing);
+
+/* ---- Scanning ------------------------------------------------------------------------------- */
+
+/* Starts a new pass over the stacks. A running coroutine is alive, so its owner is too. */
+void refgc_stacks_mark(struct refgc_heap *heap)
 {
-    return address >= stack->base && address < stack->top;
+    if (heap->options.scan_stacks)
+        require_on_running_stack(heap, heap->stacks.entry, "collecting");
+    heap->stacks.pass++;
+    refgc_mark(heap, heap->stacks.running->waiter.key);
+    scan_dirty(heap, false);
 }
 
-/* For the process's first thread, pthread_getattr_np would take 100 us to parse /proc. */
-static bool find_process_stack(struct refgc_stack *stack)
+/* Scans the dirty stacks that are known to be live and that this pass has not scanned. */
+static void scan_dirty(struct refgc_heap *heap, bool others_wait)
 {
-    struct rlimit limit;
-    if (!&__libc_stack_end || getrlimit(RLIMIT_STACK, &limit) != 0 || limit.rlim_cur > KIB * MIB)
-        return false;
-    stack->top = (uintptr_t)__libc_stack_end;
-    stack->base = stack->top - limit.rlim_cur;
-    return contains(stack, (uintptr_t)__builtin_frame_address(0));
+    for (struct refgc_stack *stack = LIST_FIRST(&heap->stacks.dirty), *next; stack; stack = next) {
+        next = LIST_NEXT(stack, dirty_link);
+        if (stack->scanned_pass == heap->stacks.pass)
+            continue;
+        if (!is_unmarked_reference(heap, stack->waiter.key))
+            refgc_stack_scan(heap, stack);
+        else if (others_wait)
+            refgc_wait_for_key(heap, &stack->waiter);
+    }
 }
 
-static bool find_thread_stack(struct refgc_stack *stack)
+void refgc_stack_scan(struct refgc_heap *heap, struct refgc_stack *stack)
 {
-    pthread_attr_t attributes;
-    if (pthread_getattr_np(pthread_self(), &attributes) != 0)
-        return false;
-    void *base = NULL;
-    size_t bytes = 0;
-    pthread_attr_getstack(&attributes, &base, &bytes);
-    pthread_attr_destroy(&attributes);
-    stack->base = (uintptr_t)base;
-    stack->top = stack->base + bytes;
-    return true;
+    bool is_running = stack == heap->stacks.running, is_main = stack == &heap->stacks.main;
+    uintptr_t from = is_running ? heap->stacks.entry : stack->saved;
+    stack->scanned_pass = heap->stacks.pass;
+    if (!heap->options.scan_stacks)
+        return;
+    bool holds_young = from && scan_frames(heap, stack, from);
+    if (!holds_young && !is_running && !is_main && !is_young_reference(heap, stack->waiter.key)) {
+        REQUIRE(heap, "stack.dirty", refgc_may_be_clean(heap, stack));
+        make_clean(stack);
+    }
 }
+
+/* Skips the stacks carved out of this one: they have guard pages, and lives of their own. */
+static bool scan_frames(struct refgc_heap *heap, const struct refgc_stack *stack, uintptr_t from)
+{
+    bool holds_young = false;
+    const struct refgc_stack *carved;
+    heap->stats.scanned_stacks++;
+    LIST_FOREACH (carved, &stack->carved, carved_link) {
+        holds_young |= scan_words(heap, from, carved->base);
+        from = max_size(from, carved->top);
+    }
+    return scan_words(heap, from, stack->top) || holds_young;
+}
+
+/* Returns whether any word leads to an object that stays young. */
+static __attribute__((no_sanitize_address)) bool scan_words(struct refgc_heap *heap, uintptr_t from,
+                                                            uintptr_t to)
+{
+    bool holds_young = false;
+    const uintptr_t *next = (const uintptr_t *)round_up(from, REFGC_WORD);
+    const uintptr_t *end = (const uintptr_t *)(to - to % REFGC_WORD);
+    while ((next = next_in_arena(heap, next, end)) < end) {
+        void *word = (void *)*next++;
+        void *object = refgc_find_object(heap, word);
+        if (!object)
+            continue;
+        refgc_mark(heap, object);
+        holds_young |= is_young_reference(heap, object);
+    }
+    return holds_young;
+}
+
+/* Most words point outside the arena, so this loop is all of a scan. Frames have red zones under
+ * ASan. */
+static inline __attribute__((no_sanitize_address)) const uintptr_t *
+next_in_arena(const struct refgc_heap *heap, const uintptr_t *word, const uintptr_t *end)
+{
+    const uintptr_t start = heap->arena.start, bytes = heap->arena.bytes;
+#pragma GCC unroll 8
+    for (; word < end; word++)
+        if (*word - start < bytes)
+            break;
+    return word;
+}
+
+void refgc_stacks_await_owners(struct refgc_heap *heap)
+{
+    scan_dirty(heap, true);
+}
+
+/* A stack whose owner died was not scanned, so it is still dirty, and its words now dangle. */
+void refgc_stacks_reset_orphans(struct refgc_heap *heap)
+{
+    struct refgc_stack *stack;
+    LIST_FOREACH (stack, &heap->stacks.dirty, dirty_link) {
+        if (is_unmarked_reference(heap, stack->waiter.key)) {
+            stack->waiter.key = NULL;
+            stack->saved = 0;
+        }
+    }
+}
+
+/* ---- Dirty and clean ------------------------------------------------------------------------ */
 
 void refgc_stack_barrier(struct refgc_heap *heap, struct refgc_stack *stack)
 {
@@ -52,32 +143,56 @@ static void make_clean(struct refgc_stack *stack)
     stack->is_dirty = false;
 }
 
-bool refgc_stacks_init(struct refgc_heap *heap, void *top)
+void refgc_stacks_dirty_all(struct refgc_heap *heap)
 {
-    struct refgc_stack *stack = heap->stacks.running = &heap->stacks.main;
-    if (!find_process_stack(stack) && !find_thread_stack(stack))
-        return false;
-    if (top)
-        stack->top = (uintptr_t)top;
+    struct refgc_stack *stack;
+    LIST_FOREACH (stack, &heap->stacks.all, link)
+        refgc_stack_barrier(heap, stack);
+}
+
+/* ---- Switching ------------------------------------------------------------------------------ */
+
+static bool contains(const struct refgc_stack *stack, uintptr_t address)
+{
+    return address >= stack->base && address < stack->top;
+}
+
+/* Scanning from a foreign stack pointer up to the known top would run through unmapped memory. */
+static void require_on_running_stack(const struct refgc_heap *heap, uintptr_t entry,
+                                     const char *doing)
+{
+    const struct refgc_stack *running = heap->stacks.running, *carved;
+    bool is_on_it = contains(running, entry);
+    LIST_FOREACH (carved, &running->carved, carved_link)
+        is_on_it &= !contains(carved, entry);
+    if (!is_on_it)
+        refgc_abort("%s on an unregistered stack (at %p), or on one entered without "
+                    "refgc_stack_switch; see refgc_stack_register",
+                    doing, (void *)entry);
+}
+
+static void set_running(struct refgc_heap *heap, struct refgc_stack *stack)
+{
+    heap->stacks.running = stack;
     refgc_stack_barrier(heap, stack);
-    return true;
 }
 
-void refgc_stacks_free(struct refgc_heap *heap)
+void refgc_stack_switch_entered(struct refgc_heap *heap, struct refgc_stack *to,
+                                void (*jump)(void *), void *argument, uintptr_t entry)
 {
-    for (struct refgc_stack *stack = LIST_FIRST(&heap->stacks.all), *next; stack; stack = next) {
-        next = LIST_NEXT(stack, link);
-        free(stack);
-    }
+    struct refgc_stack *from = heap->stacks.running;
+    require_on_running_stack(heap, entry, "switching");
+    REQUIRE(heap, "stack.dirty", from->is_dirty);
+    from->saved = entry;
+    set_running(heap, to);
+    jump(argument);
+    set_running(heap, from);
+    from->saved = 0;
 }
 
-struct refgc_stack *refgc_main_stack(struct refgc_heap *heap)
-{
-    return &heap->stacks.main;
-}
+/* ---- Registering ---------------------------------------------------------------------------- */
 
-/* ---- Registering and switching -------------------------------------------------------------- */
-
+/* Notes that the stack's memory lies within its host's. */
 static void carve_from(struct refgc_stack *host, struct refgc_stack *stack)
 {
     struct refgc_stack *below = NULL, *other;
@@ -138,142 +253,53 @@ void refgc_stack_unregister(struct refgc_heap *heap, struct refgc_stack *stack)
     free(stack);
 }
 
-/* Scanning from a foreign stack pointer up to the known top would run through unmapped memory. */
-static void require_on_running_stack(const struct refgc_heap *heap, uintptr_t entry,
-                                     const char *doing)
+/* ---- The main stack ------------------------------------------------------------------------- */
+
+/* For the process's first thread, pthread_getattr_np would take 100 us to parse /proc. */
+static bool find_process_stack(struct refgc_stack *stack)
 {
-    const struct refgc_stack *running = heap->stacks.running, *carved;
-    bool is_on_it = contains(running, entry);
-    LIST_FOREACH (carved, &running->carved, carved_link)
-        is_on_it &= !contains(carved, entry);
-    if (!is_on_it)
-        refgc_abort("%s on an unregistered stack (at %p), or on one entered without "
-                    "refgc_stack_switch; see refgc_stack_register",
-                    doing, (void *)entry);
+    struct rlimit limit;
+    if (!&__libc_stack_end || getrlimit(RLIMIT_STACK, &limit) != 0 || limit.rlim_cur > KIB * MIB)
+        return false;
+    stack->top = (uintptr_t)__libc_stack_end;
+    stack->base = stack->top - limit.rlim_cur;
+    return contains(stack, (uintptr_t)__builtin_frame_address(0));
 }
 
-static void set_running(struct refgc_heap *heap, struct refgc_stack *stack)
+static bool find_thread_stack(struct refgc_stack *stack)
 {
-    heap->stacks.running = stack;
+    pthread_attr_t attributes;
+    if (pthread_getattr_np(pthread_self(), &attributes) != 0)
+        return false;
+    void *base = NULL;
+    size_t bytes = 0;
+    pthread_attr_getstack(&attributes, &base, &bytes);
+    pthread_attr_destroy(&attributes);
+    stack->base = (uintptr_t)base;
+    stack->top = stack->base + bytes;
+    return true;
+}
+
+bool refgc_stacks_init(struct refgc_heap *heap, void *top)
+{
+    struct refgc_stack *stack = heap->stacks.running = &heap->stacks.main;
+    if (!find_process_stack(stack) && !find_thread_stack(stack))
+        return false;
+    if (top)
+        stack->top = (uintptr_t)top;
     refgc_stack_barrier(heap, stack);
+    return true;
 }
 
-void refgc_stack_switch_entered(struct refgc_heap *heap, struct refgc_stack *to,
-                                void (*jump)(void *), void *argument, uintptr_t entry)
+void refgc_stacks_free(struct refgc_heap *heap)
 {
-    struct refgc_stack *from = heap->stacks.running;
-    require_on_running_stack(heap, entry, "switching");
-    REQUIRE(heap, "stack.dirty", from->is_dirty);
-    from->saved = entry;
-    set_running(heap, to);
-    jump(argument);
-    set_running(heap, from);
-    from->saved = 0;
-}
-
-/* ---- Scanning ------------------------------------------------------------------------------- */
-
-/* Most words point outside the arena, so this loop is all of a scan. Frames have red zones under
- * ASan. */
-static inline __attribute__((no_sanitize_address)) const uintptr_t *
-next_in_arena(const struct refgc_heap *heap, const uintptr_t *word, const uintptr_t *end)
-{
-    const uintptr_t start = heap->arena.start, bytes = heap->arena.bytes;
-#pragma GCC unroll 8
-    for (; word < end; word++)
-        if (*word - start < bytes)
-            break;
-    return word;
-}
-
-/* Returns whether any word leads to an object that stays young. */
-static __attribute__((no_sanitize_address)) bool scan_words(struct refgc_heap *heap, uintptr_t from,
-                                                            uintptr_t to)
-{
-    bool holds_young = false;
-    const uintptr_t *next = (const uintptr_t *)round_up(from, REFGC_WORD);
-    const uintptr_t *end = (const uintptr_t *)(to - to % REFGC_WORD);
-    while ((next = next_in_arena(heap, next, end)) < end) {
-        void *word = (void *)*next++;
-        void *object = refgc_find_object(heap, word);
-        if (!object)
-            continue;
-        refgc_mark(heap, object);
-        holds_young |= is_young_reference(heap, object);
-    }
-    return holds_young;
-}
-
-/* Skips the stacks carved out of this one: they have guard pages, and lives of their own. */
-static bool scan_frames(struct refgc_heap *heap, const struct refgc_stack *stack, uintptr_t from)
-{
-    bool holds_young = false;
-    const struct refgc_stack *carved;
-    heap->stats.scanned_stacks++;
-    LIST_FOREACH (carved, &stack->carved, carved_link) {
-        holds_young |= scan_words(heap, from, carved->base);
-        from = max_size(from, carved->top);
-    }
-    return scan_words(heap, from, stack->top) || holds_young;
-}
-
-void refgc_stack_scan(struct refgc_heap *heap, struct refgc_stack *stack)
-{
-    bool is_running = stack == heap->stacks.running, is_main = stack == &heap->stacks.main;
-    uintptr_t from = is_running ? heap->stacks.entry : stack->saved;
-    stack->scanned_pass = heap->stacks.pass;
-    if (!heap->options.scan_stacks)
-        return;
-    bool holds_young = from && scan_frames(heap, stack, from);
-    if (!holds_young && !is_running && !is_main && !is_young_reference(heap, stack->waiter.key)) {
-        REQUIRE(heap, "stack.dirty", refgc_may_be_clean(heap, stack));
-        make_clean(stack);
+    for (struct refgc_stack *stack = LIST_FIRST(&heap->stacks.all), *next; stack; stack = next) {
+        next = LIST_NEXT(stack, link);
+        free(stack);
     }
 }
 
-/* Scans the dirty stacks that are known to be live and that this pass has not scanned. */
-static void scan_dirty(struct refgc_heap *heap, bool others_wait)
+struct refgc_stack *refgc_main_stack(struct refgc_heap *heap)
 {
-    for (struct refgc_stack *stack = LIST_FIRST(&heap->stacks.dirty), *next; stack; stack = next) {
-        next = LIST_NEXT(stack, dirty_link);
-        if (stack->scanned_pass == heap->stacks.pass)
-            continue;
-        if (!is_unmarked_reference(heap, stack->waiter.key))
-            refgc_stack_scan(heap, stack);
-        else if (others_wait)
-            refgc_wait_for_key(heap, &stack->waiter);
-    }
-}
-
-void refgc_stacks_mark(struct refgc_heap *heap)
-{
-    if (heap->options.scan_stacks)
-        require_on_running_stack(heap, heap->stacks.entry, "collecting");
-    heap->stacks.pass++;
-    refgc_mark(heap, heap->stacks.running->waiter.key);
-    scan_dirty(heap, false);
-}
-
-void refgc_stacks_await_owners(struct refgc_heap *heap)
-{
-    scan_dirty(heap, true);
-}
-
-void refgc_stacks_dirty_all(struct refgc_heap *heap)
-{
-    struct refgc_stack *stack;
-    LIST_FOREACH (stack, &heap->stacks.all, link)
-        refgc_stack_barrier(heap, stack);
-}
-
-/* A stack whose owner died was not scanned, so it is still dirty, and its words now dangle. */
-void refgc_stacks_reset_orphans(struct refgc_heap *heap)
-{
-    struct refgc_stack *stack;
-    LIST_FOREACH (stack, &heap->stacks.dirty, dirty_link) {
-        if (is_unmarked_reference(heap, stack->waiter.key)) {
-            stack->waiter.key = NULL;
-            stack->saved = 0;
-        }
-    }
+    return &heap->stacks.main;
 }

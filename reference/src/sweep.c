@@ -1,9 +1,102 @@
-/* Sweeping. It reads and writes only states, never the objects: a dead object's state becomes 0,
- * and the allocator later finds the gaps. */
+/* Sweeping turns the result of a marking into free cells. It reads and writes only states, never
+ * the objects:
+ *
+ *   - an unmarked object is dead: its state becomes 0, and the allocator later finds the gap;
+ *   - a young survivor loses its mark, to be judged again by the next minor;
+ *   - an old survivor keeps its mark, so that minors stop at it (gen.sticky). */
 #include "internal.h"
 
 /* A block with less than this free is not worth the allocator's search. */
 enum { MIN_ROOM_BYTES = BLOCK_BYTES / 16 };
+
+static void file_block(struct refgc_heap *heap, struct block *block);
+static void sweep_states(struct refgc_heap *heap, struct block *block);
+
+/* A minor sweeps only the blocks that may hold a young object, so its cost does not depend on
+ * the size of the old heap. */
+void refgc_sweep_young(struct refgc_heap *heap)
+{
+    struct block *next = SLIST_FIRST(&heap->young_blocks);
+    SLIST_INIT(&heap->young_blocks);
+    while (next) {
+        struct block *block = next;
+        next = SLIST_NEXT(block, young_link);
+        REQUIRE(heap, "gen.young-blocks", block->is_young);
+        refgc_sweep_block(heap, block);
+    }
+    refgc_policy_swept(heap, REFGC_MINOR);
+}
+
+void refgc_note_young_block(struct refgc_heap *heap, struct block *block)
+{
+    if (!block->is_young)
+        SLIST_INSERT_HEAD(&heap->young_blocks, block, young_link);
+    block->is_young = true;
+}
+
+/* A major's sweep visits every block, and may be spread over many calls. */
+void refgc_sweep_start(struct refgc_heap *heap)
+{
+    struct block *block;
+    SLIST_FOREACH (block, &heap->young_blocks, young_link)
+        block->swept_for = 0; /* it may have been taken after the marks were swapped */
+    SLIST_INIT(&heap->young_blocks);
+    heap->sweep_cursor = 0;
+    refgc_set_phase(heap, REFGC_SWEEPING);
+}
+
+/* Sweeps up to `budget` blocks, and ends the major if none is left. */
+void refgc_sweep_some(struct refgc_heap *heap, size_t budget)
+{
+    for (; heap->sweep_cursor < heap->arena.top; heap->sweep_cursor++) {
+        struct block *block = &heap->arena.blocks[heap->sweep_cursor];
+        if (!block->type || block->blocks_after > 0 || !awaits_sweep(heap, block))
+            continue;
+        if (budget-- == 0)
+            return;
+        refgc_sweep_block(heap, block);
+    }
+    refgc_set_phase(heap, REFGC_IDLE);
+    refgc_policy_swept(heap, REFGC_MAJOR);
+}
+
+/* ---- One block ------------------------------------------------------------------------------ */
+
+void refgc_sweep_block(struct refgc_heap *heap, struct block *block)
+{
+    REQUIRE(heap, "mark.complete", heap->phase != REFGC_MARKING);
+    REQUIRE(heap, "heap.occupied", block != block->type->block);
+    size_t bytes = block->cell_bytes;
+    if (is_large(block->type))
+        bytes = round_up(bytes, BLOCK_BYTES);
+    heap->stats.live_bytes -= block->live_cells * bytes;
+    heap->stats.old_bytes -= block->old_cells * bytes;
+    sweep_states(heap, block);
+    heap->stats.live_bytes += block->live_cells * bytes;
+    heap->stats.old_bytes += block->old_cells * bytes;
+    block->swept_for = heap->marker.mark;
+    file_block(heap, block);
+}
+
+/* Frees a block that is empty. Lists any other for the next minor and for the allocator, as each
+ * needs it. */
+static void file_block(struct refgc_heap *heap, struct block *block)
+{
+    if (block->has_room)
+        LIST_REMOVE(block, room_link);
+    block->has_room = block->is_young = false;
+    if (block->live_cells == 0) {
+        refgc_arena_free(heap, block);
+        return;
+    }
+    if (block->old_cells < block->live_cells)
+        refgc_note_young_block(heap, block);
+    block->has_room = (cells_in(block) - block->live_cells) * block->cell_bytes >= MIN_ROOM_BYTES;
+    if (block->has_room)
+        LIST_INSERT_HEAD(&block->type->with_room, block, room_link);
+}
+
+/* ---- Tuning: sixteen states at a time ------------------------------------------------------- */
 
 typedef uint8_t state_vector __attribute__((vector_size(16), may_alias));
 typedef uint64_t word_vector __attribute__((vector_size(16)));
@@ -23,8 +116,8 @@ static uint16_t sum(state_vector counts)
     return total;
 }
 
-/* Sixteen states at a time; a comparison gives 0xff, or -1, where it holds. Young survivors lose
- * their mark, to be judged again by the next minor; old ones keep it (rule gen.sticky). */
+/* Applies the three rules at the top of this file. A comparison gives 0xff, or -1, where it
+ * holds. */
 static void sweep_states(struct refgc_heap *heap, struct block *block)
 {
     state_vector *states = (state_vector *)refgc_state(heap, block_start(heap, block));
@@ -45,82 +138,4 @@ static void sweep_states(struct refgc_heap *heap, struct block *block)
     block->old_cells = sum(old_counts);
     block->extent = kept * BYTES_PER_VECTOR;
     block->frontier = 0;
-}
-
-void refgc_note_young_block(struct refgc_heap *heap, struct block *block)
-{
-    if (!block->is_young)
-        SLIST_INSERT_HEAD(&heap->young_blocks, block, young_link);
-    block->is_young = true;
-}
-
-static void file_block(struct refgc_heap *heap, struct block *block)
-{
-    if (block->has_room)
-        LIST_REMOVE(block, room_link);
-    block->has_room = block->is_young = false;
-    if (block->live_cells == 0) {
-        refgc_arena_free(heap, block);
-        return;
-    }
-    if (block->old_cells < block->live_cells)
-        refgc_note_young_block(heap, block);
-    block->has_room = (cells_in(block) - block->live_cells) * block->cell_bytes >= MIN_ROOM_BYTES;
-    if (block->has_room)
-        LIST_INSERT_HEAD(&block->type->with_room, block, room_link);
-}
-
-void refgc_sweep_block(struct refgc_heap *heap, struct block *block)
-{
-    REQUIRE(heap, "mark.complete", heap->phase != REFGC_MARKING);
-    REQUIRE(heap, "heap.occupied", block != block->type->block);
-    size_t bytes = block->cell_bytes;
-    if (is_large(block->type))
-        bytes = round_up(bytes, BLOCK_BYTES);
-    heap->stats.live_bytes -= block->live_cells * bytes;
-    heap->stats.old_bytes -= block->old_cells * bytes;
-    sweep_states(heap, block);
-    heap->stats.live_bytes += block->live_cells * bytes;
-    heap->stats.old_bytes += block->old_cells * bytes;
-    block->swept_for = heap->marker.mark;
-    file_block(heap, block);
-}
-
-/* A minor's sweep, whose cost does not depend on the size of the old heap. */
-void refgc_sweep_young(struct refgc_heap *heap)
-{
-    struct block *next = SLIST_FIRST(&heap->young_blocks);
-    SLIST_INIT(&heap->young_blocks);
-    while (next) {
-        struct block *block = next;
-        next = SLIST_NEXT(block, young_link);
-        REQUIRE(heap, "gen.young-blocks", block->is_young);
-        refgc_sweep_block(heap, block);
-    }
-    refgc_policy_swept(heap, REFGC_MINOR);
-}
-
-/* A major's sweep visits every block, and may be spread over many calls. */
-void refgc_sweep_start(struct refgc_heap *heap)
-{
-    struct block *block;
-    SLIST_FOREACH (block, &heap->young_blocks, young_link)
-        block->swept_for = 0; /* it may have been taken after the marks were swapped */
-    SLIST_INIT(&heap->young_blocks);
-    heap->sweep_cursor = 0;
-    refgc_set_phase(heap, REFGC_SWEEPING);
-}
-
-void refgc_sweep_some(struct refgc_heap *heap, size_t budget)
-{
-    for (; heap->sweep_cursor < heap->arena.top; heap->sweep_cursor++) {
-        struct block *block = &heap->arena.blocks[heap->sweep_cursor];
-        if (!block->type || block->blocks_after > 0 || !awaits_sweep(heap, block))
-            continue;
-        if (budget-- == 0)
-            return;
-        refgc_sweep_block(heap, block);
-    }
-    refgc_set_phase(heap, REFGC_IDLE);
-    refgc_policy_swept(heap, REFGC_MAJOR);
 }

@@ -1,6 +1,17 @@
-/* Objects that are written without barriers. Their slots can change unseen, so whatever a barrier
- * would have said is found by scanning them again. */
+/* Unprotected objects, which the embedder writes without barriers. As in CRuby's RGenGC, they
+ * let it add barriers one type at a time.
+ *
+ * An old object's stores must be seen, so an unprotected one never becomes old: every collection
+ * that reaches it scans it. A minor would not reach one that only old objects refer to, so those
+ * are remembered, and are roots of every minor (unprotected.remembered). */
 #include "internal.h"
+
+void refgc_unprotected_mark_remembered(struct refgc_heap *heap)
+{
+    for (size_t i = 0; i < heap->unprotected.count; i++)
+        if (has_state(heap, heap->unprotected.items[i], STATE_REMEMBERED))
+            refgc_mark(heap, heap->unprotected.items[i]);
+}
 
 void refgc_unprotected_remember(struct refgc_heap *heap, void *object)
 {
@@ -8,6 +19,33 @@ void refgc_unprotected_remember(struct refgc_heap *heap, void *object)
     heap->stats.remembered_unprotected_objects += !has_state(heap, object, STATE_REMEMBERED);
     *refgc_state(heap, object) |= STATE_REMEMBERED;
 }
+
+/* During a marking in steps, a black one may have been given a white child (incremental.rescan). */
+void refgc_unprotected_rescan_marked(struct refgc_heap *heap)
+{
+    for (size_t i = 0; i < heap->unprotected.count; i++)
+        if (is_marked(heap, heap->unprotected.items[i]))
+            refgc_scan_object(heap, heap->unprotected.items[i]);
+}
+
+void refgc_unprotected_forget(struct refgc_heap *heap)
+{
+    for (size_t i = 0; i < heap->unprotected.count; i++)
+        *refgc_state(heap, heap->unprotected.items[i]) &= ~STATE_REMEMBERED;
+    heap->stats.remembered_unprotected_objects = 0;
+}
+
+void refgc_unprotected_drop_dead(struct refgc_heap *heap)
+{
+    struct vector *list = &heap->unprotected;
+    size_t kept = 0;
+    for (size_t i = 0; i < list->count; i++)
+        if (is_marked(heap, list->items[i]))
+            list->items[kept++] = list->items[i];
+    list->count = kept;
+}
+
+/* ---- Giving up the barrier ------------------------------------------------------------------ */
 
 /* Nothing records which old objects and clean stacks refer to an old one, so it must be remembered
  * until a major finds out. One that a marking under way has yet to reach needs no such care. */
@@ -43,37 +81,4 @@ bool refgc_unprotect(struct refgc_heap *heap, void *object)
         demote(heap, object);
     *refgc_state(heap, object) |= STATE_UNPROTECTED;
     return true;
-}
-
-/* Rule unprotected.remembered: these are roots of every minor. */
-void refgc_unprotected_mark_remembered(struct refgc_heap *heap)
-{
-    for (size_t i = 0; i < heap->unprotected.count; i++)
-        if (has_state(heap, heap->unprotected.items[i], STATE_REMEMBERED))
-            refgc_mark(heap, heap->unprotected.items[i]);
-}
-
-/* Rule incremental.rescan: a black one may have been given a white child. */
-void refgc_unprotected_rescan_marked(struct refgc_heap *heap)
-{
-    for (size_t i = 0; i < heap->unprotected.count; i++)
-        if (is_marked(heap, heap->unprotected.items[i]))
-            refgc_scan_object(heap, heap->unprotected.items[i]);
-}
-
-void refgc_unprotected_forget(struct refgc_heap *heap)
-{
-    for (size_t i = 0; i < heap->unprotected.count; i++)
-        *refgc_state(heap, heap->unprotected.items[i]) &= ~STATE_REMEMBERED;
-    heap->stats.remembered_unprotected_objects = 0;
-}
-
-void refgc_unprotected_drop_dead(struct refgc_heap *heap)
-{
-    struct vector *list = &heap->unprotected;
-    size_t kept = 0;
-    for (size_t i = 0; i < list->count; i++)
-        if (is_marked(heap, list->items[i]))
-            list->items[kept++] = list->items[i];
-    list->count = kept;
 }

@@ -1,6 +1,9 @@
-/* Verify mode. It keeps its own set of known edges: those that existed when the last pause ended,
- * and those announced since. Any other edge was stored without a barrier. Ages and remembered sets
- * play no part, so luck cannot hide the mistake. */
+/* Verify mode, which finds the embedder's missed barriers. (refgc's own invariants are for
+ * check/.)
+ *
+ * It keeps a set of known edges: those that existed when the last pause ended, and those
+ * announced since. Any other edge was stored without a barrier. Ages and remembered sets play no
+ * part, so luck cannot hide the mistake. */
 #include "internal.h"
 
 #include <stdlib.h>
@@ -9,6 +12,100 @@
 struct edge {
     void *holder, *slot, *child;
 };
+
+static void check_object(struct refgc_heap *heap, void *object);
+static void check_slot(struct refgc_heap *heap, void *holder, void **slot);
+static void trust_object(struct refgc_heap *heap, void *object);
+static void trust_initializing_stores(struct refgc_heap *heap);
+static struct edge edge_for(const struct refgc_heap *heap, void *holder, void *slot, void *child);
+static struct edge *place_of(const struct verifier *verifier, struct edge edge);
+static bool grow(struct verifier *verifier);
+
+/* ---- Looking for an unknown edge ------------------------------------------------------------ */
+
+bool refgc_verify(struct refgc_heap *heap, struct refgc_missed_barrier *finding)
+{
+    if (is_verifying(heap))
+        refgc_verify_check(heap);
+    *finding = heap->verifier.finding;
+    heap->verifier.finding = (struct refgc_missed_barrier){0};
+    if (finding->holder) /* so that each mistake is reported once */
+        refgc_each_object(heap, trust_object);
+    return finding->holder != NULL;
+}
+
+void refgc_verify_check(struct refgc_heap *heap)
+{
+    trust_initializing_stores(heap);
+    if (refgc_has_barrier && !heap->verifier.incomplete)
+        refgc_each_object(heap, check_object);
+}
+
+static void check_object(struct refgc_heap *heap, void *object)
+{
+    if (!has_state(heap, object, STATE_UNPROTECTED))
+        refgc_each_slot(heap, object, check_slot);
+}
+
+static void check_slot(struct refgc_heap *heap, void *holder, void **slot)
+{
+    struct verifier *verifier = &heap->verifier;
+    if (!is_reference(heap, *slot) || verifier->finding.holder)
+        return;
+    if (verifier->count == 0 || !place_of(verifier, edge_for(heap, holder, slot, *slot))->holder)
+        verifier->finding = (struct refgc_missed_barrier){holder, slot, *slot};
+}
+
+/* ---- Learning edges ------------------------------------------------------------------------- */
+
+void refgc_verify_announce(struct refgc_heap *heap, void *holder, void *slot, void *child)
+{
+    struct verifier *verifier = &heap->verifier;
+    if (!is_reference(heap, child) || verifier->incomplete)
+        return;
+    if (2 * verifier->count >= verifier->capacity && !grow(verifier)) {
+        verifier->incomplete = true;
+        return;
+    }
+    struct edge edge = edge_for(heap, holder, slot, child), *place = place_of(verifier, edge);
+    verifier->count += !place->holder;
+    *place = edge;
+}
+
+static void trust_slot(struct refgc_heap *heap, void *holder, void **slot)
+{
+    refgc_verify_announce(heap, holder, slot, *slot);
+}
+
+static void trust_object(struct refgc_heap *heap, void *object)
+{
+    *refgc_state(heap, object) |= STATE_WATCHED;
+    refgc_each_slot(heap, object, trust_slot);
+}
+
+/* Forgets the announcements too: one that came before a pause does not cover a store after it. */
+void refgc_verify_snapshot(struct refgc_heap *heap)
+{
+    free(heap->verifier.edges);
+    heap->verifier = (struct verifier){.finding = heap->verifier.finding};
+    refgc_each_object(heap, trust_object);
+}
+
+static void trust_initializing_stores(struct refgc_heap *heap)
+{
+    if (heap->verifier.newest && heap->options.verify != REFGC_VERIFY_STRICT)
+        refgc_each_slot(heap, heap->verifier.newest, trust_slot);
+}
+
+void refgc_verify_set_newest(struct refgc_heap *heap, void *object)
+{
+    trust_initializing_stores(heap);
+    heap->verifier.newest = object;
+    if (object)
+        *refgc_state(heap, object) |= STATE_WATCHED;
+}
+
+/* ---- The set -------------------------------------------------------------------------------- */
 
 static struct edge edge_for(const struct refgc_heap *heap, void *holder, void *slot, void *child)
 {
@@ -42,86 +139,6 @@ static bool grow(struct verifier *verifier)
             *place_of(verifier, before.edges[i]) = before.edges[i];
     free(before.edges);
     return true;
-}
-
-void refgc_verify_announce(struct refgc_heap *heap, void *holder, void *slot, void *child)
-{
-    struct verifier *verifier = &heap->verifier;
-    if (!is_reference(heap, child) || verifier->incomplete)
-        return;
-    if (2 * verifier->count >= verifier->capacity && !grow(verifier)) {
-        verifier->incomplete = true;
-        return;
-    }
-    struct edge edge = edge_for(heap, holder, slot, child), *place = place_of(verifier, edge);
-    verifier->count += !place->holder;
-    *place = edge;
-}
-
-static void trust_slot(struct refgc_heap *heap, void *holder, void **slot)
-{
-    refgc_verify_announce(heap, holder, slot, *slot);
-}
-
-static void trust_initializing_stores(struct refgc_heap *heap)
-{
-    if (heap->verifier.newest && heap->options.verify != REFGC_VERIFY_STRICT)
-        refgc_each_slot(heap, heap->verifier.newest, trust_slot);
-}
-
-void refgc_verify_set_newest(struct refgc_heap *heap, void *object)
-{
-    trust_initializing_stores(heap);
-    heap->verifier.newest = object;
-    if (object)
-        *refgc_state(heap, object) |= STATE_WATCHED;
-}
-
-static void trust_object(struct refgc_heap *heap, void *object)
-{
-    *refgc_state(heap, object) |= STATE_WATCHED;
-    refgc_each_slot(heap, object, trust_slot);
-}
-
-/* Forgets the announcements too: one that came before a pause does not cover a store after it. */
-void refgc_verify_snapshot(struct refgc_heap *heap)
-{
-    free(heap->verifier.edges);
-    heap->verifier = (struct verifier){.finding = heap->verifier.finding};
-    refgc_each_object(heap, trust_object);
-}
-
-static void check_slot(struct refgc_heap *heap, void *holder, void **slot)
-{
-    struct verifier *verifier = &heap->verifier;
-    if (!is_reference(heap, *slot) || verifier->finding.holder)
-        return;
-    if (verifier->count == 0 || !place_of(verifier, edge_for(heap, holder, slot, *slot))->holder)
-        verifier->finding = (struct refgc_missed_barrier){holder, slot, *slot};
-}
-
-static void check_object(struct refgc_heap *heap, void *object)
-{
-    if (!has_state(heap, object, STATE_UNPROTECTED))
-        refgc_each_slot(heap, object, check_slot);
-}
-
-void refgc_verify_check(struct refgc_heap *heap)
-{
-    trust_initializing_stores(heap);
-    if (refgc_has_barrier && !heap->verifier.incomplete)
-        refgc_each_object(heap, check_object);
-}
-
-bool refgc_verify(struct refgc_heap *heap, struct refgc_missed_barrier *finding)
-{
-    if (is_verifying(heap))
-        refgc_verify_check(heap);
-    *finding = heap->verifier.finding;
-    heap->verifier.finding = (struct refgc_missed_barrier){0};
-    if (finding->holder) /* so that each mistake is reported once */
-        refgc_each_object(heap, trust_object);
-    return finding->holder != NULL;
 }
 
 void refgc_verify_free(struct verifier *verifier)

@@ -1,9 +1,55 @@
-/* Conditional edges: an ephemeron's value lives if its key does, a stack if its owner does. Going
- * over them all until nothing changes is quadratic on a chain, so each waits in a table under its
- * key, and scanning an object wakes those that wait for it. */
+/* Conditional edges: an ephemeron's value lives if its key does, and a stack's objects if its
+ * owner does. Marking one value may mark another's key, so marking must go on to a *fixpoint*,
+ * where nothing more can be marked.
+ *
+ * Going over them all until nothing changes is quadratic on a chain. So each *waits* in a hash
+ * table under its key, and scanning an object wakes those that wait for it. */
 #include "internal.h"
 
 #include <stdlib.h>
+
+static void wake_waiters_for(struct refgc_heap *heap, const void *key);
+static struct waiter **bucket_for(const struct waiter_table *table, const void *key);
+static void insert(struct waiter_table *table, struct waiter *waiter);
+static void grow(struct waiter_table *table);
+
+/* While any waits, objects are scanned one at a time, since each may be a key. */
+void refgc_mark_to_fixpoint(struct refgc_heap *heap)
+{
+    struct work_list *grey = &heap->marker.grey;
+    for (refgc_weak_await_keys(heap); !work_list_is_empty(grey); refgc_weak_await_keys(heap)) {
+        void *next = grey->top[-1];
+        refgc_scan_grey(heap, heap->waiters.count > 0 ? 1 : SIZE_MAX);
+        wake_waiters_for(heap, next);
+    }
+}
+
+static void wake_waiters_for(struct refgc_heap *heap, const void *key)
+{
+    for (struct waiter **link = bucket_for(&heap->waiters, key), *waiter; (waiter = *link);) {
+        if (waiter->key != key) {
+            link = &waiter->next;
+            continue;
+        }
+        *link = waiter->next;
+        heap->waiters.count--;
+        if (is_reference(heap, waiter)) /* ephemerons are in the heap, stack handles are not */
+            refgc_mark(heap, ((struct refgc_ephemeron *)waiter)->value);
+        else
+            refgc_stack_scan(heap, (struct refgc_stack *)waiter);
+    }
+}
+
+void refgc_wait_for_key(struct refgc_heap *heap, struct waiter *waiter)
+{
+    REQUIRE(heap, "weak.order", is_unmarked_reference(heap, waiter->key));
+    struct waiter_table *table = &heap->waiters;
+    if (++table->count == 2 * table->bucket_count)
+        grow(table);
+    insert(table, waiter);
+}
+
+/* ---- The table ------------------------------------------------------------------------------ */
 
 static struct waiter **bucket_for(const struct waiter_table *table, const void *key)
 {
@@ -41,41 +87,6 @@ static void grow(struct waiter_table *table)
         }
     }
     free_buckets(table, before);
-}
-
-void refgc_wait_for_key(struct refgc_heap *heap, struct waiter *waiter)
-{
-    REQUIRE(heap, "weak.order", is_unmarked_reference(heap, waiter->key));
-    struct waiter_table *table = &heap->waiters;
-    if (++table->count == 2 * table->bucket_count)
-        grow(table);
-    insert(table, waiter);
-}
-
-static void wake_waiters_for(struct refgc_heap *heap, const void *key)
-{
-    for (struct waiter **link = bucket_for(&heap->waiters, key), *waiter; (waiter = *link);) {
-        if (waiter->key != key) {
-            link = &waiter->next;
-            continue;
-        }
-        *link = waiter->next;
-        heap->waiters.count--;
-        if (is_reference(heap, waiter)) /* ephemerons are in the heap, stack handles are not */
-            refgc_mark(heap, ((struct refgc_ephemeron *)waiter)->value);
-        else
-            refgc_stack_scan(heap, (struct refgc_stack *)waiter);
-    }
-}
-
-void refgc_mark_to_fixpoint(struct refgc_heap *heap)
-{
-    struct work_list *grey = &heap->marker.grey;
-    for (refgc_weak_await_keys(heap); !work_list_is_empty(grey); refgc_weak_await_keys(heap)) {
-        void *next = grey->top[-1];
-        refgc_scan_grey(heap, heap->waiters.count > 0 ? 1 : SIZE_MAX);
-        wake_waiters_for(heap, next);
-    }
 }
 
 void refgc_waiters_clear(struct refgc_heap *heap)

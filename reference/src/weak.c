@@ -1,5 +1,10 @@
-/* Weak references and ephemerons. Scanning one only lists it; the pause that ends the marking
- * decides. Reading needs no barrier: what is read lands in a root or passes the write barrier. */
+/* Weak references and ephemerons. A weak reference does not keep its target. An ephemeron keeps
+ * its value only while something else keeps its key. One struct serves both: a weak reference is
+ * a key with no value.
+ *
+ * Whether a key is dead is known only when marking ends. So scanning one of these objects only
+ * lists it, and the last pause decides (weak.order). Reading needs no barrier: what is read
+ * lands in a root or passes the write barrier. */
 #include "internal.h"
 
 /* Ends each list, so that a NULL link can mean "not listed". */
@@ -25,6 +30,8 @@ void refgc_weak_init(struct refgc_heap *heap)
 {
     heap->weak = (struct weak_lists){&list_end, &list_end, &list_end};
 }
+
+/* ---- During a collection -------------------------------------------------------------------- */
 
 static bool has_young_child(const struct refgc_heap *heap, const struct refgc_ephemeron *object)
 {
@@ -81,6 +88,9 @@ void refgc_weak_clear_ephemerons(struct refgc_heap *heap)
     clear_dead(heap, &heap->weak.ephemerons);
 }
 
+/* ---- Public calls --------------------------------------------------------------------------- */
+
+/* These objects have a barrier of their own, since the usual one would mark the key. */
 void refgc_ephemeron_set(struct refgc_heap *heap, struct refgc_ephemeron *ephemeron, void *key,
                          void *value)
 {

@@ -126,6 +126,40 @@ Test(weak, a_revived_object_keeps_its_children_and_ephemerons_but_not_weak_refer
     cr_assert(refgc_ephemeron_value(roots[2]) == value && is_alive(value));
 }
 
+Test(weak, a_revived_weak_reference_keeps_only_a_revived_target)
+{
+    void **object = new_object(2);
+    store(object, 0, refgc_weak_new(heap, object));
+    store(object, 1, refgc_weak_new(heap, new_object(2)));
+    cr_assert(refgc_add_finalizer(heap, object, revive, &roots[0]));
+    refgc_collect_major(heap);
+    cr_assert_eq(refgc_weak_get(object[0]), object);
+    cr_assert_null(refgc_weak_get(object[1]));
+}
+
+static void start_a_major(struct refgc_heap *finalizing, void *object, void *data)
+{
+    (void)object, (void)data;
+    refgc_start_major(finalizing);
+}
+
+Test(weak, a_finalizer_decides_the_phase_that_a_collection_leaves)
+{
+    require_barrier();
+    cr_assert(refgc_add_finalizer(heap, new_object(2), start_a_major, NULL));
+    cr_assert_eq(refgc_collect_major(heap).phase, REFGC_MARKING);
+}
+
+Test(weak, an_idle_step_runs_queued_finalizers)
+{
+    SET_OPTION(run_finalizers, false);
+    cr_assert(refgc_add_finalizer(heap, new_object(2), count_call, NULL));
+    refgc_collect_major(heap);
+    SET_OPTION(run_finalizers, true);
+    refgc_step(heap, 1);
+    cr_assert(calls == 1 && stats().pauses == 1);
+}
+
 Test(weak, queued_finalizers_wait_until_asked_for)
 {
     SET_OPTION(run_finalizers, false);

@@ -7,10 +7,12 @@
  * object's first byte, or an *immediate*, which is ignored: NULL, a word with any of its low three
  * bits set (a tagged integer), or an address outside the heap.
  *
- * A *collection point* is a call that may collect: the allocating calls and the collecting calls.
+ * A *collection point* is a call during which a collection may run: one that allocates, collects or
+ * steps, and also refgc_run_finalizers and refgc_stack_switch, which run the embedder's own code.
  * Whatever is needed after one must be reachable from a root during it.
  *
- * A call that breaks its contract in a way that refgc can see prints the mistake and aborts. */
+ * A call that breaks its contract in a way that refgc can see prints the mistake and aborts. A
+ * debug build of the library sees more, since it checks the heap's invariants. */
 #ifndef REFGC_REFGC_H
 #define REFGC_REFGC_H
 
@@ -34,14 +36,14 @@ struct refgc_options {
     bool incremental;        /* automatic majors run in steps; default off */
     bool scan_stacks;        /* stacks and registers are conservative roots; default on */
     bool run_finalizers;     /* collection points call refgc_run_finalizers; default on */
-    bool check_invariants;   /* a debug build aborts if one is broken, and has this on by default */
-    bool check_every_pause;  /* its checks walk the heap however long that takes; default off */
+    bool check_invariants;   /* abort if one is broken; only a debug build can, and has it on */
+    bool check_every_pause;  /* those checks walk the heap however slow that is; default off */
     unsigned promotion_age;  /* collections survived before an object is old: 1 (default) to 3 */
     unsigned pause_goal_us;  /* not 0: incremental, with steps and minors sized to about this */
-    size_t heap_limit_bytes; /* not 0: a bound on stats.heap_bytes, which moves by 32 KiB */
+    size_t heap_limit_bytes; /* not 0: stats.heap_bytes, in 32 KiB blocks, stops growing here */
     enum refgc_verify_mode verify;
 
-    /* Read by refgc_create only. */
+    /* Only refgc_create acts on these. */
     size_t reserve_bytes; /* address space for objects; default 64 GiB, halved until granted */
     void *stack_top;      /* the main stack is scanned below this; NULL: the thread's whole stack */
 };
@@ -80,7 +82,7 @@ void refgc_trace_slot(struct refgc_tracer *tracer, void *slot);
 
 /* Objects of one size that mix slots with raw words, or that are traced by a callback. */
 struct refgc_layout {
-    size_t bytes;          /* at most REFGC_MAX_TYPED_BYTES */
+    size_t bytes;          /* from 1 to REFGC_MAX_TYPED_BYTES */
     size_t first_slot;     /* the index of the first word that is a slot */
     size_t slot_count;     /* consecutive slots from there */
     refgc_trace_fn *trace; /* instead of the two above; the object is then *foreign* */
@@ -133,7 +135,8 @@ struct refgc_missed_barrier {
  * or step has since outdated. Every pause makes the same check first and keeps its finding for
  * this call, so the objects named may be dead by now. Returns false if there is none; else the
  * earliest, and forgets the rest. Edges older than the switch to verify mode are trusted; after
- * it, no store into an object older than the switch counts as initializing. */
+ * it, no store into an object older than the switch counts as initializing. If malloc fails,
+ * nothing more is found until the next pause has ended. */
 bool refgc_verify(struct refgc_heap *heap, struct refgc_missed_barrier *finding);
 
 /* ---- Roots and stacks ----------------------------------------------------------------------- */
@@ -144,11 +147,12 @@ bool refgc_add_roots(struct refgc_heap *heap, void *slots, size_t count);
 void refgc_remove_roots(struct refgc_heap *heap, void *slots);
 
 /* Stacks are scanned conservatively: a word that points at or into an object keeps it. A scan
- * covers the callee-saved registers and the frames of whoever called refgc, and none of refgc's.
- * Under ASan, set detect_stack_use_after_return=0. */
+ * covers the callee-saved registers and the frames of whoever called refgc. It leaves out the
+ * collector's own, except those that called a finalizer which is still running. Under ASan, set
+ * detect_stack_use_after_return=0. */
 struct refgc_stack;
 
-/* The stack on which the heap was created. */
+/* The stack of the thread that created the heap. */
 struct refgc_stack *refgc_main_stack(struct refgc_heap *heap);
 
 /* Registers [base, base + bytes) as a coroutine's stack, guard pages included: only the part in
@@ -183,7 +187,9 @@ void refgc_stack_barrier(struct refgc_heap *heap, struct refgc_stack *stack);
 struct refgc_weak;
 struct refgc_ephemeron;
 
-/* Reads NULL once the target has been found unreachable, even if a finalizer then revives it. */
+/* Reads NULL once the target has been found unreachable, even if a finalizer then revives it.
+ * The exception is a weak reference that is itself reachable only through a finalizable object:
+ * it is judged after the revival, and so keeps a target that was revived too. */
 struct refgc_weak *refgc_weak_new(struct refgc_heap *heap, void *target);
 void *refgc_weak_get(const struct refgc_weak *weak);
 void refgc_weak_set(struct refgc_heap *heap, struct refgc_weak *weak, void *target);
@@ -205,39 +211,45 @@ bool refgc_add_finalizer(struct refgc_heap *heap, void *object, refgc_finalizer_
                          void *data);
 
 /* Runs the queued finalizers and returns how many; inside a finalizer, none. With the option
- * `run_finalizers`, a collection point that collected does this after its pause has ended. */
+ * `run_finalizers`, each call that collects or steps does this last, outside any pause, and so
+ * does an allocation that collected. */
 size_t refgc_run_finalizers(struct refgc_heap *heap);
 
 /* ---- External memory ------------------------------------------------------------------------ */
 
 /* Reports bytes outside the heap that objects have acquired (positive) or released (negative).
- * Never collects, but enough growth makes the next allocation collect, and growth that minors do
- * not undo brings a major. The total stops at 0 and at PTRDIFF_MAX. */
+ * Never collects. With `automatic` on, enough growth makes the next allocation collect, and
+ * growth that minors do not undo brings a major. The total stops at 0 and at PTRDIFF_MAX. */
 void refgc_report_external(struct refgc_heap *heap, ptrdiff_t bytes);
 
 /* ---- Collecting ----------------------------------------------------------------------------- */
 
 enum refgc_phase { REFGC_IDLE, REFGC_MARKING, REFGC_SWEEPING };
 
-/* What one call did. A collection counts when its marking ends, which is when objects die. */
+/* What one call did, with any finalizers that it ran. A collection counts when its marking ends,
+ * which is when objects die. The counts stop at 255. */
 struct refgc_outcome {
     uint8_t minors, majors;
     enum refgc_phase phase; /* afterwards */
 };
 
-/* Each of these three first finishes an incremental major that is under way. The first two leave
- * the heap swept and idle. The third marks from the roots and leaves it marking. */
+/* Each of these three first finishes an incremental major that is under way. The first two then
+ * collect and sweep, and the heap is idle. The third marks only the roots, and the heap is
+ * marking; with the barrier "none" it is a whole major. Finalizers run after that and may start
+ * or finish a major themselves, so the outcome's `phase` is the one to trust. */
 struct refgc_outcome refgc_collect_minor(struct refgc_heap *heap);
 struct refgc_outcome refgc_collect_major(struct refgc_heap *heap);
 struct refgc_outcome refgc_start_major(struct refgc_heap *heap);
 
-/* Advances an incremental major by up to `budget` units within its present phase; does nothing
- * when idle. A unit of marking is one object, or 128 slots of a large one. A unit of sweeping is
- * one block. A step with budget left and nothing to scan looks at the roots again, and may end the
- * marking. Allocation also sweeps, as far as it must to find room. */
+/* Advances an incremental major by `budget` units or fewer, within its present phase. When idle
+ * it only runs finalizers. A unit of marking is one object, or 128 slots of a large one. A unit
+ * of sweeping is one block. A step with budget left and nothing to scan looks at the roots
+ * again, and may end the marking; the eighth such step always does. The budget covers neither
+ * that look nor what ending the marking takes. Allocation also sweeps, to find room. */
 struct refgc_outcome refgc_step(struct refgc_heap *heap, size_t budget);
 
-/* Returns every free block to the system. Majors do so for those that will not be needed soon. */
+/* Returns every free block to the system. Collections do so for those that will not be needed
+ * soon. */
 void refgc_trim(struct refgc_heap *heap);
 
 /* ---- Watching: none of this changes what the collector does --------------------------------- */
@@ -250,7 +262,8 @@ enum refgc_event {
     REFGC_PAUSE_END,
 };
 
-/* A listener may call only the functions that take a const heap. */
+/* A listener may call only the functions that take a const heap, and read weak references and
+ * ephemerons. */
 typedef void refgc_listener_fn(const struct refgc_heap *heap, enum refgc_event event,
                                enum refgc_collection collection, void *data);
 void refgc_set_listener(struct refgc_heap *heap, refgc_listener_fn *listener, void *data);
@@ -261,7 +274,8 @@ bool refgc_survived(const struct refgc_heap *heap, const void *object);
 bool refgc_is_old(const struct refgc_heap *heap, const void *object);
 bool refgc_is_unprotected(const struct refgc_heap *heap, const void *object);
 
-/* The object that contains any address, or NULL if there is none or it has been found dead. */
+/* The object whose cell contains any address, or NULL. A dead object is still found during
+ * REFGC_MARKED, and not after it. */
 void *refgc_find_object(const struct refgc_heap *heap, const void *address);
 
 enum refgc_phase refgc_current_phase(const struct refgc_heap *heap);

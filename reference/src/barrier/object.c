@@ -1,5 +1,6 @@
 /* Object remembering: the first old-to-young store lists its holder, later stores into it are
- * free, and the minor scans all of it. A large holder is remembered a card at a time instead. */
+ * free, and the minor scans all of it. That would be slow for a large holder, so it is
+ * remembered a *card* of 512 bytes at a time. */
 #include "../internal.h"
 
 const bool refgc_has_barrier = true;

@@ -7,6 +7,12 @@
 
 #include "../internal.h"
 
+static inline bool is_weak(const struct refgc_heap *heap, const void *object)
+{
+    enum tracing tracing = block_of(heap, object)->tracing;
+    return tracing == TRACE_WEAK || tracing == TRACE_EPHEMERON;
+}
+
 /* between_pauses.c and after_marking.c */
 void refgc_check_between_pauses(struct refgc_heap *heap);
 void refgc_check_after_marking(struct refgc_heap *heap, enum refgc_collection collection);
