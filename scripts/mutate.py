@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Mutates all of refgc, runs the cases on each mutant, and writes the tables of docs/mutants.md.
+"""Mutates all of refgc, runs the cases on each mutant, and writes results/mutants.md.
 
 Outcomes are kept in the work folder, so a second run tries only the mutants that have none.
 Exits 1 if a survivor has no class in reference/tests/surviving-mutants.txt.
@@ -22,10 +22,9 @@ from typing import Any, Iterator, NamedTuple
 ROOT = Path(__file__).resolve().parents[1]
 REFERENCE = ROOT / "reference"
 SURVIVORS = REFERENCE / "tests/surviving-mutants.txt"
-PAGE, README = ROOT / "docs/mutants.md", ROOT / "README.md"
+TABLE, PAGE, README = ROOT / "results/mutants.md", ROOT / "docs/mutants.md", ROOT / "README.md"
 README_FIGURES = r"(\d+%) of ([\d,]+) mechanical \[mutants\]\(docs/mutants.md\) of refgc, or (\d+%)"
 
-FAULT_MACHINERY = ("include/refgc/faults.h", "src/fault.h", "src/fault_list.h", "src/faults.c")
 # A barrier's own files, by their stem, and the worker that has them. All workers have the rest.
 BARRIER_WORKERS = {"object": "refgc", "watched": "refgc", "card": "refgc-card",
                    "field": "refgc-field", "none": "refgc-nongen"}
@@ -58,13 +57,10 @@ STATEMENT = re.compile(
     r"^ +(?=((?:return|continue|break);|(?:[*(+]|\w+(?:[-.(\[+]| [|&^+-]?= ))"
     r'(?:[^;{}"]|"[^"]*"|(?<=\))\{[^;{}]*\})*;))', re.M)
 SAVED_REGISTER = re.compile(r'PUSH\("(%\w+)"\)')
-BRACKETED = r"(?:[^()]|\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\))*"
-FALSE = rf"(?:FAULT\(\w+\)|\(FAULT\(\w+\)\s+&&{BRACKETED}\))"
-# How planted faults fold away in the real refgc.
-FOLDS = [r"/\*.*?\*/", r"else if \(FAULT\(\w+\)\)\s+\w+;",
-         rf"if \(FAULT\(\w+\)(?:\s+&&{BRACKETED})?\)\s+(?:[^;{{]*;|\{{[^{{}}]*\}})(?:\s*else\b)?",
-         rf"if \(!{FALSE}\)", rf"\s+\|\|\s+{FALSE}(?!\s+&&)", rf"(?<!!){FALSE}\s+\|\|\s+",
-         rf"\s+&&\s+!{FALSE}", rf"!{FALSE}\s+&&\s+", rf"(?<!!){FALSE} \? \w+ : "]
+# A release build has no assertion and never calls the checker, so they are not mutated.
+CHECKER = ("src/check/", "src/invariants.h")
+CHECKS_AND_COMMENTS = re.compile(r"/\*.*?\*/|^ +(?:REQUIRE\(|if \(is_checking\(heap\)\))[^;]*;\n",
+                                 re.S | re.M)
 
 CAUGHT, SAME_CODE, NO_BUILD = "caught", "same code", "does not compile"
 NO_VERDICT, UNTESTED, SURVIVED = "no-verdict", "untested", "survived"
@@ -93,10 +89,11 @@ class Label(NamedTuple):
 # ---- Making mutants ----
 
 def source_files(machine: str = platform.machine()) -> list[str]:
-    """All of refgc that this machine compiles, less the planted faults."""
+    """All of refgc that this machine compiles, less the checker."""
     paths = [path for folder in ("include", "src") for path in (REFERENCE / folder).rglob("*.[ch]")
              if not (path.match("platform/*.c") and path.stem != machine)]
-    return sorted({str(path.relative_to(REFERENCE)) for path in paths} - set(FAULT_MACHINERY))
+    files = (str(path.relative_to(REFERENCE)) for path in paths)
+    return sorted(file for file in files if not file.startswith(CHECKER))
 
 
 def closing_bracket(text: str, opening: int) -> int:
@@ -130,15 +127,12 @@ def zeroed_results(body: str) -> Iterator[Edit]:
         yield *result.span(1), f"(__typeof__((void)0, {result[1]})){{0}}", "return zero"
 
 
-def without_faults(source: str) -> str:
-    source = re.sub(rf"\bFAULTY\({BRACKETED}\)", "FAULT(ANY)", source)
-    for fold in FOLDS * 2:
-        source = re.sub(fold, "", source, flags=re.S)
-    return re.sub(rf"\b{FALSE}", "0", source)
+def release_code(path: Path) -> str:
+    return CHECKS_AND_COMMENTS.sub("", path.read_text())
 
 
 def mutants_of(file: str) -> Iterator[Mutant]:
-    source = without_faults((REFERENCE / file).read_text())
+    source = release_code(REFERENCE / file)
     for function in FUNCTION.finditer(source):
         seen: Counter[str] = Counter()
         base, body = function.start(2), function[2]
@@ -185,7 +179,7 @@ class Bench:
         shutil.rmtree(folder, ignore_errors=True)
         shutil.copytree(ROOT, self.source, ignore=shutil.ignore_patterns(
             "build", "build-*", ".git", "results", "sweepcheck-out"))
-        self.originals = {file: without_faults((self.source / "reference" / file).read_text())
+        self.originals = {file: release_code(self.source / "reference" / file)
                           for file in source_files()}
         subprocess.run(["cmake", "-S", self.source, "-B", self.build, "-G", "Ninja",
                         "-DSWEEPCHECK_ADAPTERS=refgc", "-DBUILD_TESTING=ON",
@@ -319,11 +313,13 @@ class Bench:
 
 def measure(pending: list[Mutant], records: dict[str, Record], log: Path, jobs: int) -> None:
     benches: queue.Queue[Bench] = queue.Queue()
+    commit = subprocess.run(["git", "-C", ROOT, "describe", "--always", "--dirty"],
+                            capture_output=True, text=True).stdout.strip() or "unknown"
 
     def judge(mutant: Mutant) -> Record:
         bench = benches.get()
         try:
-            return bench.judge(mutant, records.get(mutant.name, {}))
+            return bench.judge(mutant, records.get(mutant.name, {})) | {"commit": commit}
         finally:
             benches.put(bench)
 
@@ -370,10 +366,21 @@ def shares(counts: Counter[str]) -> tuple[int, int]:
     return differing, differing - counts["cost"] - counts["equivalent"]
 
 
-def results_section(by_file: dict[str, Counter[str]], beyond_default: int) -> str:
-    total: Counter[str] = sum(by_file.values(), Counter())
+def results_section(total: Counter[str], commits: list[str]) -> str:
     differing, harmful = shares(total)
     caught = total[CAUGHT]
+    return "\n".join([
+        "## Results", "",
+        f"The cases catch **{caught / differing:.1%}** of the mutants that compile to different "
+        f"code: {caught} of {differing}.",
+        f"Without those that are model-labelled as harmless, they catch "
+        f"**{caught / harmful:.1%}**: {caught} of {harmful}.", "",
+        f"This was measured on refgc, the cases and the harness as of commit {', '.join(commits)}.",
+        "Later changes to them are not measured.", "", ""])
+
+
+def table_page(by_file: dict[str, Counter[str]], beyond_default: int, commits: list[str]) -> str:
+    total: Counter[str] = sum(by_file.values(), Counter())
 
     def row(title: str, counts: Counter[str]) -> str:
         mutants = shares(counts)[0]
@@ -382,20 +389,16 @@ def results_section(by_file: dict[str, Counter[str]], beyond_default: int) -> st
         return f"| {' | '.join(map(str, cells))} |"
 
     return "\n".join([
-        "## Results", "",
-        f"The cases catch **{caught / differing:.1%}** of the mutants that compile to different "
-        f"code: {caught} of {differing}.",
-        f"Without those that are model-labelled as harmless, they catch "
-        f"**{caught / harmful:.1%}**: {caught} of {harmful}.",
-        "Both figures count `no-verdict` and `untested` as not caught, although those runs fail.",
-        "",
+        "# Mutants by file", "",
+        f"`scripts/mutate.py` measured this on the tree as of commit {', '.join(commits)}.",
+        "[The manual](../docs/mutants.md) gives the method and explains the columns.", "",
         f"Of the catches, {beyond_default} need a promotion age or a barrier other than the "
         "default.",
         f"The table leaves out {total[SAME_CODE]} mutants whose code is the same, and "
         f"{total[NO_BUILD]} that do not compile.", "",
         f"| File | Mutants | Caught | Share | {' | '.join(f'`{kind}`' for kind in COLUMNS)} |",
         "|---" + "|--:" * (3 + len(COLUMNS)) + "|",
-        *(row(f"`{file}`", counts) for file, counts in by_file.items()), row("All", total), "", ""])
+        *(row(f"`{file}`", counts) for file, counts in by_file.items()), row("All", total), ""])
 
 
 def rewrite(path: Path, pattern: str, text: str) -> None:
@@ -406,7 +409,7 @@ def rewrite(path: Path, pattern: str, text: str) -> None:
 
 
 def publish(mutants: list[Mutant], records: dict[str, Record]) -> bool:
-    """Rewrites the list of survivors, the page's results and the README's figures."""
+    """Rewrites the list of survivors, the table, and the figures in the manual and the README."""
     listed = read_survivors()
     lines = [line for line in SURVIVORS.read_text().splitlines() if line.startswith("#")]
     by_file: dict[str, Counter[str]] = {}
@@ -419,9 +422,11 @@ def publish(mutants: list[Mutant], records: dict[str, Record]) -> bool:
         if kind not in (CAUGHT, SAME_CODE, NO_BUILD):
             lines.append(f"{kind} | {mutant.name} | {reason}")
     SURVIVORS.write_text("\n".join([*lines, ""]))
-    section = results_section(by_file, beyond_default)
-    rewrite(PAGE, r"^## Results\n.*?(?=^## )", section)
     total: Counter[str] = sum(by_file.values(), Counter())
+    commits = sorted({record.get("commit", "unknown") for record in records.values()})
+    TABLE.write_text(table_page(by_file, beyond_default, commits))
+    section = results_section(total, commits)
+    rewrite(PAGE, r"^## Results\n.*?(?=^## )", section)
     differing, harmful = shares(total)
     rewrite(README, README_FIGURES, f"{total[CAUGHT] / differing:.0%} of {differing:,} mechanical "
             f"[mutants](docs/mutants.md) of refgc, or {total[CAUGHT] / harmful:.0%}")

@@ -13,9 +13,9 @@ def documented_rules():
 
 
 def published_catchers():
-    """Each fault in docs/faults.md, with the cases that the page names for it."""
+    """Each fault in results/faults.md, with the cases that the page names for it."""
     rows = re.findall(r"^\| `([a-z0-9-]+)` \|.*\| (`.*`) \|$",
-                      (SOURCE / "docs/faults.md").read_text(), re.MULTILINE)
+                      (SOURCE / "results/faults.md").read_text(), re.MULTILINE)
     return {fault: re.findall(r"`(.*?)`", cases) for fault, cases in rows}
 
 

@@ -15,8 +15,6 @@ import mutate  # noqa: E402
 import targets  # noqa: E402
 
 REFERENCE = SOURCE / "reference"
-LEFT_OUT = {"include/refgc/faults.h", "src/fault.h", "src/fault_list.h", "src/faults.c",
-            "src/platform/aarch64.c"}
 
 
 def page(name):
@@ -24,10 +22,9 @@ def page(name):
 
 
 def published_rows():
-    """The table of docs/mutants.md, as {file: {column: cell}}."""
-    results = page("docs/mutants.md").partition("## Results")[2].partition("\n## ")[0]
+    """The table of results/mutants.md, as {file: {column: cell}}."""
     header, _, *rows = ([cell.strip(" `") for cell in line.strip("|").split("|")]
-                        for line in results.splitlines() if line.startswith("|"))
+                        for line in page("results/mutants.md").splitlines() if line.startswith("|"))
     return {row[0]: dict(zip(header, row)) for row in rows}
 
 
@@ -41,7 +38,15 @@ class Mutants(unittest.TestCase):
     def test_every_file_of_refgc_is_taken(self):
         files = {str(path.relative_to(REFERENCE)) for folder in ("src", "include")
                  for path in (REFERENCE / folder).rglob("*") if path.is_file()}
-        self.assertEqual(set(self.by_file), files - LEFT_OUT)
+        checker = {file for file in files if file.startswith("src/check/")}
+        self.assertEqual(files - set(self.by_file),
+                         checker | {"src/invariants.h", "src/platform/aarch64.c"})
+
+    def test_no_check_is_mutated_or_left_in_a_mutant(self):
+        self.assertIn("REQUIRE(", (REFERENCE / "src/collect.c").read_text())
+        for mutants in self.by_file.values():
+            for mutant in mutants:
+                self.assertNotRegex(mutant.text, r"REQUIRE|is_checking|refgc_check_", mutant.name)
 
     def test_every_function_has_a_mutant(self):
         for file, mutants in self.by_file.items():
@@ -51,21 +56,22 @@ class Mutants(unittest.TestCase):
         self.assertTrue(self.by_file["src/platform/x86_64.c"])
         self.assertEqual(len(set(self.names)), len(self.names))
 
-    def test_the_table_agrees_with_the_source_and_the_survivors(self):
+    def test_the_table_agrees_with_the_survivors(self):
+        """Both record one past measurement, so neither is held to today's source."""
         rows, survivors = published_rows(), mutate.read_survivors()
         total = rows.pop("All")
-        self.assertEqual(set(rows), {file for file, mutants in self.by_file.items() if mutants})
-        self.assertLessEqual(set(survivors), set(self.names), "run scripts/mutate.py")
         for file, row in rows.items():
-            listed = Counter(survivors[mutant.name].kind for mutant in self.by_file[file]
-                             if mutant.name in survivors)
+            listed = Counter(label.kind for name, label in survivors.items()
+                             if name.split()[0] == file.rpartition("/")[2])
             self.assertEqual(listed, +Counter({kind: int(row[kind]) for kind in mutate.COLUMNS}))
             self.assertEqual(int(row["Mutants"]), int(row["Caught"]) + sum(listed.values()), file)
         for column in "Mutants", "Caught", *mutate.COLUMNS:
             self.assertEqual(int(total[column]), sum(int(row[column]) for row in rows.values()))
-        left_out = re.search(r"leaves out (\d+) .* and (\d+) that", page("docs/mutants.md"))
-        self.assertEqual(int(total["Mutants"]) + sum(map(int, left_out.groups())), len(self.names),
-                         "run scripts/mutate.py")
+        self.assertEqual(int(total["Mutants"]) - int(total["Caught"]), len(survivors))
+
+    def test_the_figures_say_what_they_were_measured_on(self):
+        commits, = re.findall(r"as of commit (.+)\.", page("results/mutants.md"))
+        self.assertIn(f"as of commit {commits}.", page("docs/mutants.md"))
 
     def test_the_headline_figures_come_from_the_table(self):
         total = published_rows()["All"]
@@ -77,12 +83,11 @@ class Mutants(unittest.TestCase):
                          (f"{caught / mutants:.0%}", f"{mutants:,}", f"{caught / harmful:.0%}"))
 
     def test_the_mutants_that_crash_and_hang_are_not_called_harmless(self):
-        survivors = mutate.read_survivors()
+        harmless = [name for name, label in mutate.read_survivors().items()
+                    if label.kind in ("cost", "equivalent")]
         for name in ("object.c refgc_barrier_scan: drop heap->barrier_log.top = "
                      "heap->barrier_log.base;", "stacks.c scan_dirty: flip others_wait"):
-            self.assertIn(name, self.names)
-            if name in survivors:
-                self.assertNotIn(survivors[name].kind, ("cost", "equivalent"), name)
+            self.assertNotIn(name, harmless)
 
     def test_a_failure_outranks_a_reading(self):
         harmless = mutate.Label("cost", "only slower")
