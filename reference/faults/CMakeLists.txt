@@ -1,4 +1,4 @@
-# The refgc-faulty libraries, built from a copy of refgc in which plant.cmake has planted the faults.
+# The refgc-faulty libraries, built from a copy of refgc in which plant.cmake plants the faults.
 set(copy ${CMAKE_CURRENT_BINARY_DIR}/copy)
 file(GLOB records CONFIGURE_DEPENDS *.faults)
 file(GLOB_RECURSE originals CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}

@@ -56,8 +56,8 @@ void refgc_forget_remembered(struct refgc_heap *heap)
 
 /* ---- Filling the set ------------------------------------------------------------------------ */
 
-/* The inline barrier comes here if the holder is watched. It serves two ends: it keeps a marking
- * in steps from missing the child, and it records an old-to-young edge. */
+/* The inline barrier comes here if the holder has STATE_WATCHED. It serves two ends: it keeps a
+ * marking in steps from missing the child, and it records an old-to-young edge. */
 void refgc_barrier_slow(struct refgc_heap *heap, void *holder, void *slot, void *value)
 {
     if (is_verifying(heap))

@@ -18,10 +18,9 @@ extern void *__libc_stack_end __attribute__((weak));
 
 static void scan_dirty(struct refgc_heap *heap, bool others_wait);
 static bool scan_frames(struct refgc_heap *heap, const struct refgc_stack *stack, uintptr_t from);
-static __attribute__((no_sanitize_address)) bool scan_words(struct refgc_heap *heap, uintptr_t from,
-                                                            uintptr_t to);
-static inline __attribute__((no_sanitize_address)) const uintptr_t *
-next_in_arena(const struct refgc_heap *heap, const uintptr_t *word, const uintptr_t *end);
+static bool scan_words(struct refgc_heap *heap, uintptr_t from, uintptr_t to);
+static inline const uintptr_t *next_in_arena(const struct refgc_heap *heap, const uintptr_t *word,
+                                             const uintptr_t *end);
 static void make_clean(struct refgc_stack *stack);
 static void require_on_running_stack(const struct refgc_heap *heap, uintptr_t entry,
                                      const char *doing);
