@@ -13,7 +13,7 @@ struct refgc_options refgc_default_options(void)
         .generational = true,
         .scan_stacks = true,
         .run_finalizers = true,
-        .check_invariants = REFGC_CHECKS == CHECKS_ON,
+        .check_invariants = CHECKS == CHECKS_ON,
         .promotion_age = 1,
         .reserve_bytes = 64 * KIB * MIB,
     };

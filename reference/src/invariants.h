@@ -84,16 +84,16 @@
 
 #include "heap.h"
 
-/* The build sets REFGC_CHECKS. OFF and ON are the default of the option `check_invariants`. */
-enum { CHECKS_ABSENT, CHECKS_OFF, CHECKS_ON };
+/* The build says whether checks are compiled in, and if so whether they are on by default. */
 #ifndef REFGC_CHECKS
 #define REFGC_CHECKS CHECKS_ABSENT
 #endif
+enum { CHECKS_ABSENT, CHECKS_OFF, CHECKS_ON, CHECKS = REFGC_CHECKS };
 
 /* In verify mode a missed barrier is a finding for the embedder to read, and must not abort. */
 static inline bool is_checking(const struct refgc_heap *heap)
 {
-    return REFGC_CHECKS != CHECKS_ABSENT && heap->options.check_invariants && !is_verifying(heap);
+    return CHECKS != CHECKS_ABSENT && heap->options.check_invariants && !is_verifying(heap);
 }
 
 #define BROKEN(id, ...) refgc_abort("invariant " id " is broken: " __VA_ARGS__)
