@@ -1,4 +1,9 @@
-/* The collections, pause by pause. policy.c decides when they run. */
+/* The collections, each from start to end. policy.c decides when they run.
+ *
+ * Most objects die young. So a *minor* collection marks and sweeps only the young objects, and
+ * takes every old one for alive. Its cost then depends on the survivors, and not on the size of
+ * the heap. An object that survives enough collections becomes old, and only a *major*, which
+ * marks the whole heap, can free it. */
 #include "internal.h"
 
 #include <string.h>
@@ -6,61 +11,30 @@
 /* A mutator that keeps making work could put off the end of a marking for ever. */
 enum { MAX_ROOT_RESCANS = 8 };
 
+static void begin_major_marking(struct refgc_heap *heap, bool incremental);
+static void finish_major_marking(struct refgc_heap *heap);
+static void finish_marking(struct refgc_heap *heap, enum refgc_collection collection);
+static void mark_some(struct refgc_heap *heap, size_t budget);
+static void rescan_roots(struct refgc_heap *heap);
+static void begin_pause(struct refgc_heap *heap, enum refgc_collection collection);
+static void end_pause(struct refgc_heap *heap, enum refgc_collection collection);
 static void notify(const struct refgc_heap *heap, enum refgc_event event,
-                   enum refgc_collection collection)
-{
-    if (heap->listener)
-        heap->listener(heap, event, collection, heap->listener_data);
-}
+                   enum refgc_collection collection);
 
-static void begin_pause(struct refgc_heap *heap, enum refgc_collection collection)
-{
-    heap->stats.pauses++;
-    notify(heap, REFGC_PAUSE_START, collection);
-    if (is_verifying(heap))
-        refgc_verify_check(heap);
-}
+/* ---- Minors and majors ---------------------------------------------------------------------- */
 
-static void end_pause(struct refgc_heap *heap, enum refgc_collection collection)
-{
-    if (is_verifying(heap))
-        refgc_verify_snapshot(heap);
-    notify(heap, REFGC_PAUSE_END, collection);
-}
-
-/* Rule weak.order. The roots have been marked in this same pause. */
-static void finish_marking(struct refgc_heap *heap, enum refgc_collection collection)
-{
-    refgc_scan_grey(heap, SIZE_MAX);
-    if (FAULT(WEAK_CLEARED_BEFORE_FIXPOINT))
-        refgc_weak_clear_references(heap);
-    if (FAULT(FINALIZED_BEFORE_FIXPOINT))
-        refgc_finalizers_queue_dead(heap, collection);
-    refgc_stacks_await_owners(heap);
-    refgc_mark_to_fixpoint(heap);
-    refgc_weak_clear_references(heap);
-
-    refgc_finalizers_queue_dead(heap, collection);
-    refgc_finalizers_mark_pending(heap);
-    if (FAULT(FINALIZABLE_NOT_TRACED))
-        refgc_work_list_clear(heap, &heap->marker.grey);
-    refgc_mark_to_fixpoint(heap);
-    if (!FAULT(REVIVED_WEAK_DANGLES))
-        refgc_weak_clear_references(heap); /* those that only the revived objects reach */
-    refgc_weak_clear_ephemerons(heap);
-
-    refgc_stacks_reset_orphans(heap);
-    refgc_unprotected_drop_dead(heap);
-    refgc_waiters_clear(heap);
-    refgc_work_list_clear(heap, &heap->marker.grey);
-    refgc_retire_runs(heap);
-    refgc_policy_marked(heap, collection);
-    ++*(collection == REFGC_MINOR ? &heap->stats.minors : &heap->stats.majors);
-    notify(heap, REFGC_MARKED, collection);
-}
-
+/* A minor does not trace through old objects, so it needs more roots than a major does. It
+ * starts from:
+ *
+ *   - the remembered set (remember.c): the old objects or slots in which the write barrier saw a
+ *     young child stored, and the unprotected objects that old ones refer to;
+ *   - the ordinary roots (roots.c): the embedder's ranges, the objects that await a finalizer, and
+ *     those stacks that may refer to a young object (stacks.c).
+ *
+ * Marking from there stops at old objects, because they are still marked (gen.sticky). */
 static void collect_minor(struct refgc_heap *heap)
 {
+    REQUIRE(heap, "sweep.before-reuse", heap->phase == REFGC_IDLE);
     begin_pause(heap, REFGC_MINOR);
     refgc_scan_remembered(heap);
     refgc_mark_roots(heap);
@@ -69,25 +43,7 @@ static void collect_minor(struct refgc_heap *heap)
     end_pause(heap, REFGC_MINOR);
 }
 
-static void begin_major_marking(struct refgc_heap *heap, bool incremental)
-{
-    heap->marker.mark ^= STATE_MARKS;
-    heap->root_rescans = 0;
-    refgc_set_phase(heap, incremental ? REFGC_MARKING : REFGC_IDLE);
-    if (FAULT(LEAK_REMEMBERED))
-        refgc_fault_leak(heap);
-    refgc_forget_remembered(heap);
-    if (!FAULT(MAJOR_SKIPS_CLEAN_STACKS))
-        refgc_stacks_dirty_all(heap);
-    refgc_mark_roots(heap);
-}
-
-static void finish_major_marking(struct refgc_heap *heap)
-{
-    finish_marking(heap, REFGC_MAJOR);
-    refgc_sweep_start(heap);
-}
-
+/* A major in one pause. */
 static void collect_major(struct refgc_heap *heap)
 {
     begin_pause(heap, REFGC_MAJOR);
@@ -97,6 +53,61 @@ static void collect_major(struct refgc_heap *heap)
     end_pause(heap, REFGC_MAJOR);
 }
 
+/* Swapping the meaning of the two mark bits unmarks every object at once. What lets a minor skip
+ * work is then thrown away, and is rebuilt from the objects that prove to be alive. */
+static void begin_major_marking(struct refgc_heap *heap, bool incremental)
+{
+    REQUIRE(heap, "sweep.before-reuse", heap->phase == REFGC_IDLE);
+    heap->marker.mark ^= STATE_MARKS;
+    heap->root_rescans = 0;
+    refgc_set_phase(heap, incremental ? REFGC_MARKING : REFGC_IDLE);
+    refgc_forget_remembered(heap);
+    refgc_stacks_dirty_all(heap);
+    refgc_mark_roots(heap);
+}
+
+static void finish_major_marking(struct refgc_heap *heap)
+{
+    REQUIRE(heap, "incremental.rescan", heap->phase != REFGC_MARKING || heap->root_rescans > 0);
+    finish_marking(heap, REFGC_MAJOR);
+    refgc_sweep_start(heap);
+}
+
+/* Ends any marking, in the pause that marked its roots. The order matters (weak.order): first
+ * all that is strongly reachable is marked, then weak references are cleared, then finalizable
+ * objects are revived. */
+static void finish_marking(struct refgc_heap *heap, enum refgc_collection collection)
+{
+    refgc_scan_grey(heap, SIZE_MAX);
+    refgc_stacks_await_owners(heap);
+    refgc_mark_to_fixpoint(heap);
+    refgc_weak_clear_references(heap);
+
+    refgc_finalizers_queue_dead(heap, collection);
+    refgc_finalizers_mark_pending(heap);
+    refgc_mark_to_fixpoint(heap);
+    refgc_weak_clear_references(heap); /* those that only the revived objects reach */
+    refgc_weak_clear_ephemerons(heap);
+
+    refgc_stacks_reset_orphans(heap);
+    refgc_unprotected_drop_dead(heap);
+    refgc_waiters_clear(heap);
+    REQUIRE(heap, "mark.complete", work_list_is_empty(&heap->marker.grey));
+    if (is_checking(heap))
+        refgc_check_marking_end(heap, collection);
+    refgc_work_list_clear(heap, &heap->marker.grey);
+    refgc_retire_runs(heap);
+    refgc_policy_marked(heap, collection);
+    ++*(collection == REFGC_MINOR ? &heap->stats.minors : &heap->stats.majors);
+    notify(heap, REFGC_MARKED, collection);
+}
+
+/* ---- Majors in steps ------------------------------------------------------------------------
+ * The same work as collect_major, with the mutator running between the steps. It could hide an
+ * unmarked object in one that has been scanned, so the barrier marks whatever is stored into a
+ * marked object (incremental.no-black-to-white). New objects start unmarked. No minor runs until
+ * the cycle has ended. */
+
 static void start_major(struct refgc_heap *heap)
 {
     begin_pause(heap, REFGC_MAJOR);
@@ -104,14 +115,16 @@ static void start_major(struct refgc_heap *heap)
     end_pause(heap, REFGC_MAJOR);
 }
 
-/* Rule incremental.rescan: these are written without barriers. */
-static void rescan_roots(struct refgc_heap *heap)
+static void step(struct refgc_heap *heap, size_t budget)
 {
-    heap->root_rescans++;
-    if (!FAULT(ROOTS_NOT_RESCANNED))
-        refgc_mark_roots(heap);
-    if (!FAULT(UNPROTECTED_NOT_RESCANNED))
-        refgc_unprotected_rescan_marked(heap);
+    if (heap->phase == REFGC_IDLE || budget == 0)
+        return;
+    begin_pause(heap, REFGC_MAJOR);
+    if (heap->phase == REFGC_MARKING)
+        mark_some(heap, budget);
+    else
+        refgc_sweep_some(heap, budget);
+    end_pause(heap, REFGC_MAJOR);
 }
 
 /* Marking may end only in a pause that has both seen the roots and run out of grey objects. If the
@@ -127,32 +140,57 @@ static void mark_some(struct refgc_heap *heap, size_t budget)
         finish_major_marking(heap);
 }
 
-static void step(struct refgc_heap *heap, size_t budget)
+/* These are written without barriers, so they may have changed since (incremental.rescan). */
+static void rescan_roots(struct refgc_heap *heap)
 {
-    if (heap->phase == REFGC_IDLE || budget == 0)
-        return;
-    begin_pause(heap, REFGC_MAJOR);
-    if (heap->phase == REFGC_MARKING)
-        mark_some(heap, budget);
-    else
-        refgc_sweep_some(heap, budget);
-    end_pause(heap, REFGC_MAJOR);
+    heap->root_rescans++;
+    refgc_mark_roots(heap);
+    refgc_unprotected_rescan_marked(heap);
 }
 
+/* Does in one pause whatever is left of a major in steps. */
 static void finish_cycle(struct refgc_heap *heap)
 {
     if (heap->phase == REFGC_IDLE)
         return;
     begin_pause(heap, REFGC_MAJOR);
     if (heap->phase == REFGC_MARKING) {
-        if (!FAULT(HURRIED_CYCLE_SKIPS_ROOTS))
-            rescan_roots(heap);
+        rescan_roots(heap);
         finish_major_marking(heap);
     }
     refgc_sweep_some(heap, SIZE_MAX);
     end_pause(heap, REFGC_MAJOR);
 }
 
+/* ---- Pauses and requests -------------------------------------------------------------------- */
+
+static void begin_pause(struct refgc_heap *heap, enum refgc_collection collection)
+{
+    heap->stats.pauses++;
+    notify(heap, REFGC_PAUSE_START, collection);
+    if (is_verifying(heap))
+        refgc_verify_check(heap);
+    if (is_checking(heap))
+        refgc_check_pause_start(heap);
+}
+
+static void end_pause(struct refgc_heap *heap, enum refgc_collection collection)
+{
+    if (is_verifying(heap))
+        refgc_verify_snapshot(heap);
+    if (is_checking(heap))
+        refgc_check_pause_end(heap);
+    notify(heap, REFGC_PAUSE_END, collection);
+}
+
+static void notify(const struct refgc_heap *heap, enum refgc_event event,
+                   enum refgc_collection collection)
+{
+    if (heap->listener)
+        heap->listener(heap, event, collection, heap->listener_data);
+}
+
+/* Not inlined, so that its frames lie where wipe_dead_frames will reach them. */
 static __attribute__((noinline)) void serve(struct refgc_heap *heap, enum request request,
                                             size_t budget)
 {
@@ -160,8 +198,7 @@ static __attribute__((noinline)) void serve(struct refgc_heap *heap, enum reques
         step(heap, budget);
         return;
     }
-    if (!(FAULT(MAJOR_ABANDONS_CYCLE) && request == REQUEST_MAJOR))
-        finish_cycle(heap);
+    finish_cycle(heap);
     if (request == REQUEST_MINOR && refgc_has_barrier && heap->options.generational)
         collect_minor(heap);
     else if (request == REQUEST_START && refgc_has_barrier)
@@ -191,6 +228,8 @@ struct refgc_outcome refgc_collect(struct refgc_heap *heap, enum request request
                                   min_size(heap->stats.majors - majors, UINT8_MAX), heap->phase};
 }
 
+/* The public calls arrive here through platform/, which has saved their caller's registers at
+ * `entry`. */
 struct refgc_outcome refgc_collect_minor_entered(struct refgc_heap *heap, uintptr_t entry)
 {
     heap->stacks.entry = entry;

@@ -1,53 +1,33 @@
-/* Marking. An object is white until it is marked, grey while it waits in the work list, and black
- * once its slots are scanned. Minors and majors share all of this: to a minor, old objects are
- * simply black already. */
+/* Marking. An object is *white* until it is marked, *grey* while it waits in the work list, and
+ * *black* once its slots have been scanned. Marking ends when nothing is grey, and what is still
+ * white is dead.
+ *
+ * Minors and majors share all of this. To a minor, old objects are simply black already. */
 #include "internal.h"
 
-enum {
-    PREFETCH_DEPTH = 32,
-    SLOTS_PER_UNIT = 128, /* of a large object, so that no unit of work is long */
-};
-
-static uint8_t one_survival_later(uint8_t state, unsigned promotion_age)
-{
-    state &= ~STATE_MARKS;
-    if (state & STATE_UNPROTECTED && !FAULT(UNPROTECTED_GROWS_OLD))
-        return state;
-    unsigned age = (state & STATE_AGE) / STATE_AGE_ONE + 1;
-    if (state & STATE_OLD || age >= promotion_age)
-        return (state & ~STATE_AGE) | STATE_OLD |
-               (FAULT(PROMOTION_LEAVES_UNWATCHED) ? 0 : STATE_WATCHED);
-    return state + STATE_AGE_ONE;
-}
-
-void refgc_set_promotion_age(struct refgc_heap *heap, unsigned age)
-{
-    for (unsigned state = 0; state <= UINT8_MAX; state++)
-        heap->aged[state] = one_survival_later(state, age);
-    heap->marker.aged = heap->aged;
-}
-
-/* Turns a white object grey, and returns its state. Marking also ages it, so that whoever scans an
- * edge knows at once whether it will be old-to-young after this collection. */
+/* Turns a white object grey, and returns its state. Marking also ages it, so that whoever scans
+ * an edge knows at once whether it will be old-to-young after this collection. */
 static inline uint8_t shade(struct marker *marker, void *object)
 {
     uint8_t *entry = (uint8_t *)(marker->state_bias + ((uintptr_t)object >> REFGC_STATE_SHIFT));
     uint8_t state = *entry;
     if (!(state & marker->mark)) {
         *entry = state = marker->aged[state] | marker->stamp;
-        if (!(FAULT(MARK_STACK_OVERFLOWS) && FAULT_IS_FULL(marker->grey)))
-            work_list_push(&marker->grey, object);
+        work_list_push(&marker->grey, object);
     }
     return state;
 }
 
 void refgc_mark(struct refgc_heap *heap, void *value)
 {
+    REQUIRE(heap, "heap.no-dangling",
+            !is_reference(heap, value) || refgc_find_object(heap, value) == value);
     if (is_reference(heap, value))
         shade(&heap->marker, value);
 }
 
-/* The plain way to scan. Rule gen.old-to-young: an old holder may be left with a young child. */
+/* The holder may just have become old while its child stays young. No store made that edge
+ * old-to-young, so no barrier saw it, and the scan must record it (gen.old-to-young). */
 void refgc_scan_slot(struct refgc_heap *heap, void *holder, void **slot)
 {
     heap->slots_scanned_singly++;
@@ -56,8 +36,10 @@ void refgc_scan_slot(struct refgc_heap *heap, void *holder, void **slot)
         refgc_remember_edge(heap, holder, slot, *slot);
 }
 
+/* Turns a grey object black. */
 void refgc_scan_object(struct refgc_heap *heap, void *object)
 {
+    REQUIRE(heap, "mark.complete", is_marked(heap, object));
     enum tracing tracing = block_of(heap, object)->tracing;
     if (tracing == TRACE_WEAK || tracing == TRACE_EPHEMERON)
         refgc_weak_scan(heap, object);
@@ -65,7 +47,37 @@ void refgc_scan_object(struct refgc_heap *heap, void *object)
         refgc_each_slot(heap, object, refgc_scan_slot);
 }
 
-/* The fast way, which only marks. Returns whether every child is old, leaving none to remember. */
+/* ---- Ages ----------------------------------------------------------------------------------- */
+
+/* An object is watched from the moment that it is old (gen.watched). */
+static uint8_t one_survival_later(uint8_t state, unsigned promotion_age)
+{
+    state &= ~STATE_MARKS;
+    if (state & STATE_UNPROTECTED)
+        return state;
+    unsigned age = (state & STATE_AGE) / STATE_AGE_ONE + 1;
+    if (state & STATE_OLD || age >= promotion_age)
+        return (state & ~STATE_AGE) | STATE_OLD | STATE_WATCHED;
+    return state + STATE_AGE_ONE;
+}
+
+/* Tabulates the function above, so that ageing costs the marker one load. */
+void refgc_set_promotion_age(struct refgc_heap *heap, unsigned age)
+{
+    for (unsigned state = 0; state <= UINT8_MAX; state++)
+        heap->aged[state] = one_survival_later(state, age);
+    heap->marker.aged = heap->aged;
+}
+
+/* ---- Tuning: emptying the work list quickly --------------------------------------------------
+ * The rest has the effect of calling refgc_scan_object on each grey object. */
+
+enum {
+    PREFETCH_DEPTH = 32,
+    SLOTS_PER_UNIT = 128, /* of a large object, so that no unit of work is long */
+};
+
+/* Only marks. Returns whether every child is old, which leaves none to remember. */
 static inline bool shade_children(struct marker *marker, void **slot, size_t count)
 {
     uint8_t common = STATE_OLD;
@@ -85,10 +97,10 @@ static void scan_part_of_large(struct refgc_heap *heap, void **from)
     size_t left = (size_t)((void **)(holder + block->cell_bytes) - from);
     size_t count = min_size(left, SLOTS_PER_UNIT);
     if (count < left) {
-        work_list_push(&heap->marker.grey, from + count + FAULT(SLICE_SKIPS_SLOT));
+        work_list_push(&heap->marker.grey, from + count);
         heap->stats.marked_objects--; /* the rest is not another object */
     }
-    if (!shade_children(&heap->marker, from, count) && !FAULT(LARGE_PROMOTION_FORGETS_CHILD))
+    if (!shade_children(&heap->marker, from, count))
         refgc_each_slot_between(heap, holder, from, from + count, refgc_scan_slot);
 }
 
@@ -100,12 +112,14 @@ static __attribute__((noinline)) void scan_unusual(struct refgc_heap *heap, void
         refgc_scan_object(heap, entry);
 }
 
+/* Most objects are small and leave no edge to record. The others take the plain way, even if that
+ * reads them twice. */
 static inline void scan_entry(struct refgc_heap *heap, struct marker *marker, void *entry)
 {
     const struct block *block = block_of(heap, entry);
     if (block->tracing == TRACE_SLOTS &&
         (shade_children(marker, (void **)entry + block->first_slot, block->slot_count) ||
-         !has_state(heap, entry, STATE_OLD) || FAULT(PROMOTION_FORGETS_CHILD)))
+         !has_state(heap, entry, STATE_OLD)))
         return;
     heap->marker.grey.top = marker->grey.top;
     scan_unusual(heap, entry);
@@ -127,7 +141,7 @@ size_t refgc_scan_grey(struct refgc_heap *heap, size_t budget)
             __builtin_prefetch((char *)entry + MIN_CELL_BYTES); /* it may straddle two lines */
             queue[queued++ % PREFETCH_DEPTH] = entry;
         }
-        if (scanned == queued || (FAULT(LONG_SCAN_GIVES_UP) && scanned == UINT16_MAX))
+        if (scanned == queued)
             break;
         scan_entry(heap, &marker, queue[scanned++ % PREFETCH_DEPTH]);
     }

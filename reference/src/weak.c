@@ -1,5 +1,10 @@
-/* Weak references and ephemerons. Scanning one only lists it; the pause that ends the marking
- * decides. Reading needs no barrier: what is read lands in a root or passes the write barrier. */
+/* Weak references and ephemerons. A weak reference does not keep its target. An ephemeron keeps
+ * its value only while something else keeps its key. One struct serves both: a weak reference is
+ * a key with no value.
+ *
+ * Whether a key is dead is known only when marking ends. So scanning one of these objects only
+ * lists it, and the last pause decides (weak.order). Reading needs no barrier: what is read
+ * lands in a root or passes the write barrier. */
 #include "internal.h"
 
 /* Ends each list, so that a NULL link can mean "not listed". */
@@ -26,6 +31,8 @@ void refgc_weak_init(struct refgc_heap *heap)
     heap->weak = (struct weak_lists){&list_end, &list_end, &list_end};
 }
 
+/* ---- During a collection -------------------------------------------------------------------- */
+
 static bool has_young_child(const struct refgc_heap *heap, const struct refgc_ephemeron *object)
 {
     return is_young_reference(heap, object->waiter.key) || is_young_reference(heap, object->value);
@@ -39,8 +46,6 @@ void refgc_weak_scan(struct refgc_heap *heap, struct refgc_ephemeron *object)
             return; /* nothing to clear or remember, so the last pause need not see it */
     }
     bool is_ephemeron = block_of(heap, object)->tracing == TRACE_EPHEMERON;
-    if (FAULT(WEAK_IS_STRONG) && !is_ephemeron)
-        refgc_mark(heap, object->waiter.key);
     if (!object->next)
         push(is_ephemeron ? &heap->weak.undecided_ephemerons : &heap->weak.references, object);
 }
@@ -49,7 +54,7 @@ void refgc_weak_await_keys(struct refgc_heap *heap)
 {
     for (struct refgc_ephemeron *object; (object = pop(&heap->weak.undecided_ephemerons));) {
         push(&heap->weak.ephemerons, object);
-        if (is_unmarked_reference(heap, object->waiter.key) && !FAULT(EPHEMERON_VALUE_IS_STRONG))
+        if (is_unmarked_reference(heap, object->waiter.key))
             refgc_wait_for_key(heap, &object->waiter);
         else
             refgc_mark(heap, object->value);
@@ -65,14 +70,11 @@ static void remember_if_needed(struct refgc_heap *heap, struct refgc_ephemeron *
 
 static void clear_dead(struct refgc_heap *heap, struct refgc_ephemeron **list)
 {
+    REQUIRE(heap, "weak.order", refgc_is_at_fixpoint(heap));
     for (struct refgc_ephemeron *object; (object = pop(list));) {
-        if (FAULT(SHARED_TARGET_CLEARED_ONCE) && object->waiter.key == (*list)->waiter.key)
-            continue;
-        if (is_unmarked_reference(heap, object->waiter.key) ||
-            (FAULT(WEAK_CLEARED_WHEN_YOUNG) && is_young_reference(heap, object->waiter.key)))
+        if (is_unmarked_reference(heap, object->waiter.key))
             object->waiter.key = object->value = NULL;
-        if (!FAULT(WEAK_REMEMBERED_ONCE))
-            remember_if_needed(heap, object);
+        remember_if_needed(heap, object);
     }
 }
 
@@ -86,16 +88,17 @@ void refgc_weak_clear_ephemerons(struct refgc_heap *heap)
     clear_dead(heap, &heap->weak.ephemerons);
 }
 
+/* ---- Public calls --------------------------------------------------------------------------- */
+
+/* These objects have a barrier of their own, since the usual one would mark the key. */
 void refgc_ephemeron_set(struct refgc_heap *heap, struct refgc_ephemeron *ephemeron, void *key,
                          void *value)
 {
     ephemeron->waiter.key = key;
     ephemeron->value = value;
-    if (FAULT(WEAK_SET_NOT_REMEMBERED) && heap->phase != REFGC_MARKING)
-        return;
     if (heap->phase != REFGC_MARKING)
         remember_if_needed(heap, ephemeron);
-    else if (is_marked(heap, ephemeron) && !FAULT(WEAK_SET_NOT_RESCANNED))
+    else if (is_marked(heap, ephemeron))
         refgc_weak_scan(heap, ephemeron);
 }
 

@@ -15,19 +15,6 @@ static bool store(const struct sc_write *write)
     return true;
 }
 
-static bool barrier_before(const struct sc_write *write)
-{
-    sc_refgc_announce(write);
-    return sc_write_raw(write);
-}
-
-static bool barrier_after(const struct sc_write *write)
-{
-    sc_write_raw(write);
-    sc_refgc_announce(write);
-    return true;
-}
-
 static bool barrier_range(const struct sc_write *write)
 {
     sc_write_raw(write);
@@ -45,6 +32,13 @@ static bool fill(const struct sc_write *write)
 {
     refgc_fill(sc_refgc_heap, write->holder, write->slots, write->value, write->count);
     return true;
+}
+
+static bool raw(const struct sc_write *write)
+{
+    if (!refgc_is_unprotected(sc_refgc_heap, write->holder))
+        sc_refgc_stop_checking();
+    return sc_write_raw(write);
 }
 
 static bool replace_wrapped(const struct sc_write *write, void *fresh)
@@ -81,15 +75,15 @@ static bool ephemeron_new(const struct sc_write *write)
 
 const struct sc_way sc_refgc_ways[] = {
     {{"store", SC_SET, .shapes = INLINE}, store},
-    {{"barrier-after", SC_SET, .shapes = STRONG}, barrier_after},
-    {{"barrier-before", SC_SET, .shapes = STRONG}, barrier_before},
+    {{"barrier-after", SC_SET, .shapes = STRONG}, sc_write_then_announce},
+    {{"barrier-before", SC_SET, .shapes = STRONG}, sc_announce_then_write},
     {{"range", SC_COPY, .shapes = STRONG}, barrier_range},
     {{"copy", SC_COPY, .shapes = STRONG}, copy},
     {{"move", SC_COPY, STRONG, .flags = SC_WITHIN}, copy},
     {{"fill", SC_FILL, .shapes = STRONG}, fill},
-    {{"raw", SC_SET, STRONG, .flags = SC_NO_BARRIER}, sc_write_raw},
-    {{"append", SC_APPEND, .shapes = "foreign"}, barrier_after},
-    {{"insert", SC_INSERT, .shapes = "foreign"}, barrier_before},
+    {{"raw", SC_SET, STRONG, .flags = SC_NO_BARRIER}, raw},
+    {{"append", SC_APPEND, .shapes = "foreign"}, sc_write_then_announce},
+    {{"insert", SC_INSERT, .shapes = "foreign"}, sc_announce_then_write},
     {{"remove", SC_REMOVE, .shapes = "foreign"}, NULL},
     {{"resize", SC_RESIZE, .shapes = "foreign"}, NULL},
     {{"concat", SC_CONCAT, .shapes = "foreign"}, copy},
