@@ -2,6 +2,7 @@
  * declared here because clang's headers for them come in a package of their own. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 __attribute__((weak)) void __asan_unpoison_memory_region(const volatile void *base, size_t bytes);
@@ -14,6 +15,11 @@ struct sc_extent {
     const void *base;
     size_t bytes;
 };
+
+static inline bool sc_asan_is_on(void)
+{
+    return __asan_unpoison_memory_region != NULL;
+}
 
 /* Frames that never returned still have their red zones. */
 static inline void sc_asan_forget_frames(struct sc_extent stack)

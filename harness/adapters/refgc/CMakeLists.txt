@@ -1,7 +1,7 @@
 include(../support/embedding.cmake)
 
 # The barrier is inline, so the adapter is compiled for each library.
-set(sources collector.c paths.c shapes.c stacks.c)
+set(sources collector.c heap.c paths.c shapes.c stacks.c)
 get_directory_property(version DIRECTORY "${PROJECT_SOURCE_DIR}/reference" DEFINITION refgc_VERSION)
 add_compile_definitions("SC_REFGC_VERSION=\"${version}\"")
 

@@ -1,4 +1,4 @@
-/* The heap, its collections and its settings. */
+/* Collections, finalizers and settings, and the start of the worker. */
 #include "adapter.h"
 
 #include <errno.h>
@@ -13,7 +13,6 @@ static const struct sc_mode modes[] = {
     {0},
 };
 
-static struct refgc_options options;
 static enum sc_collection last_pause;
 
 /* ---- Collections ---- */
@@ -136,49 +135,35 @@ static int64_t external_bytes(void *context)
 
 /* ---- Settings ---- */
 
-static void apply_options(void)
-{
-    if (!refgc_set_options(sc_refgc_heap, &options))
-        sc_fatal("refgc refused its options");
-}
-
 /* A program that asks for its own collections also says when their finalizers run. */
 static void set_automatic(void *context, bool on)
 {
     (void)context;
-    options.automatic = options.run_finalizers = on;
-    apply_options();
+    sc_refgc_options.automatic = sc_refgc_options.run_finalizers = on;
+    sc_refgc_apply_options();
 }
 
 static void set_mode(void *context, unsigned mode)
 {
     (void)context;
-    options.generational = mode != WHOLE_HEAP;
-    options.incremental = mode == INCREMENTAL;
-    apply_options();
+    sc_refgc_options.generational = mode != WHOLE_HEAP;
+    sc_refgc_options.incremental = mode == INCREMENTAL;
+    sc_refgc_apply_options();
 }
 
 static void set_heap_limit(void *context, size_t bytes)
 {
     (void)context;
-    options.heap_limit_bytes = bytes;
-    apply_options();
+    sc_refgc_options.heap_limit_bytes = bytes;
+    sc_refgc_apply_options();
 }
 
 /* Strict, since the harness does not know which stores would count as initializing. */
 static void set_verifying(void *context, bool on)
 {
-    options.verify = on ? REFGC_VERIFY_STRICT : REFGC_VERIFY_OFF;
-    apply_options();
+    sc_refgc_options.verify = on ? REFGC_VERIFY_STRICT : REFGC_VERIFY_OFF;
+    sc_refgc_apply_options();
     verify(context); /* forgets a finding that nobody asked for */
-}
-
-void sc_refgc_stop_checking(void)
-{
-    if (options.check_invariants) {
-        options.check_invariants = false;
-        apply_options();
-    }
 }
 
 static void fail_allocation(void *context, unsigned nth)
@@ -215,9 +200,10 @@ static struct sc_adapter adapter = {
 
 static void offer_generations(void)
 {
-    options.promotion_age = (unsigned)sc_number_option("promote", options.promotion_age, 1, 3);
+    sc_refgc_options.promotion_age =
+        (unsigned)sc_number_option("promote", sc_refgc_options.promotion_age, 1, 3);
     adapter.declares |= modes[0].declares | SC_NEEDS_BARRIER | SC_VERIFIES_EVERY_EDGE;
-    adapter.minors_to_promote = options.promotion_age;
+    adapter.minors_to_promote = sc_refgc_options.promotion_age;
     adapter.modes = modes;
     adapter.is_old = is_old;
     adapter.remembered_unprotected = remembered_unprotected;
@@ -229,11 +215,11 @@ static void offer_generations(void)
 void sc_refgc_serve(const char *name, struct refgc_options defaults)
 {
     adapter.name = name;
-    options = defaults;
-    options.automatic = options.run_finalizers = false;
+    sc_refgc_options = defaults;
+    sc_refgc_options.automatic = sc_refgc_options.run_finalizers = false;
     if (strcmp(refgc_barrier_name(), "none") != 0)
         offer_generations();
-    sc_refgc_heap = refgc_create(&options);
+    sc_refgc_heap = refgc_create(&sc_refgc_options);
     if (!sc_refgc_heap)
         sc_fatal("refgc cannot create a heap: %s", strerror(errno));
     refgc_set_listener(sc_refgc_heap, listen, NULL);

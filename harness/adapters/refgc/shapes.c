@@ -1,8 +1,6 @@
 /* Each kind of object that refgc can allocate. */
 #include "adapter.h"
 
-struct refgc_heap *sc_refgc_heap;
-
 enum {
     TYPED_SLOTS = 4,
     LARGE_SLOTS = REFGC_MAX_TYPED_BYTES / sizeof(void *), /* too many for a shared block */

@@ -65,7 +65,8 @@ static char *take_carving(bool is_registered)
     carving->is_taken = true;
     if (is_registered) {
         sc_embedding.stacks->remove(&carving->idle);
-        if (!carving->has_guard)
+        /* LeakSanitizer reads the whole machine stack, and would crash on a guard there. */
+        if (!carving->has_guard && !sc_asan_is_on())
             protect_guard(carving->idle.base);
         carving->has_guard = true;
     }
