@@ -37,7 +37,8 @@ struct runner {
     struct sc_job job;
     const sc_ops *ops; /* the journal to start from, or NULL */
     double timeout_s;
-    struct ending ending; /* of the last worker */
+    struct ending ending;    /* of the last worker */
+    uint64_t harmless[1024]; /* the shrinker's: hashes of traces that met no violation */
     struct runner *spare;
 };
 

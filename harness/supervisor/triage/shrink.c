@@ -1,5 +1,6 @@
 #include "supervisor/triage/shrink.h"
 
+#include "base/random.h"
 #include "supervisor/process/collector.h"
 #include "supervisor/system/options.h"
 #include "trace/trace.h"
@@ -78,12 +79,35 @@ static bool is_same_bug(const struct shrinker *shrinker, const struct incident *
            (kind != SC_MEMORY_BOUND || strcmp(met->finding.rule, best->finding.rule) == 0);
 }
 
+static uint64_t hash_candidate(const struct shrinker *shrinker)
+{
+    uint64_t hash = (uintptr_t)shrinker->best.collector + shrinker->best.broke;
+    SC_EACH (op, &shrinker->candidate) {
+        struct sc_op_text line = sc_op_format(&shrinker->best.collector->offer, op);
+        hash = sc_mix(hash + words_hash(line.text, strlen(line.text)));
+    }
+    return hash;
+}
+
+/* The passes come round to the same edits, and like finds shrink through the same traces. */
+static enum blame blame_candidate(struct shrinker *shrinker)
+{
+    enum { MOST_HASHED_OPS = 200 };
+    if (shrinker->is_confirming || shrinker->candidate.count > MOST_HASHED_OPS)
+        return incident_blame(run_candidate(shrinker));
+    uint64_t hash = hash_candidate(shrinker);
+    uint64_t *slot = &shrinker->runner->harmless[hash % SC_COUNT(shrinker->runner->harmless)];
+    enum blame blame = *slot == hash ? BLAME_NOBODY : incident_blame(run_candidate(shrinker));
+    *slot = blame == BLAME_NOBODY ? hash : *slot;
+    return blame;
+}
+
 /* If the candidate meets the same bug, what ran of it becomes the best trace. */
 static bool try_candidate(struct shrinker *shrinker)
 {
     struct incident *best = &shrinker->best, met;
     size_t count = shrinker->candidate.count;
-    if (!count || incident_blame(run_candidate(shrinker)) != BLAME_COLLECTOR)
+    if (!count || blame_candidate(shrinker) != BLAME_COLLECTOR)
         return false;
     incident_capture(&met, shrinker->runner);
     bool is_same = is_same_bug(shrinker, &met) && met.ops.count <= count;

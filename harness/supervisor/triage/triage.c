@@ -3,7 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const double triage_s = 5;
+/* A refused allocation has few amounts to compare, and takes long to shrink. */
+static const double triage_s = 5, refusal_triage_s = 1;
 
 typedef SC_ARRAY(struct known_entry *) candidates;
 
@@ -86,8 +87,9 @@ static struct triage shrink_and_compare(const candidates *entries, struct runner
                                         struct incident *incident)
 {
     need_list needs = {0};
-    struct shrink_goal goal = {triage_s, .first = &needs, .is_reached = is_surely_new,
-                               .context = (void *)entries};
+    struct shrink_goal goal = {
+        incident->finding.signature.kind == SC_MEMORY_BOUND ? refusal_triage_s : triage_s,
+        .first = &needs, .is_reached = is_surely_new, .context = (void *)entries};
     SC_EACH (entry, entries) {
         goal.kinds |= (*entry)->kinds;
         SC_EACH (need, &(*entry)->needs)
