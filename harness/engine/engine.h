@@ -24,7 +24,7 @@ enum { SC_STAY = -100 };
 
 /* What the engine has done in one program. */
 struct sc_counts {
-    bool is_skipped;
+    bool is_skipped, has_told_doubt;
     uint32_t last_cycle_steps;
     uint32_t fillers, objects_at_last_reuse;
     uint32_t reclaimed, moved; /* how many of its objects */
@@ -130,7 +130,7 @@ void sc_tally_program(struct sc_engine *engine);
 /* ---- narration.c and drawing.c ---- */
 
 void sc_narrate_op(const struct sc_engine *engine, const struct sc_op *op);
-void sc_narrate_result(const struct sc_engine *engine, const struct sc_op *op);
+void sc_narrate_result(struct sc_engine *engine, const struct sc_op *op);
 void sc_narrate_events(const struct sc_engine *engine);
 void sc_narrate_expected_loss(const struct sc_engine *engine);
 void sc_draw_heap(struct sc_model *model, const char *path);

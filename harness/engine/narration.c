@@ -7,8 +7,11 @@ void sc_narrate_op(const struct sc_engine *engine, const struct sc_op *op)
     fflush(stdout); /* it may be the last */
 }
 
-void sc_narrate_result(const struct sc_engine *engine, const struct sc_op *op)
+void sc_narrate_result(struct sc_engine *engine, const struct sc_op *op)
 {
+    if (*engine->model.program.doubt && !engine->counts.has_told_doubt)
+        printf("          inconclusive: %s\n", engine->model.program.doubt);
+    engine->counts.has_told_doubt = *engine->model.program.doubt;
     if (op != &engine->channel->journal[engine->model.now - 1])
         return; /* a hold or resume, which other operations have run inside */
     if (engine->model.thread.collection != SC_RAN_NOTHING)

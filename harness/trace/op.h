@@ -58,7 +58,9 @@ typedef SC_ARRAY(struct sc_op) sc_ops;
 enum sc_op_flag {
     SC_COLLECTS = 1 << 0,   /* or builds a frame that later collections will scan */
     SC_ONLY_READS = 1 << 1, /* so the collector cannot meet a mistake of the program's in it */
-    SC_PLAIN = 1 << 2,      /* any program may do it, so it tells no defect from another */
+    /* It uses no special feature of a collector, so a known defect is not recognised by it: see
+     * supervisor/triage/needs.c. Operations that only look at the heap mostly have this. */
+    SC_PLAIN = 1 << 2,
 };
 
 struct sc_op_form {

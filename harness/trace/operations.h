@@ -45,7 +45,7 @@ OPERATION(SETTLE, settle, "settle", "", SC_PLAIN | SC_COLLECTS)
 OPERATION(MAKE_OLD, make_old, "make-old", "r", SC_PLAIN | SC_COLLECTS)
 OPERATION(EXPECT_YOUNG, expect_young, "expect-young", "r", SC_PLAIN)
 
-/* engine/stacks.c */
+/* engine/stacks.c. model/validity.c takes HOLD to RETURN as a range. */
 OPERATION(HOLD, hold, "hold", "rL", SC_COLLECTS, SC_HOLDS)
 OPERATION(HIDE, hold, "hide", "rL", SC_COLLECTS, SC_HIDDEN_HOLDS)
 OPERATION(RELEASE, release, "release", "d", SC_PLAIN, SC_HOLDS)

@@ -29,7 +29,8 @@ static void notify(const struct refgc_heap *heap, enum refgc_event event,
  *   - the remembered set (remember.c): the old objects or slots in which the write barrier saw a
  *     young child stored, and the unprotected objects that old ones refer to;
  *   - the ordinary roots (roots.c): the embedder's ranges, the objects that await a finalizer, and
- *     those stacks that may refer to a young object (stacks.c).
+ *     those live stacks that may refer to a young object (stacks.c). The running stack comes with
+ *     its registers and its owner. One whose owner is not yet marked waits for finish_marking.
  *
  * Marking from there stops at old objects, because they are still marked (gen.sticky). */
 static void collect_minor(struct refgc_heap *heap)

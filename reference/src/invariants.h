@@ -14,7 +14,8 @@
  * gen.old-to-young
  *     Every edge from an old holder to a young child is in the remembered set, so a minor finds the
  *     child without scanning the other old objects. A major empties the set and rebuilds it as it
- *     marks: until its marking ends, this holds only for the slots that it has scanned.
+ *     marks: until its marking ends, this holds only for the slots that it has scanned. An
+ *     unprotected child is the one exception: see unprotected.remembered.
  *
  * gen.watched
  *     Stores into an old object take the barrier's slow path, unless the object is remembered
@@ -34,8 +35,8 @@
  *
  * unprotected.remembered
  *     An unprotected object is never old. An old holder's edge to it may be left out of the
- *     remembered set if the object is remembered itself, which makes it a root of every minor until
- *     the next major. Suspended as gen.old-to-young is.
+ *     remembered set, and a clean stack may refer to it, if the object is remembered itself. That
+ *     makes it a root of every minor until the next major. Suspended as gen.old-to-young is.
  *
  * stack.dirty
  *     A stack is clean, and is skipped, only if it has not run since a scan found its owner and all
@@ -44,8 +45,8 @@
  * ---- Marking ----
  *
  * mark.complete
- *     When a marking ends, whatever a root, a live stack or a marked object keeps is marked.
- * Nothing is swept before that.
+ *     When a marking ends, whatever a root, a live stack or a marked object keeps is
+ *     marked. Nothing is swept before that.
  *
  * incremental.no-black-to-white
  *     Between the steps of a marking, no scanned slot of a protected object refers to an unmarked
@@ -58,8 +59,8 @@
  *
  * weak.order
  *     An object is taken for dead only when nothing more can be marked. Weak references are cleared
- *     before finalizable objects are revived, and ephemerons after. All of this happens in the
- * pause that ends the marking, and leaves no marked one with an unmarked key.
+ *     before finalizable objects are revived, and ephemerons after. All of this happens in
+ *     the pause that ends the marking, and leaves no marked one with an unmarked key.
  *
  * ---- The heap ----
  *

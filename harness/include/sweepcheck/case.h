@@ -242,7 +242,8 @@ void sc_check_minor_reuse(struct sc_mutator *m);
 void sc_change_mode(struct sc_mutator *m); /* to each other mode */
 void sc_check_identity(struct sc_mutator *m, struct sc_root object);
 void sc_audit(struct sc_mutator *m); /* reads back all that the registers strongly reach */
-/* One line of a trace. Do not mix it with the calls that take an sc_root. */
+/* One line of a trace. Do not mix it with the calls that take an sc_root. A name that the collector
+ * lacks leaves the variant out, and any other mistake is an error. */
 void sc_perform(struct sc_mutator *m, const char *operation);
 
 /* Each call notes its line, so that a report can point at it. */

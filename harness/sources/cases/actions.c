@@ -155,8 +155,13 @@ void sc_perform(struct sc_mutator *m, const char *operation)
     struct sc_error error;
     struct sc_op op;
     sc_set_text(line.text, "%s", operation);
-    if (!sc_op_parse(m->offer, line.text, &op, &error))
-        sc_skip(m, error.text);
+    if (!sc_op_parse(m->offer, line.text, &op, &error)) {
+        /* Another collector may have that shape or path. Any other mistake is the case's. */
+        if (strstr(error.text, "unknown ") == error.text &&
+            !strstr(error.text, "unknown operation"))
+            sc_skip(m, error.text);
+        sc_fatal("%s:%u: %s", m->definition->file, m->line, error.text);
+    }
     sc_submit(m, op);
     if (op.kind == SC_OP_MODE || op.kind == SC_OP_RESET)
         sc_wait(m);

@@ -84,6 +84,19 @@ class NothingChecked(ToyTest):
         with_shapes("SC_UNWATCHED")
         self.assertIn("every shape", self.sweepcheck("run", "-c", "./worker", expect=2).stderr)
 
+    def test_a_misspelt_operation_in_a_case_is_no_skip(self):
+        for operation, status in ("new r0 closure", 0), ("mjor", 2), ("new r0", 2):
+            self.toy(("void sc_adapter_main(void)", "#include <sweepcheck/case.h>\n"
+                      f'SC_CASE(typo, .rule = "own") {{ sc_perform(m, "{operation}"); }}\n'
+                      "void sc_adapter_main(void)"))
+            self.sweepcheck("run", "-c", "./worker", "typo", "deep-list", expect=status)
+
+    def test_a_replay_says_where_it_became_inconclusive(self):
+        self.toy()
+        trace = self.write_trace("new r0 object 1", "major", "expect-young r0", "major")
+        told = self.sweepcheck("replay", "-c", "./worker", trace, expect=1).stdout
+        self.assertRegex(told, r"expect-young r0\n +inconclusive: an object was old too soon\n +4")
+
     def test_most_variants_must_be_conclusive(self):
         self.toy(before_collecting(
             "static int n; if (request == SC_COLLECT_MINOR && ++n > 12) return SC_RAN_NOTHING;"))

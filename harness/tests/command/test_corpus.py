@@ -45,6 +45,19 @@ class CorpusTest(CommandTest):
         self.assertIn("sweep.garbage", cited)
         self.assertEqual(cited, documented_rules())
 
+    def test_each_operation_is_documented(self):
+        keywords = re.findall(r'^OPERATION\(\w+, \w+, "(.*?)"',
+                              (SOURCE / "harness/trace/operations.h").read_text(), re.M)
+        self.assertIn("make-old", keywords)
+        for keyword in keywords:
+            self.assertRegex((SOURCE / "docs/traces.md").read_text(), f"`{keyword}[ `]")
+
+    def test_each_call_that_only_acts_notes_its_line(self):
+        header = (SOURCE / "harness/include/sweepcheck/case.h").read_text()
+        calls = set(re.findall(r"^void (sc_\w+)\(struct sc_mutator", header, re.M))
+        self.assertIn("sc_store", calls)
+        self.assertLessEqual(calls, set(re.findall(r"SC_HERE\((sc_\w+),", header)))
+
     def test_only_the_model_reaches_verdicts(self):
         kinds = re.search(r"enum sc_violation {(.*?)}",
                           (SOURCE / "harness/trace/violation.h").read_text(), re.S)[1]

@@ -158,7 +158,8 @@ struct refgc_stack *refgc_main_stack(struct refgc_heap *heap);
 /* Registers [base, base + bytes) as a coroutine's stack, guard pages included: only the part in
  * use is read. It may be carved out of the main stack or the running one, whose scan then skips
  * it. With no owner the stack is a root. With one, it keeps objects only while it is running or
- * the owner is reachable, and is reset when the owner dies. The handle is valid until it is
+ * the owner is reachable, and is reset when the owner dies. A coroutine that waits for one that it
+ * resumed is not running, so keep its owner reachable. The handle is valid until it is
  * unregistered either way; the owner's finalizer is a good place. NULL if out of memory. */
 struct refgc_stack *refgc_stack_register(struct refgc_heap *heap, void *base, size_t bytes,
                                          void *owner);
