@@ -119,6 +119,18 @@ static inline void pattern_collect_past_promotion(struct sc_mutator *m)
     pattern_collect_young(m, sc_minors_to_promote(m) + 1);
 }
 
+/* Each thing that may come between two stores: any number of minors up to promotion and past it,
+ * or a major; with or without a store into a bystander. */
+static inline void pattern_each_interlude(struct sc_mutator *m, struct sc_root bystander)
+{
+    if (sc_each_flag(m))
+        pattern_add_child(m, bystander, 0);
+    if (sc_each_between(m, 0, 3))
+        sc_age_each_way(m);
+    else
+        sc_collect_major(m, 1);
+}
+
 /* Stops an incremental cycle after each number of steps. */
 static inline void pattern_stop_at_each_step(struct sc_mutator *m)
 {
@@ -296,6 +308,23 @@ static inline void pattern_churn_buffers(struct sc_mutator *m, uint32_t bytes, u
 static inline void pattern_churn_bytes(struct sc_mutator *m, uint32_t bytes)
 {
     sc_make_garbage(m, SC_JUDGED_GARBAGE / bytes + 1, sc_first_shape_with(m, SC_PAYLOAD), 0, bytes);
+}
+
+/* Repeats a life cycle, which must leave nothing alive, until memory levels off. */
+static inline void pattern_repeat_until_level(struct sc_mutator *m, unsigned shape,
+                                              void (*live)(struct sc_mutator *m, unsigned shape))
+{
+    enum { BATCH = 256, MOST_BATCHES = 256 };
+    for (uint32_t batches = 1; batches <= MOST_BATCHES; batches *= 2) {
+        for (uint32_t i = 0; i < batches * BATCH; i++) {
+            if (i && i % BATCH == 0)
+                sc_settle(m);
+            live(m, shape);
+        }
+        if (sc_check_growth(m))
+            return;
+    }
+    sc_inconclusive(m, "memory neither levelled off nor grew steadily");
 }
 
 /* For the program's own mistakes: with the collector's verifier, where it has one, and without. */

@@ -3,6 +3,7 @@
 #include "sweepcheck/adapter.h"
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -37,4 +38,24 @@ uint64_t sc_present_rss(void)
     if (!bytes)
         sc_fatal("memory cannot be measured: /proc/self/status gives no VmRSS");
     return bytes;
+}
+
+__attribute__((weak)) size_t __sanitizer_get_current_allocated_bytes(void);
+
+static uint64_t ask_malloc(void)
+{
+    if (__sanitizer_get_current_allocated_bytes)
+        return __sanitizer_get_current_allocated_bytes();
+    struct mallinfo2 totals = mallinfo2();
+    return totals.uordblks + totals.hblkhd;
+}
+
+bool sc_malloc_bytes(uint64_t *bytes)
+{
+    enum { PROBE_BYTES = 8192 };
+    *bytes = ask_malloc();
+    void *volatile probe = malloc(PROBE_BYTES);
+    bool is_seen = ask_malloc() != *bytes;
+    free(probe);
+    return is_seen;
 }

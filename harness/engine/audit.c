@@ -104,8 +104,11 @@ void sc_reuse_and_audit(struct sc_engine *engine)
     const struct sc_model *model = &engine->model;
     struct sc_counts *counts = &engine->counts;
     uint32_t objects = (uint32_t)model->objects.count - 1;
-    counts->fillers += 2 * (objects - counts->objects_at_last_reuse) + SPARE;
-    counts->fillers = MIN(counts->fillers, 2 * objects + MOST_EXTRA);
+    uint32_t made_since = objects - counts->objects_at_last_reuse;
+    /* A program that only repeats itself must not need ever more, or it would seem to leak. */
+    uint32_t most = MAX(counts->fillers,
+                        2 * MIN(objects, (uint32_t)model->active.count + made_since) + MOST_EXTRA);
+    counts->fillers = MIN(counts->fillers + 2 * made_since + SPARE, most);
     counts->objects_at_last_reuse = objects;
     if (model->program.is_failure_injected)
         return;

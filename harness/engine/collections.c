@@ -46,14 +46,19 @@ static enum sc_collection collect_fully(struct sc_engine *engine, enum sc_reques
 
 void sc_run_collections(struct sc_engine *engine, const struct sc_op *op)
 {
+    enum { READ_BACK = 8 }; /* so many at each end of a row */
     enum sc_request request = op->kind == SC_OP_MINOR   ? SC_COLLECT_MINOR
                               : op->kind == SC_OP_MAJOR ? SC_COLLECT_MAJOR
                               : op->kind == SC_OP_STEP  ? SC_COLLECT_STEP
                                                         : SC_COLLECT_COMPACT;
     bool is_full = request == SC_COLLECT_MAJOR || request == SC_COLLECT_COMPACT;
     for (uint32_t left = request == SC_COLLECT_COMPACT ? 1 : op->times; left > 0; left--) {
-        enum sc_collection ran =
-            is_full ? collect_fully(engine, request, false) : collect(engine, request);
+        /* Reading back after each of thousands of idle minors would take minutes. */
+        bool is_idle =
+            request == SC_COLLECT_MINOR && left > READ_BACK && op->times - left > READ_BACK;
+        enum sc_collection ran = is_idle   ? sc_call_collect(engine, request)
+                                 : is_full ? collect_fully(engine, request, false)
+                                           : collect(engine, request);
         if (ran == SC_RAN_NOTHING)
             sc_doubt(&engine->model, "a collection did not run");
         else if (request == SC_COLLECT_MINOR && ran != SC_RAN_MINOR)

@@ -2,6 +2,7 @@
 #include "base/rss.h"
 #include "engine/engine.h"
 
+#include <malloc.h>
 #include <sys/param.h>
 #include <sys/resource.h>
 
@@ -60,6 +61,20 @@ void sc_run_check_returned(struct sc_engine *engine, const struct sc_op *op)
             return;
     }
     sc_enforce(engine, sc_judge_memory_kept(model, rss));
+}
+
+void sc_run_check_growth(struct sc_engine *engine, const struct sc_op *op)
+{
+    uint64_t bytes;
+    sc_run_settle(engine, op);
+    if (!sc_malloc_bytes(&bytes))
+        sc_doubt(&engine->model, "malloc does not say how much it has handed out");
+    uint64_t own = sc_model_malloc_bytes(&engine->model) + malloc_usable_size(engine->tree.items) +
+                   malloc_usable_size(engine->positions.items) +
+                   malloc_usable_size(engine->locations.items);
+    uint64_t rss = sc_present_rss();
+    rss -= MIN(rss, engine->channel->progress.harness_bytes);
+    sc_enforce(engine, sc_judge_growth(&engine->model, bytes - MIN(bytes, own), rss));
 }
 
 /* Where no reclamation is reported, a loss shows only if freed memory is used again. It is, if RSS

@@ -104,6 +104,7 @@ bool sc_judge_major(struct sc_model *model)
 {
     sc_objects overdue = {0};
     model->majors++;
+    sc_model_note_settling(model);
     sc_model_look(model);
     forget_the_settled(model);
     SC_EACH (object, &model->finalizable)

@@ -1,6 +1,7 @@
 /* Objects, edges and roots, and how each operation changes them. */
 #include "model/model.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -44,27 +45,29 @@ int64_t sc_model_unreclaimed_reports(const struct sc_model *model)
     return bytes;
 }
 
+#define ARRAYS_OF(model)                                                                           \
+    {                                                                                              \
+        (model)->objects.items, (model)->edges.items, (model)->holds.items,                        \
+            (model)->thread.running.items, (model)->anchored.items, (model)->finalizable.items,    \
+            (model)->active.items, (model)->doomed.items, (model)->suspects.items,                 \
+            (model)->lost.items, (model)->search.visits.items, (model)->search.waiters.items,      \
+            (model)->search.doubtful.items, (model)->proven.items, (model)->announced.items,       \
+            (model)->collection_times.items, (model)->reclaimed.items, (model)->finalized.items,   \
+            (model)->history.leftovers.items                                                       \
+    }
+
+uint64_t sc_model_malloc_bytes(const struct sc_model *model)
+{
+    void *arrays[] = ARRAYS_OF(model);
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < SC_COUNT(arrays); i++)
+        bytes += malloc_usable_size(arrays[i]);
+    return bytes;
+}
+
 void sc_model_free(struct sc_model *model)
 {
-    void *arrays[] = {model->objects.items,
-                      model->edges.items,
-                      model->holds.items,
-                      model->thread.running.items,
-                      model->anchored.items,
-                      model->finalizable.items,
-                      model->active.items,
-                      model->doomed.items,
-                      model->suspects.items,
-                      model->lost.items,
-                      model->search.visits.items,
-                      model->search.waiters.items,
-                      model->search.doubtful.items,
-                      model->proven.items,
-                      model->announced.items,
-                      model->collection_times.items,
-                      model->reclaimed.items,
-                      model->finalized.items,
-                      model->history.leftovers.items};
+    void *arrays[] = ARRAYS_OF(model);
     for (size_t i = 0; i < SC_COUNT(arrays); i++)
         free(arrays[i]);
     *model = (struct sc_model){0};

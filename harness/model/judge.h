@@ -96,6 +96,12 @@ bool sc_judge_external_total(struct sc_model *model, int64_t total);
 /* `ulimit` is the letter of a limit on this process's memory, or 0. */
 bool sc_judge_refusal(struct sc_model *model, uint64_t slots, uint64_t payload_bytes, char ulimit);
 
+/* ---- growth.c: memory that never levels off ---- */
+
+void sc_model_note_settling(struct sc_model *model);
+/* Once the heap has settled. Both figures are without the harness's own. */
+bool sc_judge_growth(struct sc_model *model, uint64_t malloc_bytes, uint64_t rss);
+
 /* ---- explanation.c ---- */
 
 /* Turns the fault into a finding, with its signature. `source` is the file that the journal's lines

@@ -129,6 +129,22 @@ struct sc_memory_window {
     uint64_t made_at_last_search, live_at_last_search, searched_objects;
 };
 
+/* Memory at one check-growth. Work is counted in objects and collections. */
+struct sc_level {
+    uint64_t work, malloc_bytes, rss;
+    size_t live_objects;
+};
+
+/* Since the first check-growth. */
+struct sc_growth {
+    struct sc_level first, last;
+    uint64_t last_round;     /* the work between the last two checks */
+    uint32_t rounds;         /* in a row, in which memory grew */
+    uint32_t most_unsettled; /* objects made between two counted majors */
+    uint32_t objects_at_major;
+    bool has_levelled_off;
+};
+
 /* What is known of the program apart from its heap. Each reset clears it. */
 struct sc_program {
     uint32_t declares; /* the abilities, as the present mode has them */
@@ -145,6 +161,7 @@ struct sc_program {
     uint32_t stored_at, collected_at, objects_at_collection;
     struct sc_raw_store unannounced; /* which a verifier must flag, until something could hide it */
     struct sc_memory_window window;
+    struct sc_growth growth;
 };
 
 /* What belongs to one mutator thread, rather than to the heap. */
@@ -270,6 +287,7 @@ void sc_model_reset(struct sc_model *model, const struct sc_offer *offer);
 /* The same between two programs, whose objects get different ids. */
 void sc_model_next_program(struct sc_model *model);
 void sc_model_free(struct sc_model *model);
+uint64_t sc_model_malloc_bytes(const struct sc_model *model);
 /* The external bytes reported for objects that are not yet reclaimed. */
 int64_t sc_model_unreclaimed_reports(const struct sc_model *model);
 

@@ -32,6 +32,11 @@ bool sc_finding_is_policy(const struct sc_finding *finding)
     return finding->signature.kind == SC_MEMORY_BOUND && sc_rule_is_policy(finding->rule);
 }
 
+bool sc_finding_is_slow(const struct sc_finding *finding)
+{
+    return sc_finding_is_policy(finding) || strcmp(finding->rule, "native.levels-off") == 0;
+}
+
 bool sc_signature_is_bare(const struct sc_signature *signature)
 {
     return !*signature->shape && !*signature->slot && !*signature->path;

@@ -13,6 +13,8 @@ bool sc_signature_equals(const struct sc_signature *one, const struct sc_signatu
 bool sc_finding_is_like(const struct sc_finding *met, const struct sc_finding *earlier);
 /* Whether it only misses a bound on RSS. */
 bool sc_finding_is_policy(const struct sc_finding *finding);
+/* Whether it takes so much work to show that only its ingredients are worth taking out. */
+bool sc_finding_is_slow(const struct sc_finding *finding);
 /* Whether it has nothing but its kind. */
 bool sc_signature_is_bare(const struct sc_signature *signature);
 /* "KIND shape=S slot=S path=P", as a list of known failures spells it. */

@@ -66,6 +66,7 @@ OPERATION(CHECK_TOTAL, check_total, "check-buffer-total", "", .needs = SC_BUFFER
 OPERATION(CHECK_PEAK, check_peak, "check-peak-memory", "", .needs = SC_AUTOMATIC)
 OPERATION(CHECK_RETURNED, check_returned, "check-memory-returned", "", SC_COLLECTS,
           SC_AUTOMATIC | SC_RETURNS_MEMORY)
+OPERATION(CHECK_GROWTH, check_growth, "check-growth", "", SC_COLLECTS)
 OPERATION(CHECK_REUSE, check_reuse, "check-reuse", "", SC_COLLECTS)
 OPERATION(CHECK_MINOR_REUSE, check_reuse, "check-minor-reuse", "", SC_COLLECTS, SC_GENERATIONS)
 

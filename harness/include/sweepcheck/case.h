@@ -97,6 +97,9 @@ unsigned sc_first_shape_with(struct sc_mutator *m, unsigned traits);
 /* The first and last element and the named slots, as far as they have that strength. */
 int32_t sc_each_slot(struct sc_mutator *m, struct sc_root holder);
 int32_t sc_each_weak_slot(struct sc_mutator *m, struct sc_root holder);
+/* The first of those, which is no choice. */
+int32_t sc_first_slot(struct sc_mutator *m, struct sc_root holder);
+int32_t sc_first_weak_slot(struct sc_mutator *m, struct sc_root holder);
 
 /* ---- Variants ---- */
 
@@ -224,6 +227,11 @@ void sc_set_automatic(struct sc_mutator *m, bool on);
 void sc_check_peak_memory(struct sc_mutator *m);
 void sc_check_memory_returned(struct sc_mutator *m);
 
+/* Settles, and compares memory outside the heap with the call before. Returns whether it has
+ * levelled off. Repeat one life cycle between calls, twice as often each time, and settle every few
+ * hundred objects; growth in seven rounds in a row is a violation. */
+bool sc_check_growth(struct sc_mutator *m);
+
 void sc_limit_heap(struct sc_mutator *m, uint32_t bytes); /* 0 lifts the limit */
 void sc_fail_allocation(struct sc_mutator *m, uint32_t nth);
 
@@ -304,6 +312,7 @@ struct sc_mutator *sc_at(struct sc_mutator *m, const char *file, unsigned line);
 #define sc_set_automatic(...) SC_HERE(sc_set_automatic, __VA_ARGS__)
 #define sc_check_peak_memory(...) SC_HERE(sc_check_peak_memory, __VA_ARGS__)
 #define sc_check_memory_returned(...) SC_HERE(sc_check_memory_returned, __VA_ARGS__)
+#define sc_check_growth(...) SC_HERE(sc_check_growth, __VA_ARGS__)
 #define sc_check_reuse(...) SC_HERE(sc_check_reuse, __VA_ARGS__)
 #define sc_check_minor_reuse(...) SC_HERE(sc_check_minor_reuse, __VA_ARGS__)
 #define sc_limit_heap(...) SC_HERE(sc_limit_heap, __VA_ARGS__)

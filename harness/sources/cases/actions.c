@@ -92,6 +92,13 @@ enum sc_collection sc_last_collection(struct sc_mutator *m)
     return m->model->program.last_collection;
 }
 
+bool sc_check_growth(struct sc_mutator *m)
+{
+    SC_SUBMIT(m, CHECK_GROWTH);
+    sc_wait(m);
+    return m->model->program.growth.has_levelled_off;
+}
+
 uint32_t sc_count_reclaimed(struct sc_mutator *m)
 {
     sc_wait(m);

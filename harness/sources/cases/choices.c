@@ -62,7 +62,8 @@ static bool is_written(struct sc_mutator *m, unsigned shape, int32_t label)
     return false;
 }
 
-static int32_t each_slot(struct sc_mutator *m, struct sc_root holder, enum sc_strength strength)
+static int32_t each_slot(struct sc_mutator *m, struct sc_root holder, enum sc_strength strength,
+                         bool is_choice)
 {
     if (sc_is_empty(m, holder))
         return 0;
@@ -80,15 +81,26 @@ static int32_t each_slot(struct sc_mutator *m, struct sc_root holder, enum sc_st
         if (kind->named[index].strength == strength &&
             is_written(m, shape, kind->named[index].label))
             slots[count++] = (uint32_t)SC_NAMED_SLOT(index);
-    return (int32_t)slots[sc_pick(m, count, "the holder has no slot of that strength")];
+    return (int32_t)
+        slots[sc_pick(m, is_choice ? count : count > 0, "the holder has no slot of that strength")];
 }
 
 int32_t sc_each_slot(struct sc_mutator *m, struct sc_root holder)
 {
-    return each_slot(m, holder, SC_STRONG);
+    return each_slot(m, holder, SC_STRONG, true);
 }
 
 int32_t sc_each_weak_slot(struct sc_mutator *m, struct sc_root holder)
 {
-    return each_slot(m, holder, SC_WEAK);
+    return each_slot(m, holder, SC_WEAK, true);
+}
+
+int32_t sc_first_slot(struct sc_mutator *m, struct sc_root holder)
+{
+    return each_slot(m, holder, SC_STRONG, false);
+}
+
+int32_t sc_first_weak_slot(struct sc_mutator *m, struct sc_root holder)
+{
+    return each_slot(m, holder, SC_WEAK, false);
 }

@@ -95,7 +95,7 @@ static struct triage shrink_and_compare(const candidates *entries, struct runner
         SC_EACH (need, &(*entry)->needs)
             sc_push(&needs, *need);
         /* Here each try is slow, and the ingredients tell all that shrinking could. */
-        if (sc_finding_is_policy(&incident->finding) || hangs_in_its_place(*entry, incident))
+        if (sc_finding_is_slow(&incident->finding) || hangs_in_its_place(*entry, incident))
             goal.seconds = 0;
     }
     struct triage triage = {.shrinkage = shrink(runner, incident, &goal)};

@@ -128,7 +128,7 @@ char *witness_make(struct runner *runner, const struct incident *incident)
     need_list needs = {0};
     incident_copy(&witness, incident);
     needs_derive(&needs, offer, &witness.ops, kind == SC_MEMORY_BOUND);
-    struct shrink_goal goal = {sc_finding_is_policy(&witness.finding) ? 0 : making_s,
+    struct shrink_goal goal = {sc_finding_is_slow(&witness.finding) ? 0 : making_s,
                                .kinds = 1U << kind, .first = &needs};
     bool repeats = shrink(runner, &witness, &goal).repeats;
     free(needs.items);

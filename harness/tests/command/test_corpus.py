@@ -4,7 +4,7 @@ import re
 from support import SOURCE, CommandTest
 
 FAMILIES = {"barrier", "missing-barrier", "incremental", "coroutine", "external", "weak", "moving",
-            "reclaim"}
+            "reclaim", "scale"}
 
 
 def documented_rules():
@@ -35,7 +35,9 @@ class CorpusTest(CommandTest):
         self.assertEqual({entry["rule"] for entry in cases}, documented_rules())
         unpassed = {entry["case"].partition("/")[0] for entry in cases
                     if entry["outcome"] != "pass"}
-        self.assertEqual(unpassed, {"moving"})
+        self.assertEqual(unpassed, {"moving", "scale"})
+        self.assertEqual([entry["case"] for entry in cases if entry["outcome"] != "pass"
+                          and not entry["case"].startswith("moving/")], ["scale/many-compactions"])
 
     def test_the_harness_cites_only_documented_rules(self):
         families = "|".join({rule.partition(".")[0] for rule in documented_rules()})
