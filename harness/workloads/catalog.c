@@ -28,16 +28,10 @@ bool sc_parse_workload(const char *text, bool is_quick, struct sc_sized_workload
     char name[128];
     const char *option = strchrnul(text, ':');
     sc_set_text(name, "%.*s", (int)(option - text), text);
-    struct sc_nearest nearest = {.word = name};
-    for (size_t index = 0; index < SC_WORKLOAD_COUNT; index++) {
-        const struct sc_workload *workload = &sc_workloads[index];
-        if (workload->summary)
-            sc_consider(&nearest, workload->name);
-        if (strcmp(name, workload->name) == 0) {
-            chosen->workload = workload;
-            chosen->size = is_quick ? workload->quick_size : workload->usual_size;
-            return !*option || parse_size(option, chosen, error);
-        }
-    }
-    return sc_refuse_unknown(error, "workload", &nearest);
+    int index = sc_look_up(sc_workloads, "workload", name, error);
+    if (index < 0)
+        return false;
+    chosen->workload = &sc_workloads[index];
+    chosen->size = is_quick ? chosen->workload->quick_size : chosen->workload->usual_size;
+    return !*option || parse_size(option, chosen, error);
 }

@@ -65,8 +65,8 @@ def render(faults: dict[str, str], catchers: dict[str, list[str]], caught: dict[
         "which they were written for. That shows that each case can fail. It does not estimate the",
         "share of unknown bugs that they would find; [mutants](mutants.md) come closer.",
         "[The manual](../docs/faults.md) says how faults are planted.", "",
-        "`scripts/tools/fault_matrix.py` writes this page from a default run of the cases on each fault;",
-        "those that judge RSS run only on the faults that no other case catches.", "",
+        "`scripts/tools/fault_matrix.py` writes this page from a default run of the cases on each",
+        "fault; those that judge RSS run only on the faults that no other case catches.", "",
         "## By fault", "",
         f"Up to {NAMED_CASES} cases are named, those that catch the fewest other faults first.", "",
         "| Fault | Mistake | Cases | Among them |", "|---|---|--:|---|"]

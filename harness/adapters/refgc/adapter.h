@@ -1,6 +1,5 @@
 /* What the files of refgc's adapter share. They are compiled once for each barrier. */
-#ifndef SC_REFGC_ADAPTER_H
-#define SC_REFGC_ADAPTER_H
+#pragma once
 
 #include "adapters/support/embedding.h"
 #include "refgc/refgc.h"
@@ -22,5 +21,3 @@ void sc_refgc_stop_checking(void);
 
 /* Creates the heap and serves. The option `promote` overrides the age in `defaults`. */
 __attribute__((noreturn)) void sc_refgc_serve(const char *name, struct refgc_options defaults);
-
-#endif

@@ -1,7 +1,6 @@
 /* Gives any bytes to each of our parsers, and aborts if one breaks a promise. libfuzzer.c searches
  * with these, and unit/parsers.c makes a quick seeded pass. */
-#ifndef FUZZ_PARSERS_H
-#define FUZZ_PARSERS_H
+#pragma once
 
 #include "base/array.h"
 
@@ -17,5 +16,3 @@ struct parser {
 
 enum { PARSERS = 5 };
 extern const struct parser parsers[PARSERS];
-
-#endif
