@@ -4,6 +4,8 @@
 
 #include "internal.h"
 
+#include <stdlib.h>
+
 static inline bool holds_4096(const struct work_list *list)
 {
     return list->top - list->base >= 4096;
