@@ -97,6 +97,25 @@ static inline struct sc_root pattern_follow(struct sc_mutator *m, struct sc_root
     return node;
 }
 
+static inline struct sc_root pattern_ring(struct sc_mutator *m, uint32_t length)
+{
+    struct sc_root last = sc_new_node(m), head = sc_alias(m, last);
+    for (uint32_t i = 1; i < length; i++)
+        head = pattern_push(m, head);
+    pattern_give(m, last, 0, head);
+    return last;
+}
+
+/* Puts the object in place of what this node of a ring has, and moves on to the next node. */
+static inline struct sc_root pattern_turn_ring(struct sc_mutator *m, struct sc_root node,
+                                               struct sc_root object)
+{
+    pattern_give(m, node, 1, object);
+    struct sc_root next = sc_load(m, node, 0);
+    sc_drop(m, node);
+    return next;
+}
+
 /* A holder of the first shape that can be this large. */
 static inline struct sc_root pattern_table(struct sc_mutator *m, uint32_t elements)
 {

@@ -7,16 +7,9 @@ SC_CASE(steady_ring_under_a_limit,
         .rule = "memory.limit", .needs = SC_AUTOMATIC | SC_HEAP_LIMIT)
 {
     uint32_t bytes = sc_each_of(m, 20000, 128 << 10);
-    struct sc_root place = sc_new_node(m), ring = sc_alias(m, place);
-    for (int i = 1; i < PLACES; i++)
-        ring = pattern_push(m, ring);
-    pattern_give(m, place, 0, ring);
+    struct sc_root place = pattern_ring(m, PLACES);
     sc_limit_heap(m, (bytes > 65536 ? 24 : 9) * PATTERN_MIB);
     sc_set_automatic(m, true);
-    for (uint32_t i = 0; i < TURNS * PLACES * ((128 << 10) / bytes); i++) {
-        pattern_give(m, place, 1, sc_new_bytes(m, bytes));
-        struct sc_root next = sc_load(m, place, 0);
-        sc_drop(m, place);
-        place = next;
-    }
+    for (uint32_t i = 0; i < TURNS * PLACES * ((128 << 10) / bytes); i++)
+        place = pattern_turn_ring(m, place, sc_new_bytes(m, bytes));
 }
