@@ -22,8 +22,16 @@ void sc_run_mode(struct sc_engine *engine, const struct sc_op *op)
     sc_after_call(engine);
 }
 
+/* A trace may have been recorded on a collector that refused other allocations than this one will.
+ */
+static void expect_refusals(struct sc_engine *engine, const struct sc_op *op)
+{
+    engine->model.program.has_diverged |= op->count && engine->channel->job.kind == SC_JOB_REPLAY;
+}
+
 void sc_run_limit(struct sc_engine *engine, const struct sc_op *op)
 {
+    expect_refusals(engine, op);
     engine->model.program.heap_limit = op->count;
     engine->adapter.set_heap_limit(engine->context, op->count);
     sc_after_call(engine);
@@ -31,6 +39,7 @@ void sc_run_limit(struct sc_engine *engine, const struct sc_op *op)
 
 void sc_run_fail_allocation(struct sc_engine *engine, const struct sc_op *op)
 {
+    expect_refusals(engine, op);
     engine->model.program.is_failure_injected = op->count != 0;
     engine->adapter.fail_allocation(engine->context, op->count);
     sc_after_call(engine);

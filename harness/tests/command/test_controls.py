@@ -91,6 +91,11 @@ class NothingChecked(ToyTest):
                       "void sc_adapter_main(void)"))
             self.sweepcheck("run", "-c", "./worker", "typo", "deep-list", expect=status)
 
+    def test_a_trace_that_met_refusals_replays_where_there_are_none(self):
+        program = ["new r0 plain 1", "load r1 r0 0", "store r1 0 r0 via store"]
+        self.sweepcheck("replay", "-c", "refgc", self.write_trace(*program), expect=2)
+        self.sweepcheck("replay", "-c", "refgc", self.write_trace("limit-heap 4000000", *program))
+
     def test_a_replay_says_where_it_became_inconclusive(self):
         self.toy()
         trace = self.write_trace("new r0 object 1", "major", "expect-young r0", "major")
