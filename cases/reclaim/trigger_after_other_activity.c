@@ -7,7 +7,8 @@ SC_CASE(trigger_after_other_activity,
 {
     if (sc_each_flag(m)) {
         struct sc_root list = sc_new_node(m);
-        for (int i = 0; i < 96; i++) {
+        /* No more than the rule lets be live, since a collector may size its heap by the past. */
+        for (int i = 0; i < SC_JUDGED_GARBAGE / 16 / PATTERN_MIB; i++) {
             list = pattern_push(m, list);
             pattern_give(m, list, 1, sc_new_bytes(m, PATTERN_MIB));
         }
