@@ -84,16 +84,21 @@ static inline struct sc_root pattern_list(struct sc_mutator *m, uint32_t length)
     return head;
 }
 
+/* Moves a cursor on by one node. */
+static inline struct sc_root pattern_next(struct sc_mutator *m, struct sc_root node)
+{
+    struct sc_root next = sc_load(m, node, 0);
+    sc_drop(m, node);
+    return next;
+}
+
 /* The node that is `links` along such a list, in a register of its own. */
 static inline struct sc_root pattern_follow(struct sc_mutator *m, struct sc_root head,
                                             uint32_t links)
 {
     struct sc_root node = sc_alias(m, head);
-    for (uint32_t i = 0; i < links; i++) {
-        struct sc_root next = sc_load(m, node, 0);
-        sc_drop(m, node);
-        node = next;
-    }
+    for (uint32_t i = 0; i < links; i++)
+        node = pattern_next(m, node);
     return node;
 }
 
@@ -111,9 +116,7 @@ static inline struct sc_root pattern_turn_ring(struct sc_mutator *m, struct sc_r
                                                struct sc_root object)
 {
     pattern_give(m, node, 1, object);
-    struct sc_root next = sc_load(m, node, 0);
-    sc_drop(m, node);
-    return next;
+    return pattern_next(m, node);
 }
 
 /* A holder of the first shape that can be this large. */

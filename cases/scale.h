@@ -43,20 +43,12 @@ static inline struct sc_root scale_enlist(struct sc_mutator *m, struct sc_root l
     return list;
 }
 
-/* Moves a cursor on by one node. */
-static inline struct sc_root scale_next(struct sc_mutator *m, struct sc_root node)
-{
-    struct sc_root next = sc_load(m, node, 0);
-    sc_drop(m, node);
-    return next;
-}
-
 /* Reads that slot of each of the first `count` members of a list. */
 static inline void scale_peek_at_members(struct sc_mutator *m, struct sc_root list, uint32_t count,
                                          int32_t slot)
 {
     struct sc_root node = sc_alias(m, list);
-    for (uint32_t i = 0; i < count; i++, node = scale_next(m, node)) {
+    for (uint32_t i = 0; i < count; i++, node = pattern_next(m, node)) {
         struct sc_root member = sc_load(m, node, 1);
         pattern_peek(m, member, slot);
         sc_drop(m, member);
@@ -83,7 +75,7 @@ static inline void scale_run_for_long(struct sc_mutator *m, uint32_t bits,
         idlers += scale_is_boundary(count);
     struct sc_root busy = sc_new_node(m), list = scale_old(m, pattern_list(m, idlers + 1));
     struct sc_root idler = sc_alias(m, list);
-    for (uint32_t i = 0; i < idlers; i++, idler = scale_next(m, idler))
+    for (uint32_t i = 0; i < idlers; i++, idler = pattern_next(m, idler))
         pattern_add_child(m, idler, 1);
     sc_drop(m, idler);
     idler = sc_alias(m, list);
@@ -95,7 +87,7 @@ static inline void scale_run_for_long(struct sc_mutator *m, uint32_t bits,
         count += times;
         if (scale_is_boundary(count)) {
             pattern_add_child(m, idler, 1);
-            idler = scale_next(m, idler);
+            idler = pattern_next(m, idler);
         }
     }
     collect(m, 1);

@@ -18,7 +18,7 @@ SC_CASE(
         sc_drop(m, doomed);
         pattern_move(m);
         struct sc_root node = sc_alias(m, list);
-        for (uint32_t i = 0; i < round * count; i++, node = scale_next(m, node))
+        for (uint32_t i = 0; i < round * count; i++, node = pattern_next(m, node))
             sc_check_identity(m, node);
         sc_drop(m, node);
     }

@@ -9,7 +9,7 @@ SC_CASE(remembered_holders,
     struct sc_root list = scale_old(m, pattern_list(m, count));
     for (int round = count > 2048; round < 2; round++) {
         struct sc_root holder = sc_alias(m, list);
-        for (uint32_t i = 0; i < count; i++, holder = scale_next(m, holder))
+        for (uint32_t i = 0; i < count; i++, holder = pattern_next(m, holder))
             pattern_add_child(m, holder, 1);
         sc_drop(m, holder);
         sc_collect_minor(m, 1);

@@ -5,8 +5,7 @@ void sc_run_announce(struct sc_engine *engine, const struct sc_op *op)
 {
     struct sc_model *model = &engine->model;
     struct sc_store store = sc_model_store_of(model, op);
-    struct sc_path_query raw = {SC_SET, .mask = SC_NO_BARRIER, .flags = SC_NO_BARRIER};
-    store.path = (unsigned)sc_find_path(&engine->offer, store.shape, op->slot, raw);
+    store.path = (unsigned)sc_find_raw_path(&engine->offer, store.shape, op->slot);
     sc_model_amend_raw_store(model, &store);
     engine->channel->progress.broke = model->program.mistakes;
     engine->adapter.announce(engine->context, &store);

@@ -128,8 +128,7 @@ static const char *store_problem(const struct sc_model *model, const struct sc_o
 static const char *announce_problem(const struct sc_model *model, const struct sc_op *op,
                                     sc_object holder)
 {
-    struct sc_path_query query = {SC_SET, .mask = SC_NO_BARRIER, .flags = SC_NO_BARRIER};
-    int raw = sc_find_path(model->offer, sc_model_at(model, holder)->shape, op->slot, query);
+    int raw = sc_find_raw_path(model->offer, sc_model_at(model, holder)->shape, op->slot);
     return raw < 0 ? "the slot has no raw store path" : single_slot_problem(model, op, 0, holder);
 }
 

@@ -25,6 +25,12 @@ int sc_find_raw_setter(const struct sc_offer *offer, unsigned shape, int32_t lab
     return sc_find_path(offer, shape, label, query);
 }
 
+int sc_find_raw_path(const struct sc_offer *offer, unsigned shape, int32_t label)
+{
+    struct sc_path_query query = {SC_SET, .mask = SC_NO_BARRIER, .flags = SC_NO_BARRIER};
+    return sc_find_path(offer, shape, label, query);
+}
+
 uint32_t sc_store_positions(const struct sc_op *store, uint32_t size)
 {
     uint32_t covered = store->kind == SC_OP_INSERT ? 0 : sc_op_has(store, 'n') ? store->count : 1;

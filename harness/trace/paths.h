@@ -22,6 +22,8 @@ int sc_find_path(const struct sc_offer *offer, unsigned shape, int32_t label,
 int sc_find_setter(const struct sc_offer *offer, unsigned shape, int32_t label);
 /* The same without its barrier. */
 int sc_find_raw_setter(const struct sc_offer *offer, unsigned shape, int32_t label);
+/* One without its barrier, whatever restrictions it has. */
+int sc_find_raw_path(const struct sc_offer *offer, unsigned shape, int32_t label);
 
 /* At how many elements the store, with its `count`, could start in a holder of that size. */
 uint32_t sc_store_positions(const struct sc_op *store, uint32_t size);

@@ -54,9 +54,8 @@ static struct plan make_plan(uint32_t slots)
     while (howmany(slots, plan.span) > shape->max_elements)
         plan.span *= shape->max_elements;
     plan.elements = MAX(howmany(slots, plan.span), shape->min_elements);
-    struct sc_path_query raw = {SC_SET, .mask = SC_NO_BARRIER, .flags = SC_NO_BARRIER};
     struct sc_path_query copy = {SC_COPY, .mask = UINT32_MAX};
-    plan.raw_path = sc_find_path(sc_benchmark.offer, plan.shape, 0, raw);
+    plan.raw_path = sc_find_raw_path(sc_benchmark.offer, plan.shape, 0);
     plan.copy_path = plan.span == 1 ? sc_find_path(sc_benchmark.offer, plan.shape, 0, copy) : -1;
     return plan;
 }
