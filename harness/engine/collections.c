@@ -1,7 +1,7 @@
 /* Asking for collections. */
 #include "engine/engine.h"
 
-enum sc_collection sc_call_collect(struct sc_engine *engine, enum sc_request request)
+static enum sc_collection ask(struct sc_engine *engine, enum sc_request request)
 {
     struct sc_tally *tally = &engine->channel->tally;
     tally->minors += request == SC_COLLECT_MINOR;
@@ -10,6 +10,12 @@ enum sc_collection sc_call_collect(struct sc_engine *engine, enum sc_request req
     engine->thread.is_collecting = true;
     enum sc_collection ran = engine->adapter.collect(engine->context, request);
     engine->thread.is_collecting = false;
+    return ran;
+}
+
+enum sc_collection sc_call_collect(struct sc_engine *engine, enum sc_request request)
+{
+    enum sc_collection ran = ask(engine, request);
     engine->model.history.has_run_major |= ran == SC_RAN_MAJOR;
     if (ran == SC_RAN_MINOR)
         sc_model_watch_minor(&engine->model);
@@ -89,6 +95,31 @@ void sc_run_settle(struct sc_engine *engine, const struct sc_op *op)
     } while (sc_model_awaits_collection(model) ||
              (model->majors - first < engine->offer.majors_to_settle &&
               (!model->program.is_ending || !sc_declared(engine, SC_RECLAMATION))));
+}
+
+void sc_run_collect_inside(struct sc_engine *engine, const struct sc_op *op)
+{
+    engine->inside = (struct sc_inside){op->name, op->count - 1, op->count ? op->times : 0};
+}
+
+/* The call is half done, so what this reclaims is judged when the call returns. The harness's own
+ * loads and allocations, as in an audit, have no points. */
+void sc_reach_collection_point(struct sc_engine *engine)
+{
+    struct sc_inside *inside = &engine->inside;
+    enum sc_op_kind running = engine->channel->journal[engine->model.now - 1].kind;
+    if (sc_op_forms[running].flags & SC_COLLECTS || running == SC_OP_AUDIT ||
+        engine->thread.is_collecting ||
+        !sc_declared(engine, sc_op_forms[sc_kind_of_request(inside->request)].needs))
+        return;
+    if (inside->points_to_pass) {
+        inside->points_to_pass--;
+        return;
+    }
+    inside->times--;
+    enum sc_collection ran = ask(engine, inside->request);
+    engine->counts.collections_inside += ran != SC_RAN_NOTHING;
+    sc_note_collection(engine, ran);
 }
 
 bool sc_is_old(struct sc_engine *engine, unsigned reg)

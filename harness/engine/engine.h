@@ -25,9 +25,15 @@ enum { SC_STAY = -100 };
 /* What the engine has done in one program. */
 struct sc_counts {
     bool is_skipped, has_told_doubt;
-    uint32_t last_cycle_steps;
+    uint32_t last_cycle_steps, collections_inside;
     uint32_t fillers, objects_at_last_reuse;
     uint32_t reclaimed, moved; /* how many of its objects */
+};
+
+/* The collections that are to run inside calls. */
+struct sc_inside {
+    enum sc_request request;
+    uint32_t points_to_pass, times;
 };
 
 /* A node of the spanning tree that an audit follows. */
@@ -50,6 +56,7 @@ struct sc_engine {
     struct sc_offer offer;
     struct sc_model model;
     struct sc_counts counts;
+    struct sc_inside inside;
     bool has_events, has_undefined_behaviour, watches_moves;
     int64_t external_base;        /* the collector's total at the start */
     SC_ARRAY(uint32_t) locations; /* by object, hashed; only while `watches_moves` */
@@ -117,6 +124,7 @@ void sc_load_slot(struct sc_engine *engine, unsigned to, unsigned holder, uint32
 void sc_load_register(struct sc_engine *engine, unsigned to, unsigned from);
 void sc_reuse_and_audit(struct sc_engine *engine);
 enum sc_collection sc_call_collect(struct sc_engine *engine, enum sc_request request);
+void sc_reach_collection_point(struct sc_engine *engine);
 bool sc_is_old(struct sc_engine *engine, unsigned reg);
 sc_id sc_take_next_revived(struct sc_engine *engine, unsigned to);
 void sc_count_bytes(struct sc_engine *engine, uint64_t bytes);

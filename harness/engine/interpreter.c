@@ -118,6 +118,8 @@ void sc_run_programs(struct sc_engine *engine, struct sc_source source)
 {
     engine->source = source;
     engine->thread = (struct sc_thread){.command = SC_STAY, .restored_to = SC_DISCARD};
+    if (engine->offer.setting && !engine->channel->progress.written)
+        sc_emit(engine, (struct sc_op){.kind = SC_OP_SETTING, .name = engine->offer.setting});
     sc_scrub_stack();
     sc_engine_continue(engine);
 }

@@ -1,6 +1,13 @@
 /* A program's settings, and its end: back to an empty heap, and into the tally. */
 #include "engine/engine.h"
 
+/* The worker has acted on it already, when it started. */
+void sc_run_setting(struct sc_engine *engine, const struct sc_op *op)
+{
+    (void)op;
+    engine->channel->progress.program_start += engine->model.now == 1;
+}
+
 void sc_run_automatic(struct sc_engine *engine, const struct sc_op *op)
 {
     struct sc_memory_window *window = &engine->model.program.window;
@@ -50,6 +57,7 @@ void sc_run_reset(struct sc_engine *engine, const struct sc_op *op)
 {
     (void)op;
     sc_see_hidden_losses(&engine->model);
+    engine->inside.times = 0;
     engine->model.program.is_ending = true;
 }
 
@@ -59,7 +67,7 @@ static void restore_settings(struct sc_engine *engine)
     const struct sc_program *program = &engine->model.program;
     if (program->is_failure_injected)
         sc_run_fail_allocation(engine, &off);
-    if (program->heap_limit)
+    if (program->heap_limit != engine->offer.heap_limit)
         sc_run_limit(engine, &off);
     if (program->window.is_open)
         sc_run_automatic(engine, &off);

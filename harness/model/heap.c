@@ -13,7 +13,8 @@ void sc_model_reset(struct sc_model *model, const struct sc_offer *offer)
     model->active.count = model->doomed.count = model->suspects.count = model->lost.count = 0;
     model->search.waiters.count = model->proven.count = 0;
     model->announced.count = model->collection_times.count = 0;
-    model->program = (struct sc_program){.declares = offer->abilities};
+    model->program =
+        (struct sc_program){.declares = offer->abilities, .heap_limit = offer->heap_limit};
     model->thread.amendable.made_at = model->free_hold = 0;
     model->is_lawless = model->is_stale = false;
     memset(model->registers, 0, sizeof model->registers);

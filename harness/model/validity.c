@@ -193,6 +193,14 @@ const char *sc_op_problem(const struct sc_model *model, const struct sc_op *op)
         return sc_model_is(model, object, SC_HAS_FINALIZER | SC_IS_REVIVED)
                    ? "the object has a finalizer pending, or waits to be taken"
                    : NULL;
+    case SC_OP_COLLECT_INSIDE:
+        return sc_model_declares(model, sc_op_forms[sc_kind_of_request(op->name)].needs)
+                   ? NULL
+                   : sc_not_offered;
+    case SC_OP_SETTING:
+        return op->name == model->offer->setting
+                   ? NULL
+                   : "it must be a trace's first operation, or be given as the option 'setting'";
     case SC_OP_CHECK_PEAK:
     case SC_OP_CHECK_RETURNED:
         return model->program.window.is_open ? NULL : "automatic collection is not on";

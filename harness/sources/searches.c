@@ -39,7 +39,7 @@ static bool refill_at_random(void *state)
             return false;
         sc_retire_if_due(g->engine);
         uint64_t number = channel->job.first_program + channel->tally.variants;
-        if (theme_of(number) != SC_SMALL_PROGRAM && channel->progress.written)
+        if (theme_of(number) != SC_SMALL_PROGRAM && channel->progress.written > 1)
             g->engine->exit(g->engine, SC_WORKER_RETIRED);
         channel->tally.variants++;
         /* A program depends on the seed and its own number alone. */

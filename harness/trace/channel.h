@@ -53,14 +53,15 @@ struct sc_job {
     struct sc_space space;
     uint32_t part, parts;
 
-    uint32_t case_index;
-    uint32_t budget;        /* variants */
-    uint32_t extra_majors;  /* that garbage is given, beyond those declared */
-    bool needs_one_verdict; /* stop at the first conclusive variant */
-    bool repeat;            /* run the last variant again, rather than the next */
-    bool is_lenient;        /* pass over an operation that does not apply, as the shrinker needs */
-    bool narrates;          /* tell each operation on standard output */
-    char drawing[1024];     /* where to draw the heap at a violation; empty for nowhere */
+    uint32_t case_index, setting;
+    uint32_t budget;                        /* variants */
+    uint64_t variants_before, steps_before; /* in the tally, which that budget leaves out */
+    uint32_t extra_majors;                  /* that garbage is given, beyond those declared */
+    bool needs_one_verdict;                 /* stop at the first conclusive variant */
+    bool repeat;                            /* run the last variant again, rather than the next */
+    bool is_lenient;    /* pass over an operation that does not apply, as the shrinker needs */
+    bool narrates;      /* tell each operation on standard output */
+    char drawing[1024]; /* where to draw the heap at a violation; empty for nowhere */
 };
 
 enum sc_worker_status {

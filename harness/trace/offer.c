@@ -20,7 +20,7 @@ int sc_offer_find(const struct sc_offer *offer, enum sc_name_kind kind, const ch
 bool sc_offer_lookup(const struct sc_offer *offer, enum sc_name_kind kind, const char *name,
                      unsigned *index, struct sc_error *error)
 {
-    static const char *const kinds[] = {"shape", "store path", "slot", "place", "mode"};
+    static const char *const kinds[] = {"shape", "store path", "slot", "place", "mode", "setting"};
     int found = sc_offer_find(offer, kind, name);
     *index = (unsigned)found;
     if (found >= 0)
@@ -66,6 +66,8 @@ const char *sc_ability_name(uint32_t bit)
         {SC_VERIFIES_EVERY_EDGE, "a verifier of every edge"},
         {SC_SLOW_MAJORS, "slow majors"},
         {SC_SLOW_STEPS, "slow steps"},
+        {SC_COLLECTS_INSIDE, "collections inside a call"},
+        {SC_FIXED_LIMIT, "a heap limit set at start-up"},
         {SC_HOLDS, "holds"},
         {SC_HIDDEN_HOLDS, "holds on the C stack"},
         {SC_COROUTINES, "coroutines"},

@@ -8,8 +8,15 @@ enum { SC_MAX_SLOT_NAMES = 64, SC_NO_SLOT = -1 };
 
 typedef char sc_name[SC_MAX_NAME + 1];
 
-enum sc_name_kind { SC_SHAPE_NAMES, SC_PATH_NAMES, SC_SLOT_NAMES, SC_PLACE_NAMES, SC_MODE_NAMES };
-enum { SC_NAME_KINDS = SC_MODE_NAMES + 1 };
+enum sc_name_kind {
+    SC_SHAPE_NAMES,
+    SC_PATH_NAMES,
+    SC_SLOT_NAMES,
+    SC_PLACE_NAMES,
+    SC_MODE_NAMES,
+    SC_SETTING_NAMES,
+};
+enum { SC_NAME_KINDS = SC_SETTING_NAMES + 1 };
 
 struct sc_names {
     uint32_t count;
@@ -40,6 +47,8 @@ struct sc_offer {
     uint32_t abilities; /* enum sc_declaration and enum sc_capability */
     uint32_t minors_to_promote, majors_to_settle;
     uint32_t mode_declares[SC_MAX_MODES];
+    uint32_t setting, heap_limit; /* that this worker was started with */
+    uint32_t limited_settings;    /* a bit for each that has a heap limit */
     struct sc_names names[SC_NAME_KINDS];
     struct sc_offer_shape shapes[SC_MAX_SHAPES];
     struct sc_offer_path paths[SC_MAX_PATHS];
@@ -57,6 +66,13 @@ int sc_offer_find(const struct sc_offer *offer, enum sc_name_kind kind, const ch
 struct sc_error;
 bool sc_offer_lookup(const struct sc_offer *offer, enum sc_name_kind kind, const char *name,
                      unsigned *index, struct sc_error *error);
+
+/* The settings that have no heap limit, less the default. */
+static inline uint32_t sc_other_settings(const struct sc_offer *offer)
+{
+    uint64_t all = (UINT64_C(1) << sc_offer_count(offer, SC_SETTING_NAMES)) - 1;
+    return (uint32_t)all & ~offer->limited_settings & ~1U;
+}
 
 /* A holder's slots have indexes: first the named ones, then the elements. */
 static inline int64_t sc_slot_index(const struct sc_offer_shape *shape, int32_t label)
@@ -111,4 +127,12 @@ const char *sc_trait_name(uint32_t bit);
 static inline uint32_t sc_lowest_bit(uint32_t bits)
 {
     return bits & -bits;
+}
+
+/* The number of one of the bits that are set, each in turn as `turn` rises. */
+static inline uint32_t sc_bit_in_turn(uint32_t bits, uint64_t turn)
+{
+    for (turn %= (unsigned)__builtin_popcount(bits); turn > 0; turn--)
+        bits &= bits - 1;
+    return (uint32_t)__builtin_ctz(bits);
 }

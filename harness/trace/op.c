@@ -8,7 +8,7 @@ const struct sc_op_form sc_op_forms[SC_OP_KINDS] = {
 
 /* How each operand letter is kept in an operation. */
 struct operand {
-    enum { REGISTER, NUMBER, SLOT, SWITCH, NAME } type;
+    enum { REGISTER, NUMBER, SLOT, SWITCH, REQUEST, NAME } type;
     size_t offset;
     uint32_t limit; /* of a number; for a name, its kind */
     const char *what;
@@ -29,11 +29,14 @@ static const struct operand operands[128] = {
     ['P'] = {NAME, offsetof(struct sc_op, name), SC_PATH_NAMES, "'via' and a store path"},
     ['L'] = {NAME, offsetof(struct sc_op, name), SC_PLACE_NAMES, "a place"},
     ['M'] = {NAME, offsetof(struct sc_op, name), SC_MODE_NAMES, "a mode"},
+    ['T'] = {NAME, offsetof(struct sc_op, name), SC_SETTING_NAMES, "a setting"},
+    ['K'] = {REQUEST, offsetof(struct sc_op, name), SC_COLLECT_COMPACT,
+             "major, minor, step or compact"},
 };
 
 static bool is_byte(const struct operand *operand)
 {
-    return operand->type == REGISTER || operand->type == NAME;
+    return operand->type == REGISTER || operand->type == NAME || operand->type == REQUEST;
 }
 
 static uint32_t get(const struct sc_op *op, char letter)
@@ -66,6 +69,11 @@ static bool are_defaults(const struct sc_op *op, const char *letters)
     return true;
 }
 
+static const char *request_word(uint64_t request)
+{
+    return request <= SC_COLLECT_COMPACT ? sc_op_forms[sc_kind_of_request(request)].keyword : "?";
+}
+
 static void format_operand(const struct sc_offer *offer, char letter, uint32_t value,
                            struct sc_op_text *out)
 {
@@ -79,6 +87,8 @@ static void format_operand(const struct sc_offer *offer, char letter, uint32_t v
         sc_add_text(out->text, " %s", sc_slot_kind(offer, (int32_t)value));
     else if (operand->type == SWITCH)
         sc_add_text(out->text, value ? " on" : " off");
+    else if (operand->type == REQUEST)
+        sc_add_text(out->text, " %s", request_word(value));
     else
         sc_add_text(out->text, " %s%u", operand->type == REGISTER ? "r" : "", value);
 }
@@ -144,6 +154,10 @@ static bool parse_operand(const struct sc_offer *offer, char letter, const char 
     if (operand->type == SWITCH) {
         number = strcmp(word, "on") == 0;
         parsed = number || strcmp(word, "off") == 0;
+    } else if (operand->type == REQUEST) {
+        while (number <= operand->limit && strcmp(word, request_word(number)) != 0)
+            number++;
+        parsed = number <= operand->limit;
     } else if (letter == 'v' && strcmp(word, "nil") == 0) {
         number = SC_NIL;
         parsed = true;

@@ -42,7 +42,7 @@ struct sc_op {
     uint8_t reg;    /* the holder, or the one register concerned */
     uint8_t value;  /* the register stored, or loaded into */
     uint8_t source; /* of a bulk store; the key of a pair */
-    uint8_t name;   /* a shape, path, place or mode */
+    uint8_t name;   /* a shape, path, place, mode or setting; an enum sc_request */
     bool skipped;   /* set by the worker when it did not apply */
     union {
         int32_t slot; /* an element, or the label of a named slot */
@@ -68,7 +68,7 @@ struct sc_op_form {
     /* A letter per operand, in the order written; those after '?' may be left out.
      * Registers: r reg, v value or nil, d value as a destination, s source.
      * Numbers: @ slot, t times, n count, a amount, b count in bytes, o count as on or off.
-     * Names: S shape, P "via" and a path, L place, M mode. */
+     * Names: S shape, P "via" and a path, L place, M mode, T setting, K kind of collection. */
     const char *operands;
     uint32_t flags;  /* enum sc_op_flag */
     uint32_t needs;  /* abilities of the collector */
@@ -85,6 +85,12 @@ static inline bool sc_op_has(const struct sc_op *op, char letter)
 static inline bool sc_op_is_store(const struct sc_op *op)
 {
     return op->kind <= SC_OP_PAIR;
+}
+
+/* The operation that asks for a collection of that kind. */
+static inline enum sc_op_kind sc_kind_of_request(enum sc_request request)
+{
+    return (enum sc_op_kind[]){SC_OP_MAJOR, SC_OP_MINOR, SC_OP_STEP, SC_OP_COMPACT}[request];
 }
 
 struct sc_op_text {

@@ -42,6 +42,7 @@ OPERATION(STEP, collections, "step", "?t", SC_COLLECTS, SC_STEPS)
 OPERATION(FINISH_CYCLE, finish_cycle, "finish-cycle", "", SC_PLAIN | SC_COLLECTS, SC_STEPS)
 OPERATION(COMPACT, collections, "compact", "", SC_COLLECTS, SC_COMPACTION)
 OPERATION(SETTLE, settle, "settle", "", SC_PLAIN | SC_COLLECTS)
+OPERATION(COLLECT_INSIDE, collect_inside, "collect-inside", "Kn?t", .needs = SC_COLLECTS_INSIDE)
 OPERATION(MAKE_OLD, make_old, "make-old", "r", SC_PLAIN | SC_COLLECTS)
 OPERATION(EXPECT_YOUNG, expect_young, "expect-young", "r", SC_PLAIN)
 
@@ -71,6 +72,7 @@ OPERATION(CHECK_REUSE, check_reuse, "check-reuse", "", SC_COLLECTS)
 OPERATION(CHECK_MINOR_REUSE, check_reuse, "check-minor-reuse", "", SC_COLLECTS, SC_GENERATIONS)
 
 /* engine/programs.c */
+OPERATION(SETTING, setting, "setting", "T", SC_ONLY_READS)
 OPERATION(AUTOMATIC, automatic, "automatic", "o", .needs = SC_AUTOMATIC)
 OPERATION(MODE, mode, "mode", "M", SC_PLAIN | SC_COLLECTS, SC_MODES)
 OPERATION(LIMIT, limit, "limit-heap", "b", .needs = SC_HEAP_LIMIT)

@@ -12,6 +12,20 @@
 
 static const char *subject;
 static char **fuzzer_arguments;
+static struct sc_trace *trace;
+
+/* The adapter asks for its setting before there are names to read the whole trace with. */
+static void open_trace(struct sc_job *job)
+{
+    struct sc_error error;
+    sc_name setting;
+    trace = calloc(1, sizeof *trace);
+    if (!sc_trace_open(trace, subject, &error))
+        sc_fatal("%s", error.text);
+    if (trace->first_operation && sscanf(trace->first_operation, "setting %39s", setting) == 1 &&
+        !strstr(job->options, "setting="))
+        sc_add_text(job->options, ",setting=%s", setting);
+}
 
 void sc_parse_command_line(struct sc_engine *engine, int argc, char **argv)
 {
@@ -34,6 +48,7 @@ void sc_parse_command_line(struct sc_engine *engine, int argc, char **argv)
     subject = argv[next];
     if (strcmp(action, "--replay") == 0 && has_subject) {
         job->kind = SC_JOB_REPLAY;
+        open_trace(job);
     } else if (strcmp(action, has_subject ? "--case" : "--all-cases") == 0 && next + 1 >= argc) {
         job->kind = SC_JOB_CASE;
     } else if (strcmp(action, "--bench") == 0) {
@@ -55,11 +70,9 @@ void sc_parse_command_line(struct sc_engine *engine, int argc, char **argv)
 
 static void load_trace(struct sc_engine *engine)
 {
-    struct sc_trace *trace = calloc(1, sizeof *trace);
     struct sc_error error;
     sc_ops ops = {0};
-    if (!sc_trace_open(trace, subject, &error) ||
-        !sc_trace_read(trace, &engine->offer, &ops, &error))
+    if (!sc_trace_read(trace, &engine->offer, &ops, &error))
         sc_fatal("%s", error.text);
     SC_EACH (op, &ops)
         sc_emit(engine, *op);

@@ -43,6 +43,12 @@ void sc_collected(enum sc_collection collection)
         sc_note_collection(&engine, collection);
 }
 
+void sc_may_collect(void)
+{
+    if (engine.inside.times)
+        sc_reach_collection_point(&engine);
+}
+
 int sc_continue(void)
 {
     return sc_benchmark.on_continue ? sc_benchmark.on_continue() : sc_engine_continue(&engine);

@@ -10,7 +10,7 @@ static void require(bool condition, const char *subject, const char *complaint)
         sc_fatal("the adapter's declaration is wrong: '%s' %s", subject, complaint);
 }
 
-static unsigned add_name(struct sc_offer *offer, enum sc_name_kind kind, const char *name,
+unsigned sc_declare_name(struct sc_offer *offer, enum sc_name_kind kind, const char *name,
                          unsigned limit)
 {
     struct sc_names *names = &offer->names[kind];
@@ -56,7 +56,7 @@ static void read_named_slots(struct sc_offer *offer, const struct sc_shape *shap
          slot < shape->named + SC_MAX_NAMED_SLOTS && slot->name; slot++) {
         int name = sc_offer_find(offer, SC_SLOT_NAMES, slot->name);
         if (name < 0)
-            name = (int)add_name(offer, SC_SLOT_NAMES, slot->name, SC_MAX_SLOT_NAMES);
+            name = (int)sc_declare_name(offer, SC_SLOT_NAMES, slot->name, SC_MAX_SLOT_NAMES);
         require(follows_key == (slot->strength == SC_EPHEMERON_VALUE), shape->name,
                 "must have each ephemeron value right after its key");
         follows_key = slot->strength == SC_EPHEMERON_KEY;
@@ -186,23 +186,26 @@ void sc_read_declaration(struct sc_offer *offer, const struct sc_adapter *adapte
     require(strlen(version) < sizeof offer->version, "version", "is longer than 255 bytes");
     sc_set_text(offer->collector, "%s", name);
     sc_set_text(offer->version, "%s", version);
-    offer->abilities = adapter->declares | capabilities(adapter);
+    offer->abilities =
+        adapter->declares | capabilities(adapter) | (offer->limited_settings ? SC_FIXED_LIMIT : 0);
+    if (offer->heap_limit)
+        offer->abilities &= ~SC_HEAP_LIMIT;
     offer->minors_to_promote = MAX(adapter->minors_to_promote, 1);
     offer->majors_to_settle = MAX(adapter->majors_to_settle, 1);
 
     for (const struct sc_shape *shape = shapes; shape->name; shape++)
-        add_name(offer, SC_SHAPE_NAMES, shape->name, SC_MAX_SHAPES);
+        sc_declare_name(offer, SC_SHAPE_NAMES, shape->name, SC_MAX_SHAPES);
     for (unsigned shape = 0; shapes[shape].name; shape++)
         read_shape(offer, &shapes[shape], &offer->shapes[shape]);
     for (const struct sc_path *path = paths; path->name; path++)
         read_path(offer, path,
-                  &offer->paths[add_name(offer, SC_PATH_NAMES, path->name, SC_MAX_PATHS)]);
+                  &offer->paths[sc_declare_name(offer, SC_PATH_NAMES, path->name, SC_MAX_PATHS)]);
     for (unsigned shape = 0; shapes[shape].name; shape++)
         derive_traits(offer, shape);
     for (const struct sc_place *place = adapter->places; place && place->name; place++)
-        add_name(offer, SC_PLACE_NAMES, place->name, SC_MAX_PLACES);
+        sc_declare_name(offer, SC_PLACE_NAMES, place->name, SC_MAX_PLACES);
     for (const struct sc_mode *mode = adapter->modes; mode && mode->name; mode++)
-        offer->mode_declares[add_name(offer, SC_MODE_NAMES, mode->name, SC_MAX_MODES)] =
+        offer->mode_declares[sc_declare_name(offer, SC_MODE_NAMES, mode->name, SC_MAX_MODES)] =
             mode->declares;
     check_calls(offer, adapter);
 }

@@ -42,6 +42,12 @@ static const char *ask_for(const char *key)
     return find_given(key);
 }
 
+bool sc_is_option_given(const char *key)
+{
+    split_options();
+    return find_given(key);
+}
+
 static void describe(const char *key, const char *const *values)
 {
     for (; *values; values++) {

@@ -9,7 +9,11 @@
 struct sc_engine *sc_process_engine(void);
 
 /* options.c, declaration.c */
+bool sc_is_option_given(const char *key);
 void sc_reject_unknown_options(void);
+/* Returns its index. */
+unsigned sc_declare_name(struct sc_offer *offer, enum sc_name_kind kind, const char *name,
+                         unsigned limit);
 void sc_read_declaration(struct sc_offer *offer, const struct sc_adapter *adapter);
 
 /* backtrace.c */

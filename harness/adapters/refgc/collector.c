@@ -198,6 +198,22 @@ static struct sc_adapter adapter = {
     .fail_allocation = fail_allocation,
 };
 
+/* A setting after the first two is an age of promotion. */
+static void apply_setting(bool has_ages)
+{
+    enum { FIRST_AGE = 2 };
+    struct sc_setting settings[] = {{.name = "default"},
+                                    {"limit-32m", 32 << 20},
+                                    {.name = has_ages ? "promote-at-1" : NULL},
+                                    {.name = "promote-at-2"},
+                                    {.name = "promote-at-3"},
+                                    {0}};
+    unsigned chosen = sc_setting(settings);
+    sc_refgc_options.heap_limit_bytes = settings[chosen].heap_limit;
+    if (chosen >= FIRST_AGE)
+        sc_refgc_options.promotion_age = chosen - FIRST_AGE + 1;
+}
+
 static void offer_generations(void)
 {
     sc_refgc_options.promotion_age =
@@ -217,7 +233,9 @@ void sc_refgc_serve(const char *name, struct refgc_options defaults)
     adapter.name = name;
     sc_refgc_options = defaults;
     sc_refgc_options.automatic = sc_refgc_options.run_finalizers = false;
-    if (strcmp(refgc_barrier_name(), "none") != 0)
+    bool has_barrier = strcmp(refgc_barrier_name(), "none") != 0;
+    apply_setting(has_barrier);
+    if (has_barrier)
         offer_generations();
     sc_refgc_heap = refgc_create(&sc_refgc_options);
     if (!sc_refgc_heap)

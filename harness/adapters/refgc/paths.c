@@ -34,6 +34,16 @@ static bool fill(const struct sc_write *write)
     return true;
 }
 
+/* As `map` does, which asks the program for each value. */
+static bool fill_by_callback(const struct sc_write *write)
+{
+    for (size_t i = 0; i < write->count; i++) {
+        sc_may_collect();
+        refgc_fill(sc_refgc_heap, write->holder, write->slots + i, write->value, 1);
+    }
+    return true;
+}
+
 static bool raw(const struct sc_write *write)
 {
     if (!refgc_is_unprotected(sc_refgc_heap, write->holder))
@@ -56,6 +66,7 @@ static bool weak_set(const struct sc_write *write)
 
 static bool weak_new(const struct sc_write *write)
 {
+    sc_may_collect();
     return replace_wrapped(write, refgc_weak_new(sc_refgc_heap, write->value));
 }
 
@@ -67,6 +78,7 @@ static bool ephemeron_set(const struct sc_write *write)
 
 static bool ephemeron_new(const struct sc_write *write)
 {
+    sc_may_collect();
     return replace_wrapped(write, refgc_ephemeron_new(sc_refgc_heap, write->key, write->value));
 }
 
@@ -81,6 +93,7 @@ const struct sc_way sc_refgc_ways[] = {
     {{"copy", SC_COPY, .shapes = STRONG}, copy},
     {{"move", SC_COPY, STRONG, .flags = SC_WITHIN}, copy},
     {{"fill", SC_FILL, .shapes = STRONG}, fill},
+    {{"fill-by-callback", SC_FILL, .shapes = STRONG}, fill_by_callback},
     {{"raw", SC_SET, STRONG, .flags = SC_NO_BARRIER}, raw},
     {{"append", SC_APPEND, .shapes = "foreign"}, sc_write_then_announce},
     {{"insert", SC_INSERT, .shapes = "foreign"}, sc_announce_then_write},

@@ -45,8 +45,11 @@ static bool wrap_words(const struct sc_kind *kind, struct sc_cell *cell, size_t 
 {
     size_t done = 0;
     unfinished = cell;
-    while (done < words && kind->wrap(cell, &cell->words[done]))
-        done++;
+    for (; done < words; done++) {
+        sc_may_collect();
+        if (!kind->wrap(cell, &cell->words[done]))
+            break;
+    }
     unfinished = NULL;
     return done == words;
 }
@@ -55,6 +58,7 @@ static struct sc_cell *new_cell(const struct sc_allocation *allocation)
 {
     const struct sc_kind *kind = &kinds[allocation->shape];
     size_t words = words_of(kind, allocation->elements);
+    sc_may_collect();
     struct sc_cell *cell =
         kind->allocate(sizeof *cell + words * sizeof(void *) + allocation->payload_bytes);
     if (!cell)

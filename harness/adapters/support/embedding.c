@@ -67,7 +67,7 @@ void sc_embed(const struct sc_embedding *embedding, struct sc_adapter *adapter)
     sc_offer_cells(adapter);
     sc_offer_stores(adapter);
     sc_offer_revival(adapter);
-    adapter->declares |= SC_CONSERVATIVE | SC_RECLAMATION | SC_RESURRECTION;
+    adapter->declares |= SC_CONSERVATIVE | SC_RECLAMATION | SC_RESURRECTION | SC_COLLECTS_INSIDE;
     adapter->places = sc_stack_places;
     adapter->drop = drop;
     adapter->identity = identity;

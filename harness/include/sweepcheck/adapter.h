@@ -28,6 +28,7 @@ enum {
     SC_MAX_PATHS = 128,
     SC_MAX_PLACES = 16,
     SC_MAX_MODES = 4,
+    SC_MAX_SETTINGS = 32,
     SC_MAX_NAME = 39, /* names are lower-case letters, digits and "-_.", and start with a letter */
 };
 
@@ -202,6 +203,7 @@ enum sc_declaration {
      * then makes it rarer, and slow steps count against a case's budget of variants. */
     SC_SLOW_MAJORS = 1 << 12,
     SC_SLOW_STEPS = 1 << 13,
+    SC_COLLECTS_INSIDE = 1 << 14, /* the adapter calls sc_may_collect() */
 };
 
 /* A mode that the collector can change to while it runs. */
@@ -302,6 +304,18 @@ __attribute__((noreturn)) void sc_serve_version(unsigned version, const struct s
 unsigned sc_option(const char *key, const char *const *values);
 long sc_number_option(const char *key, long fallback, long min, long max);
 
+/* A tuning that the collector can be started with, such as a tiny buffer or an eager trigger. The
+ * harness runs part of its work under each. List those under which every rule should still hold. */
+struct sc_setting {
+    const char *name;
+    /* For a collector that takes its limit only at start-up: the bytes that this leaves for the
+     * program. Only the cases about limits use such a setting. */
+    uint32_t heap_limit;
+};
+/* Returns the index of the one to start with. The list starts with the default, and ends with an
+ * entry whose name is NULL. Call it once, before sc_serve(). The option `setting` fixes one. */
+unsigned sc_setting(const struct sc_setting *settings);
+
 /* Names the environment variables that tune the collector, so that results record them. They are
  * globs, separated by spaces: "GC_* MYGC_PARAMS". Call it before sc_serve(). */
 void sc_reads_environment(const char *patterns);
@@ -313,6 +327,11 @@ __attribute__((noreturn, format(printf, 1, 2))) void sc_fatal(const char *format
 void sc_reclaimed(sc_id id);
 void sc_finalized(sc_id id);
 void sc_collected(enum sc_collection collection); /* ignored during collect() */
+
+/* For SC_COLLECTS_INSIDE: call this wherever the runtime itself could collect in the middle of a
+ * call, such as before each allocation, or in a callback to the program. The harness may then call
+ * collect() from here, with any request that the collector takes. */
+void sc_may_collect(void);
 
 /* A benchmark wants the collector as its users get it: its own sizes, triggers and roots, once
  * set_automatic(true) has been called. Ids then repeat. Unless sc_is_watching(), which is always

@@ -26,6 +26,7 @@ struct sc_root {
 
 /* What follows from the calls that an adapter supplies. These mix with enum sc_declaration. */
 enum sc_capability {
+    SC_FIXED_LIMIT = 1 << 15, /* a setting has a heap limit; a case that needs it runs there */
     SC_HOLDS = 1 << 16,
     SC_HIDDEN_HOLDS = 1 << 17,
     SC_COROUTINES = 1 << 18,
@@ -174,6 +175,11 @@ void sc_collect_major(struct sc_mutator *m, uint32_t times);
 /* Each kind of collection on offer: one or two minors, a major, a stepped cycle, a compaction. */
 void sc_collect_each_way(struct sc_mutator *m);
 void sc_compact(struct sc_mutator *m);
+/* The same in the middle of the calls that follow, where the runtime itself could collect: at each
+ * one of the first such points, or at all of them. The second call ends that, and leaves the
+ * variant out if the point never came. */
+void sc_collect_inside_each_way(struct sc_mutator *m);
+void sc_stop_collecting_inside(struct sc_mutator *m);
 /* Majors and finalizers, until all garbage is due to be gone. */
 void sc_settle(struct sc_mutator *m);
 
@@ -233,6 +239,7 @@ void sc_check_memory_returned(struct sc_mutator *m);
 bool sc_check_growth(struct sc_mutator *m);
 
 void sc_limit_heap(struct sc_mutator *m, uint32_t bytes); /* 0 lifts the limit */
+uint32_t sc_heap_limit(struct sc_mutator *m);
 void sc_fail_allocation(struct sc_mutator *m, uint32_t nth);
 
 /* ---- Evidence that a hazard arose ---- */
@@ -289,6 +296,8 @@ struct sc_mutator *sc_at(struct sc_mutator *m, const char *file, unsigned line);
 #define sc_collect_minor(...) SC_HERE(sc_collect_minor, __VA_ARGS__)
 #define sc_collect_major(...) SC_HERE(sc_collect_major, __VA_ARGS__)
 #define sc_collect_each_way(...) SC_HERE(sc_collect_each_way, __VA_ARGS__)
+#define sc_collect_inside_each_way(...) SC_HERE(sc_collect_inside_each_way, __VA_ARGS__)
+#define sc_stop_collecting_inside(...) SC_HERE(sc_stop_collecting_inside, __VA_ARGS__)
 #define sc_compact(...) SC_HERE(sc_compact, __VA_ARGS__)
 #define sc_settle(...) SC_HERE(sc_settle, __VA_ARGS__)
 #define sc_make_old(...) SC_HERE(sc_make_old, __VA_ARGS__)

@@ -73,6 +73,33 @@ void sc_collect_each_way(struct sc_mutator *m)
     sc_submit(m, ways[sc_each_listed(m, offered, count)]);
 }
 
+void sc_collect_inside_each_way(struct sc_mutator *m)
+{
+    enum { FIRST_POINTS = 6, ALL_POINTS = 64 };
+    uint32_t offered[SC_COLLECT_COMPACT + 1], count = 0;
+    for (enum sc_request request = 0; request <= SC_COLLECT_COMPACT; request++)
+        if (sc_model_declares(m->model, sc_op_forms[sc_kind_of_request(request)].needs))
+            offered[count++] = request;
+    uint32_t request = sc_each_listed(m, offered, count);
+    bool is_at_all = sc_each_flag(m);
+    SC_SUBMIT(m, COLLECT_INSIDE, .name = request, .times = is_at_all ? ALL_POINTS : 1,
+              .count = is_at_all ? 1 : sc_each_between(m, 1, FIRST_POINTS));
+}
+
+void sc_stop_collecting_inside(struct sc_mutator *m)
+{
+    SC_SUBMIT(m, COLLECT_INSIDE, .times = 1);
+    sc_wait(m);
+    if (!m->engine->counts.collections_inside)
+        sc_skip(m, "has no point inside such a call at which it could collect");
+}
+
+uint32_t sc_heap_limit(struct sc_mutator *m)
+{
+    sc_wait(m);
+    return m->model->program.heap_limit;
+}
+
 uint32_t sc_minors_to_promote(struct sc_mutator *m)
 {
     return m->offer->minors_to_promote;

@@ -112,11 +112,12 @@ static bool is_budget_spent(const struct variants *variants, uint64_t budget)
 {
     enum { SKIPS_PER_VARIANT = 16, SLOW_STEPS_PER_VARIANT = 2, FEWEST_VARIANTS = 16 };
     const struct sc_tally *tally = &variants->channel->tally;
-    if (variants->mutator.offer->abilities & SC_SLOW_STEPS && tally->variants >= FEWEST_VARIANTS &&
-        tally->steps >= budget * SLOW_STEPS_PER_VARIANT)
+    const struct sc_job *job = &variants->channel->job;
+    uint64_t run = tally->variants - job->variants_before;
+    if (variants->mutator.offer->abilities & SC_SLOW_STEPS && run >= FEWEST_VARIANTS &&
+        tally->steps - job->steps_before >= budget * SLOW_STEPS_PER_VARIANT)
         return true;
-    return tally->variants >= budget ||
-           variants->attempts >= budget * SKIPS_PER_VARIANT + SC_DEFAULT_BUDGET;
+    return run >= budget || variants->attempts >= budget * SKIPS_PER_VARIANT + SC_DEFAULT_BUDGET;
 }
 
 static bool choose_next_variant(struct variants *variants)

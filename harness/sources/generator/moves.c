@@ -312,6 +312,17 @@ static void change_setting(struct sc_generator *g, uint8_t kind)
     sc_add(g, op);
 }
 
+static void collect_inside(struct sc_generator *g, uint8_t kind)
+{
+    struct sc_op op = {.kind = kind, .name = (uint8_t)sc_draw(g, SC_COLLECT_COMPACT + 1)};
+    bool is_whole = op.name == SC_COLLECT_MAJOR || op.name == SC_COLLECT_COMPACT;
+    if (is_whole && sc_model_declares(g->model, SC_SLOW_MAJORS) && sc_draw(g, 8))
+        op.name = SC_COLLECT_MINOR;
+    op.count = 1 + sc_draw(g, 4);
+    op.times = 1 + sc_draw(g, 3);
+    sc_add(g, op);
+}
+
 /* A mode change comes first, since it decides which collections are on offer. */
 const struct sc_move sc_moves[] = {
     {change_setting, SC_OP_MODE, 1, 6},
@@ -345,6 +356,7 @@ const struct sc_move sc_moves[] = {
     {change_setting, SC_OP_AUTOMATIC, 2, 5},
     {change_setting, SC_OP_LIMIT, 1, 16},
     {change_setting, SC_OP_FAIL_ALLOCATION, 4, 12},
+    {collect_inside, SC_OP_COLLECT_INSIDE, 6, 4},
     {change_setting, SC_OP_VERIFYING, 1, 8},
     {act_rarely, SC_OP_VERIFY, 2, 6},
 };

@@ -5,8 +5,9 @@
 
 enum { HEADING_WIDTH = 32, LEAST_WIDTH = 9 };
 
-static const char *const kinds[SC_NAME_KINDS] = {"shapes", "store paths", "named slots",
-                                                 "places for a hold", "modes to change between"};
+static const char *const kinds[SC_NAME_KINDS] = {
+    "shapes",  "store paths", "named slots", "places for a hold", "modes to change between",
+    "settings"};
 
 /* What a row shows of each collector. Its key is a kind of name, a trait or an ability. */
 enum row { NAME, RULE, VERSION, NAMES, TRAIT, ABILITY };

@@ -78,6 +78,13 @@ void runner_begin(struct runner *runner, const struct collector *collector, enum
     runner->ops = NULL;
     runner->timeout_s = options.timeout_s;
     runner->channel->tally = (struct sc_tally){0};
+    runner_restart_choices(runner);
+}
+
+void runner_restart_choices(struct runner *runner)
+{
+    runner->job.variants_before = runner->channel->tally.variants;
+    runner->job.steps_before = runner->channel->tally.steps;
     *sc_channel_choices(runner->channel, runner->capacity) =
         (struct sc_choice_tree){.capacity = runner->capacity};
 }

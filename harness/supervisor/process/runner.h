@@ -49,6 +49,8 @@ struct runner *runner_spare(struct runner *runner);
 
 /* Begins a job: clears the tally and the choices. Set the rest of `runner->job` afterwards. */
 void runner_begin(struct runner *runner, const struct collector *collector, enum sc_job_kind kind);
+/* Has a case start again at its first variant, with a new budget and the same tally. */
+void runner_restart_choices(struct runner *runner);
 /* Begins a job that replays the operations, which must last as long as the job. */
 void runner_begin_replay(struct runner *runner, const struct collector *collector,
                          const sc_ops *ops);

@@ -8,7 +8,8 @@
 
 /* What can bring about the same as an operation. */
 static const uint64_t stand_ins[SC_OP_KINDS] = {
-    [SC_OP_STEP] = SC_KIND(AUTOMATIC) | SC_KIND(FINISH_CYCLE),
+    [SC_OP_STEP] = SC_KIND(AUTOMATIC) | SC_KIND(FINISH_CYCLE) | SC_KIND(COLLECT_INSIDE),
+    [SC_OP_COMPACT] = SC_KIND(COLLECT_INSIDE),
     [SC_OP_FAIL_ALLOCATION] = SC_KIND(LIMIT),
     [SC_OP_FINALIZER] = SC_KIND(REVIVER),
 };

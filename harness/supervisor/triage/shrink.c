@@ -371,6 +371,8 @@ static bool reduce(struct shrinker *shrinker)
     if (shrinker->goal->first)
         SC_EACH (need, shrinker->goal->first)
             take_out(shrinker, need);
+    if (shrinker->best.ops.items[0].kind == SC_OP_SETTING && has_time(shrinker))
+        try_without(shrinker, 0, 1);
     for (size_t size = shrinker->best.ops.count / 2; size > 1 && has_time(shrinker);) {
         delete_chunks(shrinker, size);
         size = MIN(size, shrinker->best.ops.count) / 2;
@@ -409,9 +411,10 @@ struct shrinkage shrink(struct runner *runner, struct incident *incident,
     struct shrinkage shrinkage = {.original_count = incident->ops.count};
     struct shrinker shrinker = {.runner = runner, .goal = goal};
     start_from(&shrinker, incident);
-    bool repeats =
-        (incident->program_start && try_without(&shrinker, 0, incident->program_start)) ||
-        try_without(&shrinker, 0, 0);
+    size_t first = incident->ops.items[0].kind == SC_OP_SETTING;
+    bool repeats = (incident->program_start > first &&
+                    try_without(&shrinker, first, incident->program_start)) ||
+                   try_without(&shrinker, 0, 0);
     if (!repeats)
         measure_rate(&shrinker, &shrinkage);
     if (repeats || shrinkage.repeats) {

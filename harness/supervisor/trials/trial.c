@@ -3,8 +3,10 @@
 #include "supervisor/process/pool.h"
 #include "supervisor/system/process.h"
 #include "supervisor/system/terminal.h"
+#include "supervisor/system/words.h"
 #include "supervisor/triage/mistakes.h"
 
+#include <string.h>
 #include <sys/param.h>
 
 /* A case that has failed so often has told what it can. */
@@ -149,19 +151,61 @@ static enum outcome decide(struct trial *trial)
     return OUTCOME_INCONCLUSIVE;
 }
 
+static void finish(struct trial *trial, const struct runner *runner, const struct deaths *deaths)
+{
+    trial->tally = runner_tally(runner);
+    trial->tally.is_complete |= !trial->definition;
+    trial->tally.expected_losses += deaths->expected;
+    trial->tally.conclusive += deaths->expected;
+    trial->tally.controls_run |= deaths->controls;
+    trial->tally.controls_seen |= deaths->controls;
+    trial->outcome = decide(trial);
+    publish(trial);
+}
+
 void trial_run(struct trial *trial, struct runner *runner)
 {
     struct deaths deaths = {0};
     while (run_worker(trial, runner, &deaths))
         continue;
-    trial->tally = runner_tally(runner);
-    trial->tally.is_complete |= !trial->definition;
-    trial->tally.expected_losses += deaths.expected;
-    trial->tally.conclusive += deaths.expected;
-    trial->tally.controls_run |= deaths.controls;
-    trial->tally.controls_seen |= deaths.controls;
-    trial->outcome = decide(trial);
-    publish(trial);
+    finish(trial, runner, &deaths);
+}
+
+/* Runs the case from its first variant, and adds to the tally. */
+static void run_under(struct trial *trial, struct runner *runner, struct deaths *deaths,
+                      uint32_t setting, uint32_t budget)
+{
+    runner_restart_choices(runner);
+    runner->job.setting = setting;
+    runner->job.budget = budget;
+    while (run_worker(trial, runner, deaths))
+        continue;
+}
+
+/* A case that passes with the default goes on, with a share of its variants, under one other
+ * setting. That differs from case to case, so a run tries them all. */
+static void run_under_settings(struct trial *trial, struct runner *runner, struct deaths *deaths,
+                               uint32_t budget)
+{
+    enum { SHARE = 4 };
+    const struct sc_offer *offer = &trial->collector->offer;
+    const struct sc_case_entry *entry = trial->definition;
+    uint32_t others = offer->limited_settings;
+    if (!(entry->needs & SC_FIXED_LIMIT)) {
+        run_under(trial, runner, deaths, 0, budget);
+        struct sc_tally tally = runner_tally(runner);
+        others = entry->is_control || trial->outcome == OUTCOME_FAIL || !tally.conclusive
+                     ? 0
+                     : sc_other_settings(offer);
+        if (others && budget != UINT32_MAX) {
+            others = 1U << sc_bit_in_turn(others, words_hash(entry->name, strlen(entry->name)));
+            budget = (tally.variants + SHARE - 1) / SHARE;
+        }
+    }
+    bool is_complete = runner_tally(runner).is_complete || entry->needs & SC_FIXED_LIMIT;
+    for (; others; others &= others - 1)
+        run_under(trial, runner, deaths, sc_bit_in_turn(others, 0), budget);
+    runner->channel->tally.is_complete = is_complete;
 }
 
 void trial_run_case(struct trial *trial, struct runner *runner, uint32_t budget)
@@ -177,10 +221,14 @@ void trial_run_case(struct trial *trial, struct runner *runner, uint32_t budget)
     }
     runner_begin(runner, trial->collector, SC_JOB_CASE);
     runner->job.case_index = entry->index;
-    runner->job.budget = budget ? budget : entry->budget ? entry->budget : SC_DEFAULT_BUDGET;
     runner->job.needs_one_verdict = entry->is_control;
     sc_set_text(runner->job.source, "%s", entry->file);
-    trial_run(trial, runner);
+    struct deaths deaths = {0};
+    run_under_settings(trial, runner, &deaths,
+                       budget          ? budget
+                       : entry->budget ? entry->budget
+                                       : SC_DEFAULT_BUDGET);
+    finish(trial, runner, &deaths);
 }
 
 void trial_close(const struct trial *trial)
