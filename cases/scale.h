@@ -16,13 +16,13 @@ static inline bool scale_is_boundary(uint32_t count)
     return false;
 }
 
-/* Each count around each power of two up to 2^bits. What overflows at a large count also does so at
- * any greater one, so there only the widths of integers get all of their neighbours. */
+/* Each count around each power of two up to 2^bits. What overflows at a large count mostly does so
+ * at any greater one, so a quick run takes just that, and the widths of integers. */
 static inline uint32_t scale_each_count(struct sc_mutator *m, uint32_t bits)
 {
     enum { CHEAP_BITS = 10 };
     uint32_t bit = sc_each_between(m, 2, bits), power = 1U << bit;
-    if (bit <= CHEAP_BITS)
+    if (bit <= CHEAP_BITS || sc_is_thorough(m))
         return sc_each_between(m, power - SCALE_BELOW, power + SCALE_ABOVE);
     return sc_each_between(m, power + (bit % 8 ? SCALE_ABOVE : 0), power + SCALE_ABOVE);
 }

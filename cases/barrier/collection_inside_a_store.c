@@ -7,6 +7,8 @@ SC_CASE(collection_inside_a_store,
     struct sc_root holder = sc_new(m, sc_each_shape(m));
     if (sc_each_flag(m))
         sc_make_old(m, holder);
+    if (sc_each_flag(m))
+        pattern_filled(m, holder);
     int32_t slot = sc_each_slot(m, holder);
     struct sc_root child = sc_new_child(m, holder, slot);
     sc_collect_inside_each_way(m);

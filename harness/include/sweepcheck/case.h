@@ -105,6 +105,8 @@ int32_t sc_first_weak_slot(struct sc_mutator *m, struct sc_root holder);
 /* ---- Variants ---- */
 
 bool sc_offers(struct sc_mutator *m, unsigned needs);
+bool sc_is_thorough(
+    struct sc_mutator *m); /* every variant will run, so costly choices are welcome */
 /* Each of these ends the variant: it does not apply, or its hazard did not arise. */
 __attribute__((noreturn)) void sc_skip(struct sc_mutator *m, const char *reason);
 __attribute__((noreturn)) void sc_inconclusive(struct sc_mutator *m, const char *reason);

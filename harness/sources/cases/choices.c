@@ -21,6 +21,11 @@ bool sc_offers(struct sc_mutator *m, unsigned needs)
     return sc_model_declares(m->model, needs);
 }
 
+bool sc_is_thorough(struct sc_mutator *m)
+{
+    return m->engine->channel->job.budget == UINT32_MAX;
+}
+
 static uint32_t find_shapes(struct sc_mutator *m, unsigned traits, unsigned *shapes)
 {
     uint32_t count = 0;
