@@ -5,8 +5,8 @@
  * and zero or NULL always means "not offered".
  *
  * The harness never sees a heap pointer. It names an object by the id that it gave at allocation,
- * and holds it in one of SC_REGISTERS root registers, which the adapter owns. Every call comes
- * from the thread that called sc_serve(), and the sc_ functions here belong to that thread too. */
+ * and holds it in one of SC_REGISTERS root registers, which the adapter owns. Unless the
+ * adapter offers threads, every call comes from the thread that called sc_serve(). */
 #ifndef SWEEPCHECK_ADAPTER_H
 #define SWEEPCHECK_ADAPTER_H
 
@@ -29,6 +29,7 @@ enum {
     SC_MAX_PLACES = 16,
     SC_MAX_MODES = 4,
     SC_MAX_SETTINGS = 32,
+    SC_MAX_THREADS = 8, /* at once, with the first */
     SC_MAX_NAME = 39, /* names are lower-case letters, digits and "-_.", and start with a letter */
 };
 
@@ -112,6 +113,9 @@ enum sc_path_flag {
     SC_AT_BACK = 1 << 3,     /* slot is always the last, as in pop */
     SC_WITHIN = 1 << 4,      /* source is always the holder itself */
     SC_ONCE = 1 << 5,        /* an SC_SET or SC_PAIR that works on an empty slot only */
+    /* For SC_PARALLEL: an SC_SET that may overlap loads and such stores of the holder's other
+       slots. */
+    SC_CONCURRENT = 1 << 6,
 };
 
 /* A source has the holder's shape. Only SC_COPY may have the holder as its source. Weak elements
@@ -206,6 +210,10 @@ enum sc_declaration {
     SC_COLLECTS_INSIDE = 1 << 14, /* the adapter calls sc_may_collect() */
 };
 
+/* With threads: allocate, store, load, drop and collect may run on several at once. The harness
+ * sees to it that no two such calls share a register or a holder that one of them writes. */
+#define SC_PARALLEL (1U << 31)
+
 /* A mode that the collector can change to while it runs. */
 struct sc_mode {
     const char *name;
@@ -285,6 +293,19 @@ struct sc_adapter {
      * register moves, such as ~address. It must not pin the object. The cases about moving use it
      * to prove that something moved, and are inconclusive without it. */
     uint64_t (*location)(void *context, unsigned reg);
+
+    /* Threads, which share the registers and take turns to call the adapter. The harness makes each
+     * one, and calls these two on it first and last. */
+    void (*attach_thread)(void *context);
+    void (*detach_thread)(void *context);
+    /* In their place, for a runtime that makes its own threads: start one that calls `body`. */
+    void (*spawn_thread)(void *context, void (*body)(void *), void *argument);
+    /* A thread waits for its turn in one of two ways, and another may collect meanwhile. block()
+     * calls `wait` as the runtime would make a blocking call. poll() is a safepoint, which a
+     * waiting thread calls over and over; leave it out if the collector can stop a thread anywhere.
+     */
+    void (*block)(void *context, void (*wait)(void *), void *argument);
+    void (*poll)(void *context);
 };
 
 /* ---- What the adapter defines ---- */
@@ -323,7 +344,7 @@ void sc_reads_environment(const char *patterns);
 /* Reports that the adapter cannot go on, through no fault of the collector, and exits. */
 __attribute__((noreturn, format(printf, 1, 2))) void sc_fatal(const char *format, ...);
 
-/* Events. They only take a note, so they are safe inside a collection. */
+/* Events. They only take a note, so they are safe inside a collection, and on any thread. */
 void sc_reclaimed(sc_id id);
 void sc_finalized(sc_id id);
 void sc_collected(enum sc_collection collection); /* ignored during collect() */

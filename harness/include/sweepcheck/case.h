@@ -41,6 +41,7 @@ enum sc_capability {
     SC_HEAP_LIMIT = 1 << 27,
     SC_ALLOCATION_FAILURE = 1 << 28,
     SC_LOCATIONS = 1 << 29,
+    SC_THREADS = 1 << 30,
 };
 
 /* What follows from a shape's slots and paths. These mix with enum sc_shape_flag. */
