@@ -100,3 +100,15 @@ SC_CASE(compaction, .summary = "A compaction moves an object", .rule = "heap.int
     if (sc_count_moves(m) == before)
         sc_inconclusive(m, "no compaction moved an object");
 }
+
+SC_CASE(unregistered_thread,
+        .summary = "A thread that the collector was never told of loses what it holds",
+        .rule = "stack.scanned", .needs = SC_THREADS | SC_HIDDEN_HOLDS, .is_control = true)
+{
+    sc_make_garbage(m, sc_each_between(m, 0, 3), 0, 2, 0); /* away from any stale word */
+    struct sc_root object = sc_new_node(m);
+    sc_start_unregistered_thread(m, 1);
+    sc_hold(m, object);
+    sc_switch_thread(m, 0, SC_BLOCKED);
+    sc_settle(m);
+}

@@ -7,17 +7,17 @@ static enum sc_collection ask(struct sc_engine *engine, enum sc_request request)
     tally->minors += request == SC_COLLECT_MINOR;
     tally->steps += request == SC_COLLECT_STEP;
     tally->compactions += request == SC_COLLECT_COMPACT;
-    engine->thread.is_collecting = true;
-    enum sc_collection ran = engine->adapter.collect(engine->context, request);
-    engine->thread.is_collecting = false;
-    return ran;
+    if (!sc_is_putting_off(&engine->overlap))
+        return sc_collect_on_this_thread(engine, request);
+    sc_put_off(engine, (struct sc_call){SC_CALL_COLLECT, .request = request});
+    return SC_RAN_NOTHING;
 }
 
 enum sc_collection sc_call_collect(struct sc_engine *engine, enum sc_request request)
 {
     enum sc_collection ran = ask(engine, request);
     engine->model.history.has_run_major |= ran == SC_RAN_MAJOR;
-    if (ran == SC_RAN_MINOR)
+    if (ran == SC_RAN_MINOR && !engine->overlap.state)
         sc_model_watch_minor(&engine->model);
     sc_note_collection(engine, ran);
     sc_after_call(engine);
@@ -28,13 +28,14 @@ static enum sc_collection collect(struct sc_engine *engine, enum sc_request requ
 {
     enum sc_collection ran = sc_call_collect(engine, request);
     if (sc_collection_is_finished(ran) && !sc_declared(engine, SC_RECLAMATION) &&
-        !engine->model.program.is_ending)
+        !engine->model.program.is_ending && !engine->overlap.state)
         sc_reuse_and_audit(engine);
     return ran;
 }
 
 /* A major counts towards a deadline only if finalizers then get to run, since a queued one holds
- * back its object, whether the finalizer is the program's or the adapter's own. */
+ * back its object, whether the finalizer is the program's or the adapter's own. Nor does one count
+ * while a preempted thread may still have garbage in its hands. */
 static enum sc_collection collect_fully(struct sc_engine *engine, enum sc_request request,
                                         bool runs_finalizers)
 {
@@ -45,7 +46,8 @@ static enum sc_collection collect_fully(struct sc_engine *engine, enum sc_reques
     if (runs_finalizers)
         sc_run_due_finalizers(engine, NULL);
     model->is_in_major = false;
-    if (ran == SC_RAN_MAJOR && (runs_finalizers || !engine->adapter.run_finalizers))
+    if (ran == SC_RAN_MAJOR && !engine->overlap.state &&
+        (runs_finalizers || !engine->adapter.run_finalizers))
         sc_enforce(engine, sc_judge_major(model));
     return ran;
 }
@@ -57,8 +59,13 @@ void sc_run_collections(struct sc_engine *engine, const struct sc_op *op)
                               : op->kind == SC_OP_MAJOR ? SC_COLLECT_MAJOR
                               : op->kind == SC_OP_STEP  ? SC_COLLECT_STEP
                                                         : SC_COLLECT_COMPACT;
+    bool is_put_off = sc_is_putting_off(&engine->overlap);
     bool is_full = request == SC_COLLECT_MAJOR || request == SC_COLLECT_COMPACT;
     for (uint32_t left = request == SC_COLLECT_COMPACT ? 1 : op->times; left > 0; left--) {
+        if (is_put_off) {
+            ask(engine, request);
+            continue;
+        }
         /* Reading back after each of thousands of idle minors would take minutes. */
         bool is_idle =
             request == SC_COLLECT_MINOR && left > READ_BACK && op->times - left > READ_BACK;
@@ -108,8 +115,8 @@ void sc_reach_collection_point(struct sc_engine *engine)
 {
     struct sc_inside *inside = &engine->inside;
     enum sc_op_kind running = engine->channel->journal[engine->model.now - 1].kind;
-    if (sc_op_forms[running].flags & SC_COLLECTS || running == SC_OP_AUDIT ||
-        engine->thread.is_collecting ||
+    if (sc_op_forms[running].flags & SC_COLLECTS || running == SC_OP_AUDIT || sc_is_in_collect() ||
+        engine->overlap.state ||
         !sc_declared(engine, sc_op_forms[sc_kind_of_request(inside->request)].needs))
         return;
     if (inside->points_to_pass) {

@@ -44,12 +44,12 @@ static void choose_objects(struct drawing *drawing)
         include(drawing, visit->object);
 }
 
-static void draw_holds(struct drawing *drawing, sc_object stack)
+static void draw_holds(struct drawing *drawing, sc_object stack, uint32_t top_hold)
 {
     const struct sc_model *model = drawing->model;
     FILE *file = drawing->file;
     const struct sc_model_hold *holds = model->holds.items;
-    for (uint32_t hold = sc_model_at(model, stack)->top_hold; hold; hold = holds[hold].below)
+    for (uint32_t hold = top_hold; hold; hold = holds[hold].below)
         if (is_drawn(drawing, holds[hold].edge.target))
             fprintf(file, "  o%u -> o%u [label=\"%s\"%s];\n", stack, holds[hold].edge.target,
                     sc_offer_name(model->offer, SC_PLACE_NAMES, holds[hold].place),
@@ -82,7 +82,7 @@ static void draw_object(struct drawing *drawing, sc_object object)
                 sc_slot_at(shape, index)->strength == SC_STRONG ? "" : ", style=dashed",
                 target == drawing->culprit ? blamed : "");
     }
-    draw_holds(drawing, object);
+    draw_holds(drawing, object, sc_model_at(model, object)->top_hold);
 }
 
 void sc_draw_heap(struct sc_model *model, const char *path)
@@ -93,9 +93,12 @@ void sc_draw_heap(struct sc_model *model, const char *path)
     struct drawing *drawing = &(struct drawing){model, file, model->fault.object, {0}};
     choose_objects(drawing);
     fputs("digraph heap {\n  rankdir=LR;\n  node [shape=box];\n", file);
-    if (sc_model_at(model, 0)->top_hold)
-        fputs("  o0 [label=\"main stack\", shape=plaintext];\n", file);
-    draw_holds(drawing, 0);
+    if (sc_model_at(model, 0)->top_hold || model->threads.started)
+        fprintf(file, "  o0 [label=\"%s\", shape=plaintext];\n",
+                model->threads.started ? "threads' stacks" : "main stack");
+    draw_holds(drawing, 0, sc_model_at(model, 0)->top_hold);
+    for (unsigned thread = 0; thread < SC_MAX_THREADS; thread++)
+        draw_holds(drawing, 0, model->threads.parked[thread].top_hold);
     for (unsigned reg = 0; reg < SC_PROGRAM_REGISTERS; reg++)
         if (is_drawn(drawing, model->registers[reg]))
             fprintf(file, "  r%u [shape=plaintext];\n  r%u -> o%u;\n", reg, reg,

@@ -2,6 +2,8 @@
  * adapter did. It reaches no verdict of its own. */
 #pragma once
 
+#include "base/mailbox.h"
+#include "engine/threads.h"
 #include "model/judge.h"
 #include "trace/channel.h"
 
@@ -14,11 +16,10 @@ struct sc_source {
     void *state;
 };
 
-/* One mutator thread's calls into the adapter. */
-struct sc_thread {
+/* How a hold, a coroutine or a thread is told to return. */
+struct sc_return {
     int command;     /* what sc_continue() is about to return; or SC_STAY */
     int restored_to; /* where the hold that is returning put its pointer */
-    bool is_collecting;
 };
 enum { SC_STAY = -100 };
 
@@ -26,6 +27,7 @@ enum { SC_STAY = -100 };
 struct sc_counts {
     bool is_skipped, has_told_doubt;
     uint32_t last_cycle_steps, collections_inside;
+    uint32_t overlapped; /* operations, of another thread than the one that began the overlap */
     uint32_t fillers, objects_at_last_reuse;
     uint32_t reclaimed, moved; /* how many of its objects */
 };
@@ -50,7 +52,7 @@ struct sc_engine {
     void (*exit)(struct sc_engine *engine, enum sc_worker_status status);
     struct sc_source source;
 
-    /* The heap, which all threads share. */
+    /* Only the thread that has the turn may change what follows. */
     struct sc_adapter adapter;
     void *context;
     struct sc_offer offer;
@@ -63,7 +65,10 @@ struct sc_engine {
     SC_ARRAY(struct sc_branch) tree;
     SC_ARRAY(uint32_t) positions; /* in that tree, by object */
 
-    struct sc_thread thread;
+    struct sc_return returning;
+    struct sc_thread threads[SC_MAX_THREADS];
+    struct sc_overlap overlap;
+    struct sc_mailbox events; /* from threads that do not have the turn */
 };
 
 static inline sc_object sc_in_register(const struct sc_engine *engine, unsigned reg)
@@ -97,6 +102,9 @@ void sc_retire_if_due(struct sc_engine *engine);
 
 /* ---- events.c: what the collector reports, and what comes of a verdict ---- */
 
+enum sc_event { SC_WAS_RECLAIMED, SC_WAS_FINALIZED, SC_HAS_COLLECTED };
+/* From any thread. The subject is an id, or an enum sc_collection. */
+void sc_note_event(struct sc_engine *engine, enum sc_event event, uint32_t subject);
 void sc_note_collection(struct sc_engine *engine, enum sc_collection collection);
 void sc_pass_on_events(struct sc_engine *engine);
 /* Ends the worker, unless the fault was an expected loss and the heap could be repaired. */
@@ -113,7 +121,7 @@ static inline void sc_enforce(struct sc_engine *engine, bool is_right)
 static inline void sc_after_call(struct sc_engine *engine)
 {
     engine->channel->progress.heartbeat++;
-    if (engine->has_events)
+    if (engine->has_events || sc_has_letters(&engine->events))
         sc_pass_on_events(engine);
 }
 
@@ -139,6 +147,7 @@ void sc_tally_program(struct sc_engine *engine);
 
 void sc_narrate_op(const struct sc_engine *engine, const struct sc_op *op);
 void sc_narrate_result(struct sc_engine *engine, const struct sc_op *op);
+void sc_narrate_end_of_overlap(const struct sc_engine *engine);
 void sc_narrate_events(const struct sc_engine *engine);
 void sc_narrate_expected_loss(const struct sc_engine *engine);
 void sc_draw_heap(struct sc_model *model, const char *path);

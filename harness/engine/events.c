@@ -9,8 +9,29 @@ void sc_note_collection(struct sc_engine *engine, enum sc_collection collection)
     engine->channel->tally.collections += sc_collection_is_finished(collection);
 }
 
+static void hear(void *context, struct sc_letter letter)
+{
+    struct sc_engine *engine = context;
+    struct sc_model *model = &engine->model;
+    if (letter.body == SC_HAS_COLLECTED)
+        sc_note_collection(engine, letter.subject);
+    else
+        engine->has_events |= sc_model_hear(
+            model, letter.body == SC_WAS_RECLAIMED ? &model->reclaimed : &model->finalized,
+            letter.subject);
+}
+
+void sc_note_event(struct sc_engine *engine, enum sc_event event, uint32_t subject)
+{
+    if (sc_has_turn())
+        hear(engine, (struct sc_letter){subject, event});
+    else if (!sc_post(&engine->events, (struct sc_letter){subject, event}))
+        sc_fatal("there is no room for the events that other threads report");
+}
+
 void sc_pass_on_events(struct sc_engine *engine)
 {
+    sc_read_letters(&engine->events, hear, engine);
     engine->has_events = false;
     if (engine->has_undefined_behaviour)
         _exit(1); /* a death, since the program's own mistake may be the cause */

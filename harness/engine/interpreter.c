@@ -13,6 +13,7 @@ static sc_op_runner *const runners[SC_OP_KINDS] = {
 void sc_engine_start(struct sc_engine *engine)
 {
     sc_model_reset(&engine->model, &engine->offer);
+    sc_adopt_first_thread(engine);
     sc_begin_program(engine);
     if (engine->adapter.external_bytes)
         engine->external_base = engine->adapter.external_bytes(engine->context);
@@ -58,6 +59,15 @@ static bool applies(struct sc_engine *engine, struct sc_op *op)
     return false;
 }
 
+static bool applies_beside_overlap(struct sc_engine *engine, struct sc_op *op)
+{
+    if (sc_can_overlap(engine, op))
+        return true;
+    sc_narrate_end_of_overlap(engine);
+    sc_end_overlap(engine);
+    return applies(engine, op);
+}
+
 static inline void scrub(const struct sc_engine *engine)
 {
     if (sc_declared(engine, SC_CONSERVATIVE))
@@ -71,8 +81,9 @@ static inline void run_next(struct sc_engine *engine)
     struct sc_op *op = &channel->journal[channel->progress.started++];
     model->now = channel->progress.started;
     model->thread.collection = SC_RAN_NOTHING;
-    if (!applies(engine, op))
+    if (!applies(engine, op) || (engine->overlap.state && !applies_beside_overlap(engine, op)))
         return;
+    bool is_preempted = engine->overlap.state == SC_ABOUT_TO_PREEMPT;
     uint32_t flags = sc_op_forms[op->kind].flags;
     channel->tally.operations++;
     channel->progress.harness_bytes = sc_model_own_bytes(model, channel->progress.written);
@@ -85,6 +96,8 @@ static inline void run_next(struct sc_engine *engine)
     runners[op->kind](engine, op);
     if (channel->job.narrates)
         sc_narrate_result(engine, op);
+    if (is_preempted)
+        sc_make_preempted_call(engine);
 }
 
 int sc_engine_continue(struct sc_engine *engine)
@@ -92,12 +105,13 @@ int sc_engine_continue(struct sc_engine *engine)
     const struct sc_progress *progress = &engine->channel->progress;
     const struct sc_model *model = &engine->model;
     sc_after_call(engine);
-    while (engine->thread.command == SC_STAY) {
+    while (engine->returning.command == SC_STAY) {
         if (!model->program.is_ending && progress->started < progress->written) {
             run_next(engine);
             continue;
         }
-        bool is_nested = sc_model_stack(model) || sc_model_top_hold(model);
+        bool is_nested =
+            sc_model_stack(model) || sc_model_top_hold(model) || model->threads.started;
         if (model->program.is_ending && is_nested) {
             sc_unwind(engine);
         } else if (model->program.is_ending) {
@@ -109,15 +123,15 @@ int sc_engine_continue(struct sc_engine *engine)
             return SC_FINISH;
         }
     }
-    int command = engine->thread.command;
-    engine->thread.command = SC_STAY;
+    int command = engine->returning.command;
+    engine->returning.command = SC_STAY;
     return command;
 }
 
 void sc_run_programs(struct sc_engine *engine, struct sc_source source)
 {
     engine->source = source;
-    engine->thread = (struct sc_thread){.command = SC_STAY, .restored_to = SC_DISCARD};
+    engine->returning = (struct sc_return){.command = SC_STAY, .restored_to = SC_DISCARD};
     if (engine->offer.setting && !engine->channel->progress.written)
         sc_emit(engine, (struct sc_op){.kind = SC_OP_SETTING, .name = engine->offer.setting});
     sc_scrub_stack();

@@ -24,6 +24,23 @@ void sc_narrate_result(struct sc_engine *engine, const struct sc_op *op)
         printf("          r%u is empty\n", op->value);
 }
 
+void sc_narrate_end_of_overlap(const struct sc_engine *engine)
+{
+    const struct sc_overlap *overlap = &engine->overlap;
+    if (!engine->channel->job.narrates)
+        return;
+    if (overlap->state == SC_TOGETHER)
+        puts("          the threads make those calls at once");
+    else if (overlap->state == SC_ABOUT_TO_PREEMPT)
+        puts("          the next operation is not one that can be preempted");
+    else if (overlap->stepping.taken < overlap->stepping.limit)
+        printf("          t%u was not stopped: its call took %u instructions\n", overlap->author,
+               overlap->stepping.taken);
+    else
+        printf("          t%u finishes its call\n", overlap->author);
+    fflush(stdout);
+}
+
 static void list_objects(const char *verb, const sc_objects *objects)
 {
     enum { SHOWN = 10 };

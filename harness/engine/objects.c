@@ -4,7 +4,10 @@
 
 void sc_drop_register(struct sc_engine *engine, unsigned reg)
 {
-    engine->adapter.drop(engine->context, reg);
+    if (sc_is_putting_off(&engine->overlap))
+        sc_put_off(engine, (struct sc_call){SC_CALL_DROP, .reg = reg});
+    else
+        engine->adapter.drop(engine->context, reg);
     sc_model_set_register(&engine->model, reg, 0);
     sc_after_call(engine);
 }
@@ -18,7 +21,7 @@ void sc_run_drop(struct sc_engine *engine, const struct sc_op *op)
 static void note_location(struct sc_engine *engine, unsigned reg, bool is_new)
 {
     sc_object object = sc_in_register(engine, reg);
-    if (!engine->watches_moves || !object)
+    if (!engine->watches_moves || !object || engine->overlap.state)
         return;
     uint32_t location = (uint32_t)sc_mix(engine->adapter.location(engine->context, reg));
     sc_reserve(&engine->locations, engine->model.objects.count);
@@ -38,7 +41,9 @@ static bool allocate(struct sc_engine *engine, unsigned to, const struct sc_op *
     channel->tally.watched += !(engine->offer.shapes[op->name].traits & SC_UNWATCHED);
     struct sc_allocation allocation = {to, sc_model_id(model, object), op->name, op->count,
                                        op->amount};
-    if (!engine->adapter.allocate(engine->context, &allocation)) {
+    if (!(sc_is_putting_off(&engine->overlap)
+              ? sc_put_off(engine, (struct sc_call){SC_CALL_ALLOCATE, .allocation = allocation})
+              : engine->adapter.allocate(engine->context, &allocation))) {
         sc_model_at(model, object)->flags |= SC_IS_STILLBORN | SC_IS_RECLAIMED;
         model->is_stale = true;
         sc_handle_refusal(engine, op->count, op->amount);
@@ -60,10 +65,11 @@ void sc_run_new(struct sc_engine *engine, const struct sc_op *op)
 
 void sc_run_garbage(struct sc_engine *engine, const struct sc_op *op)
 {
+    unsigned own = SC_SCRATCH + (engine->overlap.state == SC_TOGETHER ? engine->overlap.author : 0);
     for (uint32_t made = 0; made < op->times; made++)
-        if (!allocate(engine, SC_SCRATCH, op))
+        if (!allocate(engine, own, op))
             return;
-    sc_drop_register(engine, SC_SCRATCH);
+    sc_drop_register(engine, own);
 }
 
 void sc_run_store(struct sc_engine *engine, const struct sc_op *op)
@@ -76,11 +82,22 @@ void sc_run_store(struct sc_engine *engine, const struct sc_op *op)
         sc_is_old(engine, op->reg) && !sc_is_old(engine, op->value);
     sc_model_note_store(model, &store, is_old_to_young);
     engine->channel->progress.broke = model->program.mistakes;
-    if (engine->adapter.store(engine->context, &store))
+    if (sc_is_putting_off(&engine->overlap)
+            ? sc_put_off(engine, (struct sc_call){SC_CALL_STORE, .store = store})
+            : engine->adapter.store(engine->context, &store))
         sc_model_store(model, &store);
     else
         sc_handle_refusal(engine, store.size + (uint64_t)store.count, 0);
     sc_after_call(engine);
+}
+
+static void put_off_load(struct sc_engine *engine, struct sc_load load, sc_object expected,
+                         bool is_weak)
+{
+    sc_put_off(engine, (struct sc_call){is_weak ? SC_CALL_WEAK_LOAD : SC_CALL_LOAD, .load = load,
+                                        .expected = expected});
+    sc_model_set_register(&engine->model, load.to, is_weak ? 0 : expected);
+    engine->model.program.has_diverged |= is_weak;
 }
 
 void sc_load_slot(struct sc_engine *engine, unsigned to, unsigned holder, uint32_t index)
@@ -89,6 +106,11 @@ void sc_load_slot(struct sc_engine *engine, unsigned to, unsigned holder, uint32
     sc_object object = sc_in_register(engine, holder);
     struct sc_load load = {to, holder, sc_model_at(model, object)->shape,
                            sc_slot_number(sc_model_shape(model, object), index)};
+    if (sc_is_putting_off(&engine->overlap)) {
+        put_off_load(engine, load, sc_model_edge(model, object, index)->target,
+                     sc_slot_at(sc_model_shape(model, object), index)->strength != SC_STRONG);
+        return;
+    }
     sc_id found = engine->adapter.load(engine->context, &load);
     sc_enforce(engine, sc_judge_load(model, object, index, found, to));
     sc_after_call(engine);
@@ -107,6 +129,10 @@ void sc_load_register(struct sc_engine *engine, unsigned to, unsigned from)
     struct sc_model *model = &engine->model;
     sc_object object = sc_in_register(engine, from);
     struct sc_load load = {to, from, sc_model_at(model, object)->shape, SC_SELF};
+    if (sc_is_putting_off(&engine->overlap)) {
+        put_off_load(engine, load, object, false);
+        return;
+    }
     sc_id found = engine->adapter.load(engine->context, &load);
     sc_enforce(engine, sc_judge_register(model, object, found));
     sc_model_set_register(model, to, object);

@@ -123,6 +123,7 @@ void sc_begin_program(struct sc_engine *engine)
     engine->model.program.is_verifying = engine->adapter.verify && !engine->adapter.set_verifying;
     progress->broke_earlier |= progress->broke;
     progress->broke = progress->is_exposed = 0;
+    progress->preempted_at.module[0] = '\0';
     progress->program_start = progress->started;
 }
 

@@ -17,7 +17,7 @@ void sc_run_hold(struct sc_engine *engine, const struct sc_op *op)
     if (engine->adapter.release)
         return;
     sc_enforce(engine, sc_judge_end_of_hold(model, below));
-    int restored_to = engine->thread.restored_to;
+    int restored_to = engine->returning.restored_to;
     if (restored_to != SC_DISCARD)
         sc_load_register(engine, (unsigned)restored_to, (unsigned)restored_to);
 }
@@ -45,7 +45,7 @@ void sc_run_release(struct sc_engine *engine, const struct sc_op *op)
     if (!hold.is_hidden)
         sc_model_set_register(model, op->value, hold.edge.target);
     if (!engine->adapter.release) {
-        engine->thread.command = engine->thread.restored_to =
+        engine->returning.command = engine->returning.restored_to =
             hold.is_hidden ? SC_DISCARD : op->value;
         return;
     }
@@ -73,13 +73,15 @@ void sc_run_resume(struct sc_engine *engine, const struct sc_op *op)
 void sc_run_suspend(struct sc_engine *engine, const struct sc_op *op)
 {
     sc_model_suspend(&engine->model, op->kind == SC_OP_RETURN);
-    engine->thread.command = op->kind == SC_OP_RETURN ? SC_FINISH : SC_YIELD;
+    engine->returning.command = op->kind == SC_OP_RETURN ? SC_FINISH : SC_YIELD;
 }
 
 void sc_unwind(struct sc_engine *engine)
 {
     if (sc_model_top_hold(&engine->model))
         sc_run_release(engine, &(struct sc_op){.value = SC_SCRATCH});
-    else
+    else if (sc_model_stack(&engine->model))
         sc_run_suspend(engine, &(struct sc_op){.kind = SC_OP_RETURN});
+    else
+        sc_unwind_threads(engine);
 }

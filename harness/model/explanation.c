@@ -66,9 +66,12 @@ static void add_hop(const struct sc_model *model, char *path, size_t size,
     if (visit->route == SC_BY_REGISTER) {
         sc_append_text(path, size, "r%u", visit->index);
     } else if (visit->route == SC_BY_HOLD) {
-        sc_append_text(path, size, "%s(%s)",
-                       visit->parent == SC_NO_PARENT ? "the main stack " : " ",
-                       place_name(model, visit));
+        unsigned thread = model->holds.items[visit->index].thread;
+        if (visit->parent == SC_NO_PARENT && thread)
+            sc_append_text(path, size, "the stack of t%u", thread);
+        else if (visit->parent == SC_NO_PARENT)
+            sc_append_text(path, size, "the main stack");
+        sc_append_text(path, size, " (%s)", place_name(model, visit));
     } else if (visit->route == SC_BY_SLOT) {
         sc_object holder = model->search.visits.items[visit->parent].object;
         int32_t label = sc_slot_label(sc_model_shape(model, holder), visit->index);
@@ -144,7 +147,10 @@ static void tell_last_hop(const struct account *account, const struct sc_visit *
     if (visit->route == SC_BY_SLOT) {
         tell_edge(account, parent, visit->index);
     } else if (visit->route == SC_BY_HOLD) {
-        sc_set_text(signature->shape, "%s", parent ? shape_name(model, parent) : "main-stack");
+        sc_set_text(signature->shape, "%s",
+                    parent                                    ? shape_name(model, parent)
+                    : model->holds.items[visit->index].thread ? "thread-stack"
+                                                              : "main-stack");
         sc_set_text(signature->slot, "%s", place_name(model, visit));
         tell_op(account, "hold", model->holds.items[visit->index].edge.made_at, "");
     } else {

@@ -3,6 +3,12 @@
 
 #include <stdlib.h>
 
+/* Each thread has its own stack and processor registers. */
+static size_t stale_words_allowed(const struct sc_model *model)
+{
+    return (size_t)SC_STALE_WORDS_ALLOWED * (1 + __builtin_popcount(model->threads.started));
+}
+
 uint32_t sc_model_patience(const struct sc_model *model)
 {
     /* A stale word can put a subgraph off by one round, and then be gone before it is counted. */
@@ -71,7 +77,7 @@ static void keep_heads(struct sc_model *model, sc_objects *objects)
 /* Returns whether they are few enough to be put down to stale words. */
 static bool reduce_to_heads(struct sc_model *model, sc_objects *objects)
 {
-    size_t allowed = sc_model_declares(model, SC_CONSERVATIVE) ? SC_STALE_WORDS_ALLOWED : 0;
+    size_t allowed = sc_model_declares(model, SC_CONSERVATIVE) ? stale_words_allowed(model) : 0;
     for (int pass = 0; pass < 2 && objects->count > allowed; pass++)
         keep_heads(model, objects);
     return objects->count <= allowed;
@@ -97,7 +103,7 @@ bool sc_model_may_be_held_by_stale_words(struct sc_model *model)
         return false;
     sc_objects heads = heads_of_garbage(model);
     free(heads.items);
-    return heads.count <= SC_STALE_WORDS_ALLOWED;
+    return heads.count <= stale_words_allowed(model);
 }
 
 bool sc_judge_major(struct sc_model *model)

@@ -54,7 +54,7 @@ int64_t sc_model_unreclaimed_reports(const struct sc_model *model)
             (model)->lost.items, (model)->search.visits.items, (model)->search.waiters.items,      \
             (model)->search.doubtful.items, (model)->proven.items, (model)->announced.items,       \
             (model)->collection_times.items, (model)->reclaimed.items, (model)->finalized.items,   \
-            (model)->history.leftovers.items                                                       \
+            (model)->history.leftovers.items, (model)->claims.table                                \
     }
 
 uint64_t sc_model_malloc_bytes(const struct sc_model *model)
@@ -255,8 +255,11 @@ void sc_model_hold(struct sc_model *model, unsigned reg, unsigned place, bool is
         sc_push(&model->holds, (struct sc_model_hold){0});
     }
     struct sc_model_object *stack = sc_model_at(model, sc_model_stack(model));
-    model->holds.items[hold] = (struct sc_model_hold){
-        {model->registers[reg], model->now}, stack->top_hold, (uint8_t)place, is_hidden};
+    model->holds.items[hold] = (struct sc_model_hold){{model->registers[reg], model->now},
+                                                      stack->top_hold,
+                                                      (uint8_t)place,
+                                                      model->threads.current,
+                                                      is_hidden};
     stack->top_hold = hold;
     if (!is_hidden)
         refer(model, model->registers[reg]);

@@ -66,7 +66,7 @@ struct sc_model_object {
 struct sc_model_hold {
     struct sc_edge edge;
     uint32_t below;
-    uint8_t place;
+    uint8_t place, thread;
     bool is_hidden;
 };
 
@@ -173,6 +173,25 @@ struct sc_model_thread {
     uint32_t earlier_mistakes, earlier_controls;
 };
 
+/* A thread that does not have the turn. The one that has is `thread`, with its holds on object 0.
+ */
+struct sc_parked_thread {
+    struct sc_model_thread state;
+    uint32_t top_hold;
+};
+
+struct sc_model_threads {
+    uint8_t current;
+    uint8_t started, strangers; /* a bit for each but the first; strangers are not attached */
+    struct sc_parked_thread parked[SC_MAX_THREADS];
+};
+
+/* What the calls that overlap read and write; see claims.c. */
+struct sc_claims {
+    struct sc_claim *table;
+    uint32_t epoch, count;
+};
+
 /* What outlasts a program. */
 struct sc_history {
     sc_id id_base; /* an object's id, less its number in this program */
@@ -208,6 +227,8 @@ struct sc_model {
 
     struct sc_program program;
     struct sc_model_thread thread;
+    struct sc_model_threads threads;
+    struct sc_claims claims;
     struct sc_history history;
     struct sc_search search;
     struct sc_fault fault; /* of the last verdict that went against the collector */
@@ -311,6 +332,29 @@ void sc_model_end_finalizer(struct sc_model *model, sc_object object);
 void sc_model_take_revived(struct sc_model *model, sc_object object);
 /* Its edges stay, for the story of a loss, but no longer count as referrers. */
 void sc_model_reclaim(struct sc_model *model, sc_object object);
+
+/* ---- threads.c ---- */
+
+static inline bool sc_model_has_thread(const struct sc_model *model, unsigned thread)
+{
+    return (model->threads.started | 1) >> thread & 1;
+}
+
+static inline bool sc_model_is_stranger(const struct sc_model *model, unsigned thread)
+{
+    return model->threads.strangers >> thread & 1;
+}
+
+void sc_model_start_thread(struct sc_model *model, unsigned thread, bool is_stranger);
+void sc_model_switch_thread(struct sc_model *model, unsigned thread);
+/* The first thread gets the turn. */
+void sc_model_end_thread(struct sc_model *model);
+
+/* ---- claims.c ---- */
+
+void sc_model_forget_claims(struct sc_model *model);
+/* Whether the thread may run the operation at any moment among all that have been claimed for. */
+bool sc_model_claim(struct sc_model *model, const struct sc_op *op, unsigned thread);
 
 /* ---- search.c: breadth-first searches ---- */
 

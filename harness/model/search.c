@@ -53,9 +53,8 @@ static void scan_ephemeron(struct sc_model *model, sc_object holder, uint32_t po
         follow_ephemeron(model, ephemeron);
 }
 
-static void scan_holds(struct sc_model *model, sc_object stack, uint32_t position)
+static void scan_holds(struct sc_model *model, uint32_t hold, uint32_t position)
 {
-    uint32_t hold = sc_model_at(model, stack)->top_hold;
     for (; hold; hold = model->holds.items[hold].below)
         if (!model->holds.items[hold].is_hidden)
             visit(model, model->holds.items[hold].edge.target, position, SC_BY_HOLD, hold);
@@ -77,7 +76,7 @@ static void scan(struct sc_model *model, sc_object holder, uint32_t position)
         for (uint32_t end = index + object->size; index < end; index++)
             visit(model, edges[index].target, position, SC_BY_SLOT, index);
     if (object->top_hold && model->search.following != SC_FOLLOW_SLOTS)
-        scan_holds(model, holder, position);
+        scan_holds(model, object->top_hold, position);
 }
 
 static void drain(struct sc_model *model)
@@ -104,12 +103,21 @@ void sc_search_from_registers(struct sc_model *model, unsigned count)
     drain(model);
 }
 
+static void visit_stacks(struct sc_model *model, const struct sc_model_thread *thread,
+                         uint32_t top_hold)
+{
+    scan_holds(model, top_hold, SC_NO_PARENT);
+    SC_EACH (coroutine, &thread->running)
+        visit(model, *coroutine, SC_NO_PARENT, SC_BY_ANCHOR, 0);
+}
+
 void sc_search_from_roots(struct sc_model *model)
 {
     visit_registers(model, SC_REGISTERS);
-    scan_holds(model, 0, SC_NO_PARENT);
-    SC_EACH (coroutine, &model->thread.running)
-        visit(model, *coroutine, SC_NO_PARENT, SC_BY_ANCHOR, 0);
+    visit_stacks(model, &model->thread, sc_model_at(model, 0)->top_hold);
+    const struct sc_parked_thread *parked = model->threads.parked;
+    for (unsigned thread = 0; model->threads.started && thread < SC_MAX_THREADS; thread++)
+        visit_stacks(model, &parked[thread].state, parked[thread].top_hold);
     size_t kept = 0;
     SC_EACH (object, &model->anchored) {
         if (sc_model_is(model, *object, SC_IS_REVIVED) || sc_model_roots_stack(model, *object)) {

@@ -1,4 +1,5 @@
 /* Whether an operation keeps the promises that adapter.h makes to adapters. */
+#include "base/stepping.h"
 #include "model/model.h"
 
 const char sc_empty_register[] = "the register is empty";
@@ -160,6 +161,24 @@ static const char *stack_problem(const struct sc_model *model, const struct sc_o
     }
 }
 
+static const char *thread_problem(const struct sc_model *model, const struct sc_op *op)
+{
+    bool starts = op->kind == SC_OP_START_THREAD || op->kind == SC_OP_START_STRANGER;
+    if (sc_op_has(op, 'H') && sc_model_has_thread(model, op->thread) == starts)
+        return starts ? "the thread has been started already" : "the thread has not been started";
+    if (op->kind == SC_OP_END_THREAD && !model->threads.current)
+        return "the first thread cannot end";
+    if (op->kind == SC_OP_END_THREAD && (sc_model_stack(model) || sc_model_top_hold(model)))
+        return "the thread still holds something, or runs a coroutine";
+    if (op->kind == SC_OP_PREEMPT && (op->thread == model->threads.current || !op->count))
+        return "it takes another thread, and at least one instruction";
+    const struct sc_program *program = &model->program;
+    if ((op->kind == SC_OP_PREEMPT || op->kind == SC_OP_TOGETHER) &&
+        (program->heap_limit || program->is_failure_injected || program->mistakes))
+        return "calls cannot overlap while memory may run out, or after the program's own mistake";
+    return op->kind == SC_OP_PREEMPT ? sc_stepping_problem() : NULL;
+}
+
 static bool reads_register(const struct sc_op_form *form)
 {
     return form->operands[0] == 'r' || (form->operands[0] == 'd' && form->operands[1] == 'r');
@@ -175,6 +194,12 @@ const char *sc_op_problem(const struct sc_model *model, const struct sc_op *op)
         return sc_empty_register;
     if (form->traits && !(sc_model_shape(model, object)->traits & form->traits))
         return sc_not_offered;
+    const uint64_t for_strangers =
+        SC_KIND(HOLD) | SC_KIND(RELEASE) | SC_KIND(SWITCH) | SC_KIND(END_THREAD) | SC_KIND(RESET);
+    if (sc_model_is_stranger(model, model->threads.current) && !(for_strangers >> op->kind & 1))
+        return "an unregistered thread can only hold, release, switch and end";
+    if (op->kind >= SC_OP_START_THREAD && op->kind <= SC_OP_JOIN)
+        return thread_problem(model, op);
     if (sc_op_is_store(op))
         return store_problem(model, op, object);
     if (op->kind >= SC_OP_HOLD && op->kind <= SC_OP_RETURN)

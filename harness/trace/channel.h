@@ -88,6 +88,9 @@ struct sc_backtrace {
     struct sc_frame frames[SC_MAX_FRAMES]; /* the innermost first */
 };
 
+/* Says which file and symbol an address in this process belongs to. */
+void sc_describe_address(void *address, struct sc_frame *frame);
+
 /* One worker's life. */
 struct sc_progress {
     uint32_t status;
@@ -104,6 +107,7 @@ struct sc_progress {
     struct sc_error error;
     struct sc_finding finding;
     struct sc_backtrace backtrace;
+    struct sc_frame preempted_at; /* in the latest program; its module is empty if none was */
 };
 
 /* One job's totals, over all the workers that it takes. */

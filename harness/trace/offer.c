@@ -82,6 +82,8 @@ const char *sc_ability_name(uint32_t bit)
         {SC_HEAP_LIMIT, "a heap limit"},
         {SC_ALLOCATION_FAILURE, "allocation failure"},
         {SC_LOCATIONS, "object locations"},
+        {SC_THREADS, "threads"},
+        {SC_PARALLEL, "calls that overlap"},
     };
     return name_of(names, SC_COUNT(names), bit);
 }

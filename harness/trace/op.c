@@ -8,10 +8,11 @@ const struct sc_op_form sc_op_forms[SC_OP_KINDS] = {
 
 /* How each operand letter is kept in an operation. */
 struct operand {
-    enum { REGISTER, NUMBER, SLOT, SWITCH, REQUEST, NAME } type;
+    enum { REGISTER, NUMBER, SLOT, THREAD, WORD, NAME } type;
     size_t offset;
     uint32_t limit; /* of a number; for a name, its kind */
     const char *what;
+    const char *words[4]; /* one for each value, up to the limit */
 };
 
 static const struct operand operands[128] = {
@@ -24,19 +25,28 @@ static const struct operand operands[128] = {
     ['n'] = {NUMBER, offsetof(struct sc_op, count), SC_MAX_ELEMENTS, "a count"},
     ['b'] = {NUMBER, offsetof(struct sc_op, count), SC_MAX_BYTES, "a number of bytes"},
     ['a'] = {NUMBER, offsetof(struct sc_op, amount), SC_MAX_BYTES, "a number"},
-    ['o'] = {SWITCH, offsetof(struct sc_op, count), 1, "on or off"},
+    ['o'] = {WORD, offsetof(struct sc_op, count), 1, "on or off", {"off", "on"}},
     ['S'] = {NAME, offsetof(struct sc_op, name), SC_SHAPE_NAMES, "a shape"},
     ['P'] = {NAME, offsetof(struct sc_op, name), SC_PATH_NAMES, "'via' and a store path"},
     ['L'] = {NAME, offsetof(struct sc_op, name), SC_PLACE_NAMES, "a place"},
     ['M'] = {NAME, offsetof(struct sc_op, name), SC_MODE_NAMES, "a mode"},
     ['T'] = {NAME, offsetof(struct sc_op, name), SC_SETTING_NAMES, "a setting"},
-    ['K'] = {REQUEST, offsetof(struct sc_op, name), SC_COLLECT_COMPACT,
-             "major, minor, step or compact"},
+    ['K'] = {WORD,
+             offsetof(struct sc_op, name),
+             SC_COLLECT_COMPACT,
+             "major, minor, step or compact",
+             {"major", "minor", "step", "compact"}},
+    ['H'] = {THREAD, offsetof(struct sc_op, thread), SC_MAX_THREADS - 1, "a thread (t0 to t7)"},
+    ['W'] = {WORD,
+             offsetof(struct sc_op, name),
+             SC_POLLING,
+             "blocked or polling",
+             {"blocked", "polling"}},
 };
 
 static bool is_byte(const struct operand *operand)
 {
-    return operand->type == REGISTER || operand->type == NAME || operand->type == REQUEST;
+    return operand->offset <= offsetof(struct sc_op, name);
 }
 
 static uint32_t get(const struct sc_op *op, char letter)
@@ -69,11 +79,6 @@ static bool are_defaults(const struct sc_op *op, const char *letters)
     return true;
 }
 
-static const char *request_word(uint64_t request)
-{
-    return request <= SC_COLLECT_COMPACT ? sc_op_forms[sc_kind_of_request(request)].keyword : "?";
-}
-
 static void format_operand(const struct sc_offer *offer, char letter, uint32_t value,
                            struct sc_op_text *out)
 {
@@ -85,10 +90,10 @@ static void format_operand(const struct sc_offer *offer, char letter, uint32_t v
                     sc_offer_name(offer, operand->limit, value));
     else if (operand->type == SLOT && (int32_t)value < 0)
         sc_add_text(out->text, " %s", sc_slot_kind(offer, (int32_t)value));
-    else if (operand->type == SWITCH)
-        sc_add_text(out->text, value ? " on" : " off");
-    else if (operand->type == REQUEST)
-        sc_add_text(out->text, " %s", request_word(value));
+    else if (operand->type == WORD)
+        sc_add_text(out->text, " %s", value <= operand->limit ? operand->words[value] : "?");
+    else if (operand->type == THREAD)
+        sc_add_text(out->text, " t%u", value);
     else
         sc_add_text(out->text, " %s%u", operand->type == REGISTER ? "r" : "", value);
 }
@@ -151,13 +156,12 @@ static bool parse_operand(const struct sc_offer *offer, char letter, const char 
         *value = ~*value;
         return parsed;
     }
-    if (operand->type == SWITCH) {
-        number = strcmp(word, "on") == 0;
-        parsed = number || strcmp(word, "off") == 0;
-    } else if (operand->type == REQUEST) {
-        while (number <= operand->limit && strcmp(word, request_word(number)) != 0)
+    if (operand->type == WORD) {
+        while (number <= operand->limit && strcmp(word, operand->words[number]) != 0)
             number++;
         parsed = number <= operand->limit;
+    } else if (operand->type == THREAD) {
+        parsed = *word == 't' && sc_parse_number(word + 1, operand->limit, &number);
     } else if (letter == 'v' && strcmp(word, "nil") == 0) {
         number = SC_NIL;
         parsed = true;

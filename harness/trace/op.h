@@ -39,11 +39,14 @@ _Static_assert(SC_OP_KINDS <= 64, "a set of kinds is one word");
 
 struct sc_op {
     uint8_t kind;
-    uint8_t reg;    /* the holder, or the one register concerned */
-    uint8_t value;  /* the register stored, or loaded into */
-    uint8_t source; /* of a bulk store; the key of a pair */
-    uint8_t name;   /* a shape, path, place, mode or setting; an enum sc_request */
-    bool skipped;   /* set by the worker when it did not apply */
+    uint8_t reg;   /* the holder, or the one register concerned */
+    uint8_t value; /* the register stored, or loaded into */
+    union {
+        uint8_t source; /* of a bulk store; the key of a pair */
+        uint8_t thread;
+    };
+    uint8_t name; /* a shape, path, place, mode or setting; an enum sc_request or sc_wait */
+    bool skipped; /* set by the worker when it did not apply */
     union {
         int32_t slot; /* an element, or the label of a named slot */
         uint32_t times;
@@ -68,7 +71,8 @@ struct sc_op_form {
     /* A letter per operand, in the order written; those after '?' may be left out.
      * Registers: r reg, v value or nil, d value as a destination, s source.
      * Numbers: @ slot, t times, n count, a amount, b count in bytes, o count as on or off.
-     * Names: S shape, P "via" and a path, L place, M mode, T setting, K kind of collection. */
+     * Names: S shape, P "via" and a path, L place, M mode, T setting, K kind of collection.
+     * Threads: H thread, W way to wait. */
     const char *operands;
     uint32_t flags;  /* enum sc_op_flag */
     uint32_t needs;  /* abilities of the collector */

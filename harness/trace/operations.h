@@ -54,6 +54,17 @@ OPERATION(RESUME, resume, "resume", "r", SC_COLLECTS, SC_COROUTINES, SC_COROUTIN
 OPERATION(YIELD, suspend, "yield", "", SC_PLAIN | SC_COLLECTS, SC_COROUTINES)
 OPERATION(RETURN, suspend, "return", "", SC_PLAIN, SC_COROUTINES)
 
+/* engine/threads.c, engine/overlap.c and engine/preemption.c. model/validity.c takes these as a
+ * range. */
+OPERATION(START_THREAD, start_thread, "start-thread", "H?W", SC_COLLECTS, SC_THREADS)
+OPERATION(START_STRANGER, start_thread, "start-unregistered-thread", "H", SC_COLLECTS,
+          SC_THREADS | SC_HIDDEN_HOLDS)
+OPERATION(SWITCH, switch, "switch", "H?W", SC_PLAIN | SC_COLLECTS, SC_THREADS)
+OPERATION(END_THREAD, end_thread, "end-thread", "", SC_COLLECTS, SC_THREADS)
+OPERATION(PREEMPT, preempt, "preempt", "nH", .needs = SC_THREADS | SC_PARALLEL)
+OPERATION(TOGETHER, together, "together", "", SC_COLLECTS, SC_THREADS | SC_PARALLEL)
+OPERATION(JOIN, join, "join", "", SC_PLAIN, SC_THREADS | SC_PARALLEL)
+
 /* engine/finalizers.c */
 OPERATION(FINALIZER, finalizer, "finalizer", "r", .needs = SC_FINALIZERS, SC_FINALIZABLE)
 OPERATION(REVIVER, finalizer, "reviving-finalizer", "r", .needs = SC_FINALIZERS | SC_RESURRECTION,

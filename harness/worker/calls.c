@@ -27,25 +27,26 @@ void sc_reclaimed(sc_id id)
     if (sc_benchmark.on_reclaimed)
         sc_benchmark.on_reclaimed(id);
     else if (!sc_is_benchmark())
-        engine.has_events |= sc_model_hear(&engine.model, &engine.model.reclaimed, id);
+        sc_note_event(&engine, SC_WAS_RECLAIMED, id);
 }
 
 void sc_finalized(sc_id id)
 {
-    engine.has_events |= sc_model_hear(&engine.model, &engine.model.finalized, id);
+    if (!sc_is_benchmark())
+        sc_note_event(&engine, SC_WAS_FINALIZED, id);
 }
 
 void sc_collected(enum sc_collection collection)
 {
     if (sc_is_benchmark())
         sc_hear_of_collection(collection);
-    else if (!engine.thread.is_collecting)
-        sc_note_collection(&engine, collection);
+    else if (!sc_is_in_collect())
+        sc_note_event(&engine, SC_HAS_COLLECTED, collection);
 }
 
 void sc_may_collect(void)
 {
-    if (engine.inside.times)
+    if (sc_has_turn() && engine.inside.times)
         sc_reach_collection_point(&engine);
 }
 

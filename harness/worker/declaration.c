@@ -99,6 +99,8 @@ static void read_path(struct sc_offer *offer, const struct sc_path *path, struct
             "writes a named slot, so its effect must be SC_SET or SC_PAIR");
     require(!(path->flags & SC_NO_BARRIER) || path->effect == SC_SET, path->name,
             "has SC_NO_BARRIER, so its effect must be SC_SET");
+    require(!(path->flags & SC_CONCURRENT) || path->effect == SC_SET, path->name,
+            "has SC_CONCURRENT, so its effect must be SC_SET");
     for (unsigned index = 0; index < sc_offer_count(offer, SC_SHAPE_NAMES); index++) {
         const struct sc_offer_shape *shape = &offer->shapes[index];
         int64_t slot = sc_slot_index(shape, out->label);
@@ -143,7 +145,8 @@ static uint32_t capabilities(const struct sc_adapter *adapter)
            (adapter->identity ? SC_IDENTITY : 0) | (adapter->set_automatic ? SC_AUTOMATIC : 0) |
            (adapter->set_mode ? SC_MODES : 0) | (adapter->set_heap_limit ? SC_HEAP_LIMIT : 0) |
            (adapter->fail_allocation ? SC_ALLOCATION_FAILURE : 0) |
-           (adapter->location ? SC_LOCATIONS : 0);
+           (adapter->location ? SC_LOCATIONS : 0) |
+           (adapter->attach_thread || adapter->spawn_thread ? SC_THREADS : 0);
 }
 
 static void check_calls(struct sc_offer *offer, const struct sc_adapter *adapter)
@@ -165,6 +168,10 @@ static void check_calls(struct sc_offer *offer, const struct sc_adapter *adapter
     require(adapter->resume || !(traits & SC_COROUTINE), "resume", missing);
     require(adapter->take_revived || !(adapter->declares & SC_RESURRECTION), "take_revived",
             missing);
+    require(!(adapter->declares & SC_PARALLEL) || capabilities(adapter) & SC_THREADS,
+            "attach_thread", missing);
+    require(!adapter->attach_thread || !adapter->spawn_thread, "spawn_thread",
+            "takes the place of attach_thread, so supply only one");
     require(!adapter->hold || sc_offer_count(offer, SC_PLACE_NAMES), "places", missing);
     require(!adapter->set_mode || sc_offer_count(offer, SC_MODE_NAMES), "modes", missing);
     require(offer->shapes[0].max_elements >= 2 && offer->shapes[0].element.strength == SC_STRONG &&
@@ -176,7 +183,7 @@ static void check_calls(struct sc_offer *offer, const struct sc_adapter *adapter
 void sc_read_declaration(struct sc_offer *offer, const struct sc_adapter *adapter)
 {
     static const struct sc_shape plain_shapes[] = {{.name = "object", .max_elements = 8}, {0}};
-    static const struct sc_path plain_paths[] = {{.name = "store"}, {0}};
+    static const struct sc_path plain_paths[] = {{"store", .flags = SC_CONCURRENT}, {0}};
     const struct sc_shape *shapes = adapter->shapes ? adapter->shapes : plain_shapes;
     const struct sc_path *paths = adapter->paths ? adapter->paths : plain_paths;
 

@@ -215,6 +215,28 @@ void sc_hold(struct sc_mutator *m, struct sc_root object);
 void sc_hold_each_way(struct sc_mutator *m, struct sc_root object);
 struct sc_root sc_release(struct sc_mutator *m);
 
+/* ---- Threads ---- */
+
+/* Threads are numbered from 0, which the case starts on, and share the roots. They take turns: the
+ * calls that follow run on the thread that was last started or switched to, while the others wait.
+ */
+enum sc_wait { SC_BLOCKED, SC_POLLING };
+void sc_start_thread(struct sc_mutator *m, unsigned thread, enum sc_wait way);
+void sc_switch_thread(struct sc_mutator *m, unsigned thread, enum sc_wait way);
+void sc_end_thread(struct sc_mutator *m); /* the running one; thread 0 goes on */
+/* The program's own mistake: a thread that the collector is not told of. It can only hold. */
+void sc_start_unregistered_thread(struct sc_mutator *m, unsigned thread);
+
+/* Stops the next store, allocation or load after each of its first 1,024 instructions. The calls
+ * after that one run on the given thread, while the first stands still. */
+void sc_preempt_each_way(struct sc_mutator *m, unsigned thread);
+/* The calls that follow run at once, each on the thread that sc_switch_thread last named. */
+void sc_begin_together(struct sc_mutator *m);
+/* Ends either kind of overlap, and leaves the variant out if nothing overlapped. It is also ended
+ * by any call that is not a store, an allocation, a load, a drop or a collection, or that uses a
+ * root, slot or holder which another thread writes in it. */
+void sc_join(struct sc_mutator *m);
+
 /* ---- Finalizers ---- */
 
 void sc_add_finalizer(struct sc_mutator *m, struct sc_root object);
@@ -315,6 +337,13 @@ struct sc_mutator *sc_at(struct sc_mutator *m, const char *file, unsigned line);
 #define sc_hold(...) SC_HERE(sc_hold, __VA_ARGS__)
 #define sc_hold_each_way(...) SC_HERE(sc_hold_each_way, __VA_ARGS__)
 #define sc_release(...) SC_HERE(sc_release, __VA_ARGS__)
+#define sc_start_thread(...) SC_HERE(sc_start_thread, __VA_ARGS__)
+#define sc_switch_thread(...) SC_HERE(sc_switch_thread, __VA_ARGS__)
+#define sc_end_thread(...) SC_HERE(sc_end_thread, __VA_ARGS__)
+#define sc_start_unregistered_thread(...) SC_HERE(sc_start_unregistered_thread, __VA_ARGS__)
+#define sc_preempt_each_way(...) SC_HERE(sc_preempt_each_way, __VA_ARGS__)
+#define sc_begin_together(...) SC_HERE(sc_begin_together, __VA_ARGS__)
+#define sc_join(...) SC_HERE(sc_join, __VA_ARGS__)
 #define sc_add_finalizer(...) SC_HERE(sc_add_finalizer, __VA_ARGS__)
 #define sc_add_reviving_finalizer(...) SC_HERE(sc_add_reviving_finalizer, __VA_ARGS__)
 #define sc_run_finalizers(...) SC_HERE(sc_run_finalizers, __VA_ARGS__)

@@ -14,6 +14,12 @@ struct sc_mutator {
     uint32_t taken_registers;
     uint8_t shapes[SC_PROGRAM_REGISTERS]; /* saves waiting for the model, where known */
     bool is_path_chosen[SC_MAX_PATHS];
+    bool preempts_next;
+    uint8_t preemptor;
+    /* Between sc_begin_together and sc_join, a root that one thread has used stays its own. */
+    bool is_together;
+    uint8_t thread;
+    uint32_t used_by[SC_MAX_THREADS];
 };
 
 /* catalog.c */
@@ -25,6 +31,8 @@ bool sc_choices_advance(struct sc_choice_tree *tree);
 /* Goes back to the root, to take the same path again. */
 void sc_choices_rewind(struct sc_choice_tree *tree);
 uint32_t sc_choose(struct sc_choice_tree *tree, uint32_t arity);
+/* Only the first so many branches of the latest choice are worth taking. */
+void sc_choices_limit(struct sc_choice_tree *tree, uint32_t count);
 
 /* variants.c */
 /* Queues an operation. It runs at the latest when the case next waits. */
@@ -33,6 +41,10 @@ void sc_submit(struct sc_mutator *m, struct sc_op op);
 /* Lets the queued operations run, so that the model can be asked. */
 void sc_wait(struct sc_mutator *m);
 uint32_t sc_pick(struct sc_mutator *m, uint32_t count, const char *if_none);
+void sc_limit_last_choice(struct sc_mutator *m, uint32_t count);
+
+/* threads.c */
+void sc_submit_preempted(struct sc_mutator *m, struct sc_op op);
 
 /* objects.c */
 struct sc_root sc_take_register(struct sc_mutator *m, unsigned shape);

@@ -3,10 +3,13 @@
 
 struct sc_root sc_take_register(struct sc_mutator *m, unsigned shape)
 {
-    if (m->taken_registers == UINT32_MAX)
+    uint32_t taken = m->taken_registers;
+    for (unsigned other = 0; m->is_together && other < SC_MAX_THREADS; other++)
+        taken |= other == m->thread ? 0 : m->used_by[other];
+    if (taken == UINT32_MAX)
         sc_fatal("%s:%u: a case has %d roots at a time; drop some", m->definition->file, m->line,
                  SC_PROGRAM_REGISTERS);
-    unsigned reg = (unsigned)__builtin_ctz(~m->taken_registers);
+    unsigned reg = (unsigned)__builtin_ctz(~taken);
     m->taken_registers |= 1U << reg;
     m->shapes[reg] = (uint8_t)shape;
     return (struct sc_root){reg};
@@ -110,6 +113,7 @@ void sc_drop(struct sc_mutator *m, struct sc_root root)
         return;
     SC_SUBMIT(m, DROP, .value = root.reg);
     m->taken_registers &= ~(1U << root.reg);
+    m->used_by[m->thread] |= 1U << root.reg;
 }
 
 bool sc_is_empty(struct sc_mutator *m, struct sc_root root)

@@ -125,7 +125,7 @@ static bool adapt(struct sc_mutator *m, struct sc_op *op, unsigned path, sc_obje
     if (sc_op_has(op, '@') && fitted != wanted && !goes_after_last)
         return false;
     if (sc_op_has(op, 's'))
-        return can_go_through_source(m, op, holder);
+        return !m->preempts_next && can_go_through_source(m, op, holder);
     op->slot = fitted;
     return !sc_op_problem(m->model, op);
 }

@@ -33,6 +33,17 @@ void sc_choices_rewind(struct sc_choice_tree *tree)
         tree->nodes[tree->nodes[tree->current].parent].cursor--;
 }
 
+void sc_choices_limit(struct sc_choice_tree *tree, uint32_t count)
+{
+    struct sc_choice_node *node = &tree->nodes[tree->nodes[tree->current].parent];
+    for (uint32_t child = node->children + count; child < node->children + node->arity; child++) {
+        if (child != tree->current && !tree->nodes[child].is_finished) {
+            tree->nodes[child].is_finished = true;
+            node->finished_children++;
+        }
+    }
+}
+
 static uint32_t common_divisor(uint32_t a, uint32_t b)
 {
     return b ? common_divisor(b, a % b) : a;

@@ -79,6 +79,10 @@ struct sc_mutator *sc_at(struct sc_mutator *m, const char *file, unsigned line)
 
 void sc_submit(struct sc_mutator *m, struct sc_op op)
 {
+    if (m->preempts_next) {
+        sc_submit_preempted(m, op);
+        return;
+    }
     uint32_t lacking = sc_op_forms[op.kind].needs & ~m->model->program.declares;
     if (lacking) {
         struct sc_phrase reason;
@@ -97,6 +101,11 @@ uint32_t sc_pick(struct sc_mutator *m, uint32_t count, const char *if_none)
     if (count == 0)
         sc_skip(m, if_none);
     return sc_choose(((struct variants *)m)->choices, count);
+}
+
+void sc_limit_last_choice(struct sc_mutator *m, uint32_t count)
+{
+    sc_choices_limit(((struct variants *)m)->choices, count);
 }
 
 static void enter_case(struct variants *variants)

@@ -87,6 +87,9 @@ static struct showing weakest_control(const struct trial *trial, struct runner *
     if (showing.state == SEEN && entry && entry->needs & (SC_MOVING | SC_COMPACTION) &&
         trial->tally.compactions)
         showing = show(collector, "compaction", runner);
+    /* A runtime that keeps references on stacks of its own has no stack that it does not know. */
+    if (showing.state == SEEN && entry && entry->needs & SC_THREADS && abilities & SC_HIDDEN_HOLDS)
+        showing = show(collector, "unregistered-thread", runner);
     return showing;
 }
 
