@@ -6,7 +6,8 @@ SC_CASE(
     .rule = "weak.ephemeron", .needs = SC_GENERATIONS)
 {
     struct sc_root key = sc_new_leaf(m);
-    struct sc_root ephemeron = pattern_old(m, sc_new(m, sc_each_shape_with(m, SC_EPHEMERON)));
+    struct sc_root ephemeron =
+        pattern_old(m, sc_new(m, sc_each_shape_with(m, SC_SETTABLE_EPHEMERON)));
     if (sc_each_flag(m))
         key = sc_new_leaf(m);
     int32_t value_slot = pattern_pair_new_value(m, ephemeron, key);

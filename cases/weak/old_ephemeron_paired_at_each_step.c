@@ -6,7 +6,8 @@ SC_CASE(old_ephemeron_paired_at_each_step,
         .rule = "weak.ephemeron", .needs = SC_GENERATIONS | SC_STEPS)
 {
     struct sc_root key = sc_new_leaf(m);
-    struct sc_root ephemeron = pattern_old(m, sc_new(m, sc_each_shape_with(m, SC_EPHEMERON)));
+    struct sc_root ephemeron =
+        pattern_old(m, sc_new(m, sc_each_shape_with(m, SC_SETTABLE_EPHEMERON)));
     pattern_bury(m, sc_new_leaf(m));
     pattern_stop_at_each_step(m);
     int32_t slot = pattern_pair_new_value(m, ephemeron, key);

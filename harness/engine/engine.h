@@ -36,6 +36,20 @@ struct sc_inside {
     uint32_t points_to_pass, times;
 };
 
+/* The objects of an adapter that polls. */
+struct sc_watch {
+    sc_id id;
+    uintptr_t hidden_token;
+};
+
+struct sc_watches {
+    SC_ARRAY(struct sc_watch) all;
+    size_t old_count;        /* so many of the first were old at their last poll */
+    struct sc_poller poller; /* of the last poll that passed over those */
+    bool is_behind;          /* they have not been looked at since that poll */
+    bool has_missed;         /* one of them may have died unseen */
+};
+
 /* A node of the spanning tree that an audit follows. */
 struct sc_branch {
     sc_object object;
@@ -56,6 +70,7 @@ struct sc_engine {
     struct sc_offer offer;
     struct sc_model model;
     struct sc_counts counts;
+    struct sc_watches watches;
     struct sc_inside inside;
     bool has_events, has_undefined_behaviour, watches_moves;
     int64_t external_base;        /* the collector's total at the start */
@@ -117,6 +132,14 @@ static inline void sc_after_call(struct sc_engine *engine)
         sc_pass_on_events(engine);
 }
 
+/* ---- watches.c ---- */
+
+/* `is_dead`, unless NULL, stands in for the poller's `locate`, under which no token can be 0. */
+void sc_poll_watches(struct sc_engine *engine, enum sc_collection collection,
+                     const struct sc_poller *poller, bool (*is_dead)(void *, uintptr_t));
+/* While any watch counts as old, call this before each operation. */
+void sc_catch_up_before(struct sc_engine *engine, const struct sc_op *op);
+
 /* ---- What one kind of operation needs of another ---- */
 
 void sc_drop_register(struct sc_engine *engine, unsigned reg);
@@ -130,6 +153,8 @@ sc_id sc_take_next_revived(struct sc_engine *engine, unsigned to);
 void sc_count_bytes(struct sc_engine *engine, uint64_t bytes);
 void sc_handle_refusal(struct sc_engine *engine, uint64_t slots, uint64_t payload_bytes);
 void sc_see_hidden_losses(struct sc_model *model);
+void sc_check_pins(struct sc_engine *engine, unsigned reg);
+void sc_unpin_all(struct sc_engine *engine);
 void sc_unwind(struct sc_engine *engine);
 void sc_end_program(struct sc_engine *engine);
 void sc_begin_program(struct sc_engine *engine);

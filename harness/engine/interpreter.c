@@ -78,6 +78,8 @@ static inline void run_next(struct sc_engine *engine)
     channel->progress.harness_bytes = sc_model_own_bytes(model, channel->progress.written);
     if (channel->job.narrates)
         sc_narrate_op(engine, op);
+    if (engine->watches.old_count)
+        sc_catch_up_before(engine, op);
     if (flags & SC_COLLECTS || model->program.heap_limit)
         scrub(engine); /* so that the runner's frame is made on a clean stack */
     if (model->program.mistakes && !(flags & SC_ONLY_READS))

@@ -18,6 +18,8 @@ void sc_run_drop(struct sc_engine *engine, const struct sc_op *op)
 static void note_location(struct sc_engine *engine, unsigned reg, bool is_new)
 {
     sc_object object = sc_in_register(engine, reg);
+    if (object && engine->model.pins.count)
+        sc_check_pins(engine, reg);
     if (!engine->watches_moves || !object)
         return;
     uint32_t location = (uint32_t)sc_mix(engine->adapter.location(engine->context, reg));
@@ -28,28 +30,48 @@ static void note_location(struct sc_engine *engine, unsigned reg, bool is_new)
     engine->channel->tally.moves += has_moved;
 }
 
-static bool allocate(struct sc_engine *engine, unsigned to, const struct sc_op *op)
+/* Before the adapter makes the object, since that call may already report it. */
+static sc_object conceive(struct sc_engine *engine, unsigned shape, uint32_t elements,
+                          uint32_t bytes)
 {
     struct sc_model *model = &engine->model;
     struct sc_channel *channel = engine->channel;
-    sc_object object = sc_model_new(model, op->name, op->count);
-    sc_model_at(model, object)->payload_bytes = op->amount;
+    sc_object object = sc_model_new(model, shape, elements);
+    sc_model_at(model, object)->payload_bytes = bytes;
     channel->progress.harness_bytes = sc_model_own_bytes(model, channel->progress.written);
-    channel->tally.watched += !(engine->offer.shapes[op->name].traits & SC_UNWATCHED);
+    channel->tally.watched += !(engine->offer.shapes[shape].traits & SC_UNWATCHED);
+    return object;
+}
+
+static void miscarry(struct sc_engine *engine, sc_object object)
+{
+    struct sc_model_object *refused = sc_model_at(&engine->model, object);
+    refused->flags |= SC_IS_STILLBORN | SC_IS_RECLAIMED;
+    engine->model.is_stale = true;
+    sc_handle_refusal(engine, refused->size, refused->payload_bytes);
+}
+
+static void welcome(struct sc_engine *engine, sc_object object, unsigned reg)
+{
+    sc_after_call(engine);
+    note_location(engine, reg, true);
+    if (engine->model.program.window.is_open)
+        sc_count_bytes(engine, sc_model_bytes_of(&engine->model, object));
+}
+
+static bool allocate(struct sc_engine *engine, unsigned to, const struct sc_op *op)
+{
+    struct sc_model *model = &engine->model;
+    sc_object object = conceive(engine, op->name, op->count, op->amount);
     struct sc_allocation allocation = {to, sc_model_id(model, object), op->name, op->count,
                                        op->amount};
     if (!engine->adapter.allocate(engine->context, &allocation)) {
-        sc_model_at(model, object)->flags |= SC_IS_STILLBORN | SC_IS_RECLAIMED;
-        model->is_stale = true;
-        sc_handle_refusal(engine, op->count, op->amount);
+        miscarry(engine, object);
         sc_drop_register(engine, to);
         return false;
     }
     sc_model_set_register(model, to, object);
-    sc_after_call(engine);
-    note_location(engine, to, true);
-    if (model->program.window.is_open)
-        sc_count_bytes(engine, sc_model_bytes_of(model, object));
+    welcome(engine, object, to);
     return true;
 }
 
@@ -66,6 +88,23 @@ void sc_run_garbage(struct sc_engine *engine, const struct sc_op *op)
     sc_drop_register(engine, SC_SCRATCH);
 }
 
+static void make_holder(struct sc_engine *engine, struct sc_store *store)
+{
+    struct sc_model *model = &engine->model;
+    sc_object object = conceive(engine, store->shape, 0, 0);
+    store->id = sc_model_id(model, object);
+    if (!engine->adapter.store(engine->context, store)) {
+        miscarry(engine, object);
+        return;
+    }
+    /* The key or the value may be in the holder's register, so that is written last. */
+    uint32_t index = sc_store_index(sc_model_shape(model, object), store->slot);
+    sc_model_set_slot(model, object, index, sc_in_register(engine, store->source));
+    sc_model_set_slot(model, object, index + 1, sc_in_register(engine, store->value));
+    sc_model_set_register(model, store->holder, object);
+    welcome(engine, object, store->holder);
+}
+
 void sc_run_store(struct sc_engine *engine, const struct sc_op *op)
 {
     struct sc_model *model = &engine->model;
@@ -76,7 +115,9 @@ void sc_run_store(struct sc_engine *engine, const struct sc_op *op)
         sc_is_old(engine, op->reg) && !sc_is_old(engine, op->value);
     sc_model_note_store(model, &store, is_old_to_young);
     engine->channel->progress.broke = model->program.mistakes;
-    if (engine->adapter.store(engine->context, &store))
+    if (engine->offer.paths[op->name].flags & SC_MAKES_HOLDER)
+        make_holder(engine, &store);
+    else if (engine->adapter.store(engine->context, &store))
         sc_model_store(model, &store);
     else
         sc_handle_refusal(engine, store.size + (uint64_t)store.count, 0);

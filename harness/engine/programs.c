@@ -88,6 +88,7 @@ static bool drop_the_revived(struct sc_engine *engine)
 __attribute__((noinline)) static void let_go(struct sc_engine *engine)
 {
     restore_settings(engine);
+    sc_unpin_all(engine);
     drop_the_revived(engine);
     for (unsigned reg = 0; reg < SC_REGISTERS; reg++)
         if (sc_in_register(engine, reg))

@@ -76,6 +76,8 @@ static void add_hop(const struct sc_model *model, char *path, size_t size,
             sc_append_text(path, size, ".%s", sc_slot_kind(model->offer, label));
         else
             sc_append_text(path, size, "[%d]", label);
+    } else if (visit->route == SC_BY_PIN) {
+        sc_append_text(path, size, "pin %u", visit->index);
     } else if (visit->route == SC_BY_FINALIZER) {
         sc_append_text(path, size, "a pending finalizer");
     } else {
@@ -183,6 +185,8 @@ static const char *rule_for_loss(const struct sc_model *model, const struct sc_v
     sc_object holder = parent_of(model, visit);
     if (visit->route == SC_BY_HOLD)
         return "stack.scanned";
+    if (visit->route == SC_BY_PIN)
+        return "heap.pinned";
     if (root->route == SC_BY_FINALIZER)
         return "finalizer.keeps";
     if (holder && sc_slot_at(sc_model_shape(model, holder), visit->index)->strength != SC_STRONG)

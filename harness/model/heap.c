@@ -11,7 +11,7 @@ void sc_model_reset(struct sc_model *model, const struct sc_offer *offer)
     model->objects.count = model->edges.count = model->holds.count = 0;
     model->thread.running.count = model->anchored.count = model->finalizable.count = 0;
     model->active.count = model->doomed.count = model->suspects.count = model->lost.count = 0;
-    model->search.waiters.count = model->proven.count = 0;
+    model->search.waiters.count = model->proven.count = model->pins.count = 0;
     model->announced.count = model->collection_times.count = 0;
     model->program =
         (struct sc_program){.declares = offer->abilities, .heap_limit = offer->heap_limit};
@@ -54,7 +54,7 @@ int64_t sc_model_unreclaimed_reports(const struct sc_model *model)
             (model)->lost.items, (model)->search.visits.items, (model)->search.waiters.items,      \
             (model)->search.doubtful.items, (model)->proven.items, (model)->announced.items,       \
             (model)->collection_times.items, (model)->reclaimed.items, (model)->finalized.items,   \
-            (model)->history.leftovers.items                                                       \
+            (model)->history.leftovers.items, (model)->pins.items                                  \
     }
 
 uint64_t sc_model_malloc_bytes(const struct sc_model *model)
@@ -277,6 +277,22 @@ static struct sc_model_hold pop_hold(struct sc_model *model, struct sc_model_obj
 struct sc_model_hold sc_model_release(struct sc_model *model)
 {
     return pop_hold(model, sc_model_at(model, sc_model_stack(model)));
+}
+
+void sc_model_pin(struct sc_model *model, uint32_t pin, sc_object object, uint64_t location)
+{
+    while (model->pins.count <= pin)
+        sc_push(&model->pins, (struct sc_model_pin){0});
+    model->pins.items[pin] = (struct sc_model_pin){{object, model->now}, location};
+    refer(model, object);
+}
+
+void sc_model_unpin(struct sc_model *model, uint32_t pin)
+{
+    unrefer(model, sc_model_pinned(model, pin));
+    model->pins.items[pin].edge.target = 0;
+    while (model->pins.count && !sc_model_pinned(model, (uint32_t)model->pins.count - 1))
+        model->pins.count--;
 }
 
 static bool has_rooted_stack(const struct sc_model *model, sc_object coroutine)

@@ -38,6 +38,8 @@ bool sc_judge_load(struct sc_model *model, sc_object holder, uint32_t index, sc_
 bool sc_judge_register(struct sc_model *model, sc_object expected, sc_id found);
 bool sc_judge_payload(struct sc_model *model, sc_object object, bool is_intact);
 bool sc_judge_identity(struct sc_model *model, sc_object object, uint64_t identity);
+/* `location` is hashed, as in a pin. */
+bool sc_judge_location(struct sc_model *model, sc_object object, uint64_t location);
 bool sc_judge_revived(struct sc_model *model, sc_id id, unsigned to);
 /* The adapter's hold() or resume() has returned, and these are from before the call. */
 bool sc_judge_end_of_hold(struct sc_model *model, uint32_t top_hold);

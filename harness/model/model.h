@@ -70,12 +70,17 @@ struct sc_model_hold {
     bool is_hidden;
 };
 
+struct sc_model_pin {
+    struct sc_edge edge; /* empty while the pin is free */
+    uint64_t location;   /* hashed, so that no scan takes it for a pointer */
+};
+
 /* How a search got to an object. */
-enum sc_route { SC_BY_REGISTER, SC_BY_SLOT, SC_BY_HOLD, SC_BY_ANCHOR, SC_BY_FINALIZER };
+enum sc_route { SC_BY_REGISTER, SC_BY_SLOT, SC_BY_HOLD, SC_BY_PIN, SC_BY_ANCHOR, SC_BY_FINALIZER };
 struct sc_visit {
     sc_object object;
     uint32_t parent;                /* the position of the holder's visit, or SC_NO_PARENT */
-    uint32_t route : 3, index : 29; /* a register, a slot's index, or a hold */
+    uint32_t route : 3, index : 29; /* a register, a slot's index, a hold or a pin */
 };
 #define SC_NO_PARENT UINT32_MAX
 typedef SC_ARRAY(struct sc_visit) sc_visits;
@@ -189,6 +194,7 @@ struct sc_model {
     SC_ARRAY(struct sc_edge) edges;
     SC_ARRAY(struct sc_model_hold) holds;
     uint32_t free_hold;
+    SC_ARRAY(struct sc_model_pin) pins; /* up to the highest in use */
     sc_object registers[SC_REGISTERS];
     sc_objects anchored;    /* may be revived, or have a rooted stack */
     sc_objects finalizable; /* may have a pending finalizer */
@@ -254,6 +260,11 @@ static inline const struct sc_model_hold *sc_model_top_hold(const struct sc_mode
     return top ? &model->holds.items[top] : NULL;
 }
 
+static inline sc_object sc_model_pinned(const struct sc_model *model, uint32_t pin)
+{
+    return pin < model->pins.count ? model->pins.items[pin].edge.target : 0;
+}
+
 static inline bool sc_model_roots_stack(const struct sc_model *model, sc_object object)
 {
     unsigned life = sc_model_at(model, object)->flags & (SC_IS_STARTED | SC_IS_FINISHED);
@@ -302,6 +313,9 @@ void sc_model_hold(struct sc_model *model, unsigned reg, unsigned place, bool is
 struct sc_model_hold sc_model_release(struct sc_model *model);
 void sc_model_resume(struct sc_model *model, sc_object coroutine);
 void sc_model_suspend(struct sc_model *model, bool is_finished);
+
+void sc_model_pin(struct sc_model *model, uint32_t pin, sc_object object, uint64_t location);
+void sc_model_unpin(struct sc_model *model, uint32_t pin);
 
 /* The program is over: the adapter lets go of unfinished coroutines with SC_ROOTED_STACK. */
 void sc_model_unroot_stacks(struct sc_model *model);

@@ -124,6 +124,15 @@ bool sc_judge_identity(struct sc_model *model, sc_object object, uint64_t identi
     return true;
 }
 
+bool sc_judge_location(struct sc_model *model, sc_object object, uint64_t location)
+{
+    SC_EACH (pin, &model->pins)
+        if (pin->edge.target == object && pin->location != location)
+            return sc_blame(model, SC_CORRUPTION, "heap.pinned", object,
+                            "moved while it was pinned");
+    return true;
+}
+
 bool sc_judge_revived(struct sc_model *model, sc_id id, unsigned to)
 {
     sc_object object = sc_model_object_of(model, id);

@@ -108,6 +108,8 @@ void sc_search_from_roots(struct sc_model *model)
 {
     visit_registers(model, SC_REGISTERS);
     scan_holds(model, 0, SC_NO_PARENT);
+    for (uint32_t pin = 0; pin < model->pins.count; pin++)
+        visit(model, sc_model_pinned(model, pin), SC_NO_PARENT, SC_BY_PIN, pin);
     SC_EACH (coroutine, &model->thread.running)
         visit(model, *coroutine, SC_NO_PARENT, SC_BY_ANCHOR, 0);
     size_t kept = 0;

@@ -100,6 +100,10 @@ static const char *store_problem(const struct sc_model *model, const struct sc_o
         return "the store path has another effect";
     if (!sc_path_writes(path, sc_model_at(model, holder)->shape, op->slot))
         return "the store path does not write that slot of that shape";
+    if (path->flags & SC_MAKES_HOLDER)
+        return either(allocation_problem(
+                          model, &(struct sc_op){.name = sc_model_at(model, holder)->shape}, 1),
+                      single_slot_problem(model, op, path->flags, holder));
     if (op->kind == SC_OP_STORE || op->kind == SC_OP_PAIR)
         return single_slot_problem(model, op, path->flags, holder);
     const char *value =
@@ -188,6 +192,12 @@ const char *sc_op_problem(const struct sc_model *model, const struct sc_op *op)
         return slot_problem(model, object, op->slot);
     case SC_OP_ANNOUNCE:
         return announce_problem(model, op, object);
+    case SC_OP_PIN:
+        if (op->count >= SC_PINS)
+            return "pins are numbered from 0 to 1023";
+        return sc_model_pinned(model, op->count) ? "the pin is in use" : NULL;
+    case SC_OP_UNPIN:
+        return sc_model_pinned(model, op->count) ? NULL : "the pin is not in use";
     case SC_OP_FINALIZER:
     case SC_OP_REVIVER:
         return sc_model_is(model, object, SC_HAS_FINALIZER | SC_IS_REVIVED)

@@ -23,6 +23,7 @@ foreach(source IN LISTS mocks)
   set_target_properties(mock-${name} PROPERTIES
     OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/mocks")
 endforeach()
+sweepcheck_native_workloads(mock-copying mocks/copying_native.h)
 
 # The parsers' fuzz targets, for unit/parsers.c and for scripts/tools/long/parsers.sh.
 if(TARGET worker-refgc)

@@ -59,9 +59,10 @@ struct sc_job {
     uint32_t extra_majors;                  /* that garbage is given, beyond those declared */
     bool needs_one_verdict;                 /* stop at the first conclusive variant */
     bool repeat;                            /* run the last variant again, rather than the next */
-    bool is_lenient;    /* pass over an operation that does not apply, as the shrinker needs */
-    bool narrates;      /* tell each operation on standard output */
-    char drawing[1024]; /* where to draw the heap at a violation; empty for nowhere */
+    bool is_lenient;     /* pass over an operation that does not apply, as the shrinker needs */
+    bool may_skip_polls; /* see engine/watches.c; the runner sets it */
+    bool narrates;       /* tell each operation on standard output */
+    char drawing[1024];  /* where to draw the heap at a violation; empty for nowhere */
 };
 
 enum sc_worker_status {
@@ -98,7 +99,8 @@ struct sc_progress {
     uint32_t heartbeat;     /* changes whenever a call into the adapter returns */
     /* The program, or one before it, broke the embedder's obligations: this control's bit. */
     uint32_t broke, broke_earlier;
-    uint32_t is_exposed; /* since `broke`, the collector has had a chance to meet the mistake */
+    uint32_t is_exposed;   /* since `broke`, the collector has had a chance to meet the mistake */
+    uint32_t has_unpolled; /* an old object may have died unseen: see engine/watches.c */
     uint64_t peak_rss_bytes;
     uint64_t harness_bytes; /* of that, about how much is the model's and the journal's */
     struct sc_error error;

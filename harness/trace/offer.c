@@ -97,6 +97,7 @@ const char *sc_trait_name(uint32_t bit)
         {SC_SEQUENCE, "sequence"},           {SC_WEAK_HOLDER, "weak"},
         {SC_EPHEMERON, "ephemeron"},         {SC_RAW_HOLDER, "raw-writable"},
         {SC_PROTECTED, "protected"},         {SC_LARGE, "large"},
+        {SC_PINNABLE, "pinnable"},           {SC_SETTABLE_EPHEMERON, "settable ephemeron"},
     };
     return name_of(names, SC_COUNT(names), bit);
 }

@@ -54,6 +54,10 @@ OPERATION(RESUME, resume, "resume", "r", SC_COLLECTS, SC_COROUTINES, SC_COROUTIN
 OPERATION(YIELD, suspend, "yield", "", SC_PLAIN | SC_COLLECTS, SC_COROUTINES)
 OPERATION(RETURN, suspend, "return", "", SC_PLAIN, SC_COROUTINES)
 
+/* engine/pins.c */
+OPERATION(PIN, pin, "pin", "rn", .traits = SC_PINNABLE)
+OPERATION(UNPIN, unpin, "unpin", "dn", SC_PLAIN)
+
 /* engine/finalizers.c */
 OPERATION(FINALIZER, finalizer, "finalizer", "r", .needs = SC_FINALIZERS, SC_FINALIZABLE)
 OPERATION(REVIVER, finalizer, "reviving-finalizer", "r", .needs = SC_FINALIZERS | SC_RESURRECTION,

@@ -16,19 +16,33 @@ enum sc_violation sc_violation_named(const char *name, struct sc_error *error)
     return 1 + sc_look_up(names, "kind of violation", name, error);
 }
 
-const char *const sc_rules[] = {"live.reachable",      "barrier.old-to-young",
-                                "barrier.unprotected", "barrier.verifier",
-                                "incremental.marking", "stack.scanned",
-                                "heap.intact",         "heap.identity",
-                                "sweep.garbage",       "sweep.once",
-                                "weak.kept",           "weak.cleared",
-                                "weak.ephemeron",      "finalizer.keeps",
-                                "finalizer.once",      "finalizer.not-early",
-                                "finalizer.runs",      "finalizer.order",
-                                "memory.bounded",      "memory.returned",
-                                "memory.limit",        "external.bounded",
-                                "external.total",      "native.levels-off",
-                                "collect.terminates",  NULL};
+const char *const sc_rules[] = {"live.reachable",
+                                "barrier.old-to-young",
+                                "barrier.unprotected",
+                                "barrier.verifier",
+                                "incremental.marking",
+                                "stack.scanned",
+                                "heap.intact",
+                                "heap.identity",
+                                "sweep.garbage",
+                                "sweep.once",
+                                "weak.kept",
+                                "weak.cleared",
+                                "weak.ephemeron",
+                                "finalizer.keeps",
+                                "finalizer.once",
+                                "finalizer.not-early",
+                                "finalizer.runs",
+                                "finalizer.order",
+                                "memory.bounded",
+                                "memory.returned",
+                                "memory.limit",
+                                "external.bounded",
+                                "external.total",
+                                "native.levels-off",
+                                "collect.terminates",
+                                "heap.pinned",
+                                NULL};
 
 bool sc_rule_is_policy(const char *rule)
 {

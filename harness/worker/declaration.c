@@ -99,6 +99,8 @@ static void read_path(struct sc_offer *offer, const struct sc_path *path, struct
             "writes a named slot, so its effect must be SC_SET or SC_PAIR");
     require(!(path->flags & SC_NO_BARRIER) || path->effect == SC_SET, path->name,
             "has SC_NO_BARRIER, so its effect must be SC_SET");
+    require(!(path->flags & SC_MAKES_HOLDER) || path->effect == SC_PAIR, path->name,
+            "has SC_MAKES_HOLDER, so its effect must be SC_PAIR");
     for (unsigned index = 0; index < sc_offer_count(offer, SC_SHAPE_NAMES); index++) {
         const struct sc_offer_shape *shape = &offer->shapes[index];
         int64_t slot = sc_slot_index(shape, out->label);
@@ -107,6 +109,9 @@ static void read_path(struct sc_offer *offer, const struct sc_path *path, struct
         require(fits || !path->shapes || !(named >> index & 1), path->name,
                 "names a shape that has no slot of the kind that it writes");
         out->shapes |= named & (uint64_t)fits << index;
+        require(!(path->flags & SC_MAKES_HOLDER && out->shapes >> index & 1) ||
+                    !(shape->max_elements || shape->traits & SC_PAYLOAD),
+                path->name, "has SC_MAKES_HOLDER, so its shapes can have no elements or payload");
     }
 }
 
@@ -117,8 +122,10 @@ static uint32_t traits_from_path(const struct sc_offer_shape *shape,
         sc_slot_at(shape, (uint32_t)sc_slot_index(shape, path->label))->strength;
     if (path->flags & SC_NO_BARRIER)
         return strength == SC_STRONG ? SC_RAW_HOLDER : 0;
+    if (strength == SC_WEAK)
+        return SC_WEAK_HOLDER;
     if (strength != SC_STRONG)
-        return strength == SC_WEAK ? SC_WEAK_HOLDER : SC_EPHEMERON;
+        return SC_EPHEMERON | (path->flags & SC_MAKES_HOLDER ? 0 : SC_SETTABLE_EPHEMERON);
     return path->effect == SC_REMOVE || path->effect == SC_RESIZE ? 0 : SC_HOLDER;
 }
 
@@ -162,6 +169,9 @@ static void check_calls(struct sc_offer *offer, const struct sc_adapter *adapter
     require(adapter->attach || !(traits & SC_OWNS_BUFFER), "attach", missing);
     require(adapter->add_finalizer || !(traits & SC_FINALIZABLE), "add_finalizer", missing);
     require(adapter->unprotect || !(traits & SC_UNPROTECTABLE), "unprotect", missing);
+    require(adapter->pin || !(traits & SC_PINNABLE), "pin", missing);
+    require(adapter->unpin || !(traits & SC_PINNABLE), "unpin", missing);
+    require(adapter->location || !(traits & SC_PINNABLE), "location", missing);
     require(adapter->resume || !(traits & SC_COROUTINE), "resume", missing);
     require(adapter->take_revived || !(adapter->declares & SC_RESURRECTION), "take_revived",
             missing);

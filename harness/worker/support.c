@@ -5,28 +5,20 @@
 #include <string.h>
 #include <sys/param.h>
 
-struct watch {
-    sc_id id;
-    uintptr_t hidden_token;
-};
-
-static SC_ARRAY(struct watch) watches;
-
 void sc_watch(sc_id id, uintptr_t token)
 {
-    sc_push(&watches, (struct watch){id, ~token});
+    sc_push(&sc_process_engine()->watches.all, (struct sc_watch){id, ~token});
 }
 
 void sc_poll(bool (*is_dead)(void *context, uintptr_t token), void *context)
 {
-    size_t kept = 0;
-    SC_EACH (watch, &watches) {
-        if (is_dead(context, ~watch->hidden_token))
-            sc_reclaimed(watch->id);
-        else
-            watches.items[kept++] = *watch;
-    }
-    watches.count = kept;
+    sc_poll_watches(sc_process_engine(), SC_RAN_MAJOR, &(struct sc_poller){.context = context},
+                    is_dead);
+}
+
+void sc_poll_after(enum sc_collection collection, const struct sc_poller *poller)
+{
+    sc_poll_watches(sc_process_engine(), collection, poller, NULL);
 }
 
 /* Each byte has its top and bottom bits set, so no word of them is an address. */

@@ -30,6 +30,7 @@ void *sc_libgc_allocate_coroutine(size_t bytes);
 void sc_libgc_watch_collections(void);
 enum sc_collection sc_libgc_collect(enum sc_request request);
 bool sc_libgc_is_marking(void);
+bool sc_libgc_has_old_cell(const void *address);
 
 /* ---- tuning.c ---- */
 

@@ -21,6 +21,12 @@ static enum sc_fate fate_of(const void *cell)
     return GC_is_marked(cell) ? SC_SURVIVES : SC_DIES;
 }
 
+/* Marks stay until a full collection starts. */
+bool sc_libgc_has_old_cell(const void *address)
+{
+    return GC_base((void *)address) == address && GC_is_marked(address);
+}
+
 static void note_full_collection(void)
 {
     is_full = true;
@@ -45,7 +51,7 @@ static void note_event(GC_EventType event)
     pauses += event == GC_EVENT_MARK_START;
     if (event != GC_EVENT_RECLAIM_END)
         return;
-    sc_find_dead_cells(fate_of);
+    sc_find_dead_cells(is_full ? SC_RAN_MAJOR : SC_RAN_MINOR, fate_of);
     if (!is_full)
         last_finished = SC_RAN_MINOR;
     else

@@ -108,6 +108,7 @@ static const struct sc_embedding embedding = {
     .report_external = report_external,
     .is_marking = sc_libgc_is_marking,
     .collect = sc_libgc_collect,
+    .has_old_cell = sc_libgc_has_old_cell,
 };
 
 static struct sc_adapter adapter = {

@@ -26,13 +26,6 @@ static uint64_t identity(void *context, unsigned reg)
     return (uint32_t)mono_object_hash(sgen_get(reg));
 }
 
-/* The complement, which no scan takes for a pointer. */
-static uint64_t location(void *context, unsigned reg)
-{
-    (void)context;
-    return ~(uintptr_t)sgen_get(reg);
-}
-
 static void announce(void *context, const struct sc_store *store)
 {
     (void)context;
@@ -146,7 +139,6 @@ void sc_adapter_main(void)
         .identity = identity,
         .announce = announce,
         .set_automatic = set_automatic,
-        .location = location,
     };
     sc_reads_environment(
         "MONO_GC_PARAMS MONO_GC_DEBUG MONO_THREADS_SUSPEND MONO_DEBUG MONO_NO_SMP");

@@ -3,7 +3,7 @@
 
 #include "adapters/support/holds.h"
 
-static uint32_t handles[SC_REGISTERS];
+static uint32_t handles[SC_REGISTERS], pins[SC_PINS];
 static unsigned pinned_handle_place, static_field_place;
 
 MonoObject *sgen_get(unsigned reg)
@@ -42,7 +42,7 @@ static size_t last_byte(void *context, unsigned reg)
 static const uintptr_t disguise = UINT64_C(1) << 62;
 
 /* Not inlined, so that the bare address stays in a dead frame. */
-static __attribute__((noinline)) uintptr_t pin(const struct sc_hold *hold, uint32_t *handle)
+static __attribute__((noinline)) uintptr_t pin_held(const struct sc_hold *hold, uint32_t *handle)
 {
     MonoObject *object = take(NULL, hold->from);
     *handle = mono_gchandle_new(hold->mask ? NULL : object, true);
@@ -53,7 +53,7 @@ static __attribute__((noinline)) uintptr_t pin(const struct sc_hold *hold, uint3
 static void hold_by_pinned_handle(const struct sc_hold *hold)
 {
     uint32_t handle;
-    volatile uintptr_t disguised = pin(hold, &handle);
+    volatile uintptr_t disguised = pin_held(hold, &handle);
     sc_scrub_stack();
     int to = sc_continue();
     if (to >= 0)
@@ -104,6 +104,27 @@ static void hold(void *context, const struct sc_hold *hold)
         sc_hold_on_stack(hold, &access, context);
 }
 
+/* The complement, which no scan takes for a pointer. */
+static uint64_t location(void *context, unsigned reg)
+{
+    (void)context;
+    return ~(uintptr_t)sgen_get(reg);
+}
+
+static void pin(void *context, unsigned pin, unsigned reg)
+{
+    (void)context;
+    pins[pin] = mono_gchandle_new(sgen_get(reg), true);
+}
+
+static uint64_t unpin(void *context, unsigned pin, unsigned to)
+{
+    sgen_put(to, mono_gchandle_get_target(pins[pin]));
+    uint64_t pinned_at = location(context, to);
+    mono_gchandle_free(pins[pin]);
+    return pinned_at;
+}
+
 void sgen_start_holds(struct sc_adapter *adapter)
 {
     static struct sc_place places[SC_MAX_PLACES + 1];
@@ -114,4 +135,7 @@ void sgen_start_holds(struct sc_adapter *adapter)
     places[static_field_place = count].name = "static-field";
     adapter->places = places;
     adapter->hold = hold;
+    adapter->location = location;
+    adapter->pin = pin;
+    adapter->unpin = unpin;
 }

@@ -22,11 +22,11 @@ enum shape {
 };
 
 static const struct sc_shape shapes[SHAPE_COUNT + 1] = {
-    [SHAPE_ARRAY] = {"array", ANY_SIZE, .flags = SC_FINALIZABLE | SC_OWNS_BUFFER},
-    [SHAPE_STRUCT_ARRAY] = {"struct-array", .max_elements = ANY_SIZE},
-    [SHAPE_OBJECT] = {"object", FIELDS, FIELDS, .flags = SC_FINALIZABLE},
+    [SHAPE_ARRAY] = {"array", ANY_SIZE, .flags = SC_FINALIZABLE | SC_OWNS_BUFFER | SC_PINNABLE},
+    [SHAPE_STRUCT_ARRAY] = {"struct-array", ANY_SIZE, .flags = SC_PINNABLE},
+    [SHAPE_OBJECT] = {"object", FIELDS, FIELDS, .flags = SC_FINALIZABLE | SC_PINNABLE},
     [SHAPE_BOXED_STRUCT] = {"boxed-struct", FIELDS, .min_elements = FIELDS},
-    [SHAPE_BYTES] = {"bytes", .flags = SC_PAYLOAD | SC_FINALIZABLE},
+    [SHAPE_BYTES] = {"bytes", .flags = SC_PAYLOAD | SC_FINALIZABLE | SC_PINNABLE},
     [SHAPE_LIST] = {"list", ANY_SIZE, .flags = SC_FINALIZABLE},
     [SHAPE_DICTIONARY] = {"dictionary", .max_elements = ANY_SIZE},
     [SHAPE_WEAK_REFERENCE] = {"weak-reference", .named = {{"target", .strength = SC_WEAK}}},

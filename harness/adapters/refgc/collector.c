@@ -22,6 +22,11 @@ static enum sc_fate fate_of(const void *cell)
     return refgc_survived(sc_refgc_heap, cell) ? SC_SURVIVES : SC_DIES;
 }
 
+static bool has_old_cell(const void *address)
+{
+    return refgc_is_old(sc_refgc_heap, address);
+}
+
 static enum sc_collection name_major_pause(enum refgc_phase before, enum refgc_phase after)
 {
     if (after != REFGC_IDLE)
@@ -38,7 +43,7 @@ static void listen(const struct refgc_heap *heap, enum refgc_event event,
         before = refgc_current_phase(heap);
         sc_pause_started();
     } else if (event == REFGC_MARKED) {
-        sc_find_dead_cells(fate_of);
+        sc_find_dead_cells(collection == REFGC_MINOR ? SC_RAN_MINOR : SC_RAN_MAJOR, fate_of);
     } else {
         sc_pause_ended();
         last_pause = collection == REFGC_MINOR
@@ -184,6 +189,7 @@ static const struct sc_embedding embedding = {
     .announce = sc_refgc_announce,
     .report_external = report_external,
     .collect = collect,
+    .has_old_cell = has_old_cell,
 };
 
 static struct sc_adapter adapter = {

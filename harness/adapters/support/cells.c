@@ -132,10 +132,22 @@ static void attach(void *context, unsigned reg, size_t bytes, size_t reported)
     sc_free_dead_annexes();
 }
 
-static bool is_dead(void *context, uintptr_t token)
+static struct sc_annex *annex_in(uintptr_t token)
+{
+    return token % 2 ? (struct sc_annex *)(token - 1) : NULL;
+}
+
+static bool is_old(void *context, uintptr_t token, sc_id id)
 {
     (void)context;
-    struct sc_annex *annex = token % 2 ? (struct sc_annex *)(token - 1) : NULL;
+    const struct sc_cell *cell = annex_in(token) ? annex_in(token)->cell : (void *)token;
+    return sc_embedding.has_old_cell(cell) && sc_id_in(cell) == id;
+}
+
+static uintptr_t locate(void *context, uintptr_t token)
+{
+    (void)context;
+    struct sc_annex *annex = annex_in(token);
     enum sc_fate fate = fate_of_cell(annex ? annex->cell : (void *)token);
     if (annex && fate != SC_SURVIVES) {
         annex->next_dead = dead_annexes;
@@ -143,13 +155,13 @@ static bool is_dead(void *context, uintptr_t token)
     }
     if (annex && fate == SC_DIES) /* a stale word may yet have it traced */
         annex->cell->words[0] = NULL;
-    return fate != SC_SURVIVES;
+    return fate == SC_SURVIVES ? token : 0;
 }
 
-void sc_find_dead_cells(enum sc_fate (*fate_of)(const void *cell))
+void sc_find_dead_cells(enum sc_collection collection, enum sc_fate (*fate_of)(const void *cell))
 {
     fate_of_cell = fate_of;
-    sc_poll(is_dead, NULL);
+    sc_poll_after(collection, &(struct sc_poller){locate, is_old, NULL});
 }
 
 void sc_free_dead_annexes(void)

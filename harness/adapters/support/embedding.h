@@ -69,6 +69,8 @@ struct sc_embedding {
     /* Only for a collector that queues a stack in one step, and reads it in a later one. */
     bool (*is_marking)(void);
     enum sc_collection (*collect)(enum sc_request request);
+    /* Whether a cell that no minor will free is at this address, which may be of free memory. */
+    bool (*has_old_cell)(const void *address);
 };
 
 /* Completes the adapter, whose declarations and settings are the collector's own, and serves. */
@@ -82,7 +84,7 @@ enum sc_fate {
 };
 
 /* Call this when marking has ended, before any dead object's memory can be reused. */
-void sc_find_dead_cells(enum sc_fate (*fate_of)(const void *cell));
+void sc_find_dead_cells(enum sc_collection collection, enum sc_fate (*fate_of)(const void *cell));
 
 /* A finalizer, whose data is what sc_finalizer_data() gave. */
 void sc_finalize_cell(void *cell, void *data);

@@ -120,7 +120,7 @@ static void free_retired(void)
         retired = stack->next;
         if (stack->memory == SC_MALLOCED)
             free(stack->base);
-        else if (spare_count < SPARE_MAPPINGS)
+        else if (spare_count < SPARE_MAPPINGS && !sc_asan_is_on()) /* which should see each free */
             spare_mappings[spare_count++] = stack->base;
         else
             munmap(stack->base, SC_STACK_BYTES);

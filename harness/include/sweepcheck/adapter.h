@@ -23,6 +23,7 @@ extern "C" {
 
 enum {
     SC_REGISTERS = 64,
+    SC_PINS = 1024,
     SC_MAX_SHAPES = 64,
     SC_MAX_NAMED_SLOTS = 6,
     SC_MAX_PATHS = 128,
@@ -68,6 +69,7 @@ enum sc_shape_flag {
     SC_UNREGISTERED_STACK = 1 << 7,
     /* The adapter cannot tell when one is reclaimed, although it can for other shapes. */
     SC_UNWATCHED = 1 << 8,
+    SC_PINNABLE = 1 << 9, /* pin() works on it */
 };
 
 /* The first shape is the plainest holder: strong elements, at least two of them. */
@@ -112,6 +114,10 @@ enum sc_path_flag {
     SC_AT_BACK = 1 << 3,     /* slot is always the last, as in pop */
     SC_WITHIN = 1 << 4,      /* source is always the holder itself */
     SC_ONCE = 1 << 5,        /* an SC_SET or SC_PAIR that works on an empty slot only */
+    /* An SC_PAIR that makes a new ephemeron from the key and the value, gives it the store's id,
+     * and puts it in the holder's register. allocate() then only has to make one that reads empty.
+     */
+    SC_MAKES_HOLDER = 1 << 6,
 };
 
 /* A source has the holder's shape. Only SC_COPY may have the holder as its source. Weak elements
@@ -134,6 +140,7 @@ struct sc_store {
     unsigned source; /* a register */
     uint32_t from;
     uint32_t count;
+    sc_id id; /* for SC_MAKES_HOLDER */
 };
 
 struct sc_load {
@@ -285,6 +292,12 @@ struct sc_adapter {
      * register moves, such as ~address. It must not pin the object. The cases about moving use it
      * to prove that something moved, and are inconclusive without it. */
     uint64_t (*location)(void *context, unsigned reg);
+
+    /* Pins, which need location(). Each is a root, with a number below SC_PINS, whose object must
+     * not move. An object may have several. unpin() puts the object in a register, ends the pin,
+     * and returns the object's location from just before that. */
+    void (*pin)(void *context, unsigned pin, unsigned reg);
+    uint64_t (*unpin)(void *context, unsigned pin, unsigned to);
 };
 
 /* ---- What the adapter defines ---- */
@@ -352,6 +365,17 @@ void sc_pause_ended(void);
  * sc_poll reports and forgets those for which is_dead returns true. */
 void sc_watch(sc_id id, uintptr_t token);
 void sc_poll(bool (*is_dead)(void *context, uintptr_t token), void *context);
+
+/* The same for a collector that moves objects or has minors. `locate` returns the object's token
+ * from now on, or 0 if it is dead. With `is_old`, which may be NULL, the poll after a minor can
+ * pass over old objects. The harness then calls is_old later, between two calls into the adapter:
+ * it must be false, and safe, if that object is gone, even if another one has its address. */
+struct sc_poller {
+    uintptr_t (*locate)(void *context, uintptr_t token);
+    bool (*is_old)(void *context, uintptr_t token, sc_id id);
+    void *context;
+};
+void sc_poll_after(enum sc_collection collection, const struct sc_poller *poller);
 
 /* Carries on with the program from inside a hold or a coroutine. */
 int sc_continue(void);

@@ -49,9 +49,10 @@ enum sc_trait {
     SC_SEQUENCE = 1 << 17, /* can have three strong elements, each set and cleared at will */
     SC_WEAK_HOLDER = 1 << 18,
     SC_EPHEMERON = 1 << 19,
-    SC_RAW_HOLDER = 1 << 20, /* has a path with SC_NO_BARRIER */
-    SC_PROTECTED = 1 << 21,  /* is not SC_UNPROTECTED */
-    SC_LARGE = 1 << 22,      /* an SC_SEQUENCE that can have SC_LARGE_ELEMENTS */
+    SC_RAW_HOLDER = 1 << 20,         /* has a path with SC_NO_BARRIER */
+    SC_PROTECTED = 1 << 21,          /* is not SC_UNPROTECTED */
+    SC_LARGE = 1 << 22,              /* an SC_SEQUENCE that can have SC_LARGE_ELEMENTS */
+    SC_SETTABLE_EPHEMERON = 1 << 23, /* can be paired after its birth */
 };
 enum { SC_LARGE_ELEMENTS = 20000 };
 
@@ -154,7 +155,8 @@ void sc_copy(struct sc_mutator *m, struct sc_root holder, int32_t slot, uint32_t
 void sc_concat(struct sc_mutator *m, struct sc_root holder, struct sc_root source);
 void sc_replace(struct sc_mutator *m, struct sc_root holder, struct sc_root source);
 void sc_resize(struct sc_mutator *m, struct sc_root holder, uint32_t elements);
-/* Returns the key's slot. The value's is one less. */
+/* Returns the key's slot. The value's is one less. Unless the shape is an SC_SETTABLE_EPHEMERON,
+ * the root then has a new ephemeron. */
 int32_t sc_pair(struct sc_mutator *m, struct sc_root ephemeron, struct sc_root key,
                 struct sc_root value);
 
@@ -211,6 +213,12 @@ void sc_return(struct sc_mutator *m);
 void sc_hold(struct sc_mutator *m, struct sc_root object);
 void sc_hold_each_way(struct sc_mutator *m, struct sc_root object);
 struct sc_root sc_release(struct sc_mutator *m);
+
+/* ---- Pins ---- */
+
+/* A pin is a root whose object must not move. Its number is below SC_PINS. */
+void sc_pin(struct sc_mutator *m, struct sc_root object, uint32_t pin);
+struct sc_root sc_unpin(struct sc_mutator *m, uint32_t pin);
 
 /* ---- Finalizers ---- */
 
@@ -312,6 +320,8 @@ struct sc_mutator *sc_at(struct sc_mutator *m, const char *file, unsigned line);
 #define sc_hold(...) SC_HERE(sc_hold, __VA_ARGS__)
 #define sc_hold_each_way(...) SC_HERE(sc_hold_each_way, __VA_ARGS__)
 #define sc_release(...) SC_HERE(sc_release, __VA_ARGS__)
+#define sc_pin(...) SC_HERE(sc_pin, __VA_ARGS__)
+#define sc_unpin(...) SC_HERE(sc_unpin, __VA_ARGS__)
 #define sc_add_finalizer(...) SC_HERE(sc_add_finalizer, __VA_ARGS__)
 #define sc_add_reviving_finalizer(...) SC_HERE(sc_add_reviving_finalizer, __VA_ARGS__)
 #define sc_run_finalizers(...) SC_HERE(sc_run_finalizers, __VA_ARGS__)

@@ -58,6 +58,18 @@ void sc_attach(struct sc_mutator *m, struct sc_root owner, uint32_t bytes, uint3
     SC_SUBMIT(m, ATTACH, .reg = owner.reg, .count = bytes, .amount = reported);
 }
 
+void sc_pin(struct sc_mutator *m, struct sc_root object, uint32_t pin)
+{
+    SC_SUBMIT(m, PIN, .reg = object.reg, .count = pin);
+}
+
+struct sc_root sc_unpin(struct sc_mutator *m, uint32_t pin)
+{
+    struct sc_root root = sc_take_register(m, SC_UNKNOWN_SHAPE);
+    SC_SUBMIT(m, UNPIN, .value = root.reg, .count = pin);
+    return root;
+}
+
 void sc_collect_each_way(struct sc_mutator *m)
 {
     static const struct sc_op ways[] = {

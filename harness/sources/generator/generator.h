@@ -141,6 +141,9 @@ void sc_add_allocation(struct sc_generator *g, uint8_t reg, uint64_t accepted_sh
 void sc_deal(struct sc_generator *g, struct sc_deck *deck, uint64_t kinds);
 void sc_play(struct sc_generator *g, const struct sc_deck *deck);
 
+/* pins.c */
+void sc_toggle_pin(struct sc_generator *g, uint8_t kind);
+
 /* tables.c */
 /* -1 if no shape has these traits. */
 int sc_draw_shape_with(struct sc_generator *g, uint32_t traits);

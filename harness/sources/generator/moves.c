@@ -347,6 +347,7 @@ const struct sc_move sc_moves[] = {
     {act_rarely, SC_OP_AUDIT, 1, 4},
     {use_stack, SC_OP_HOLD, 8, 4},
     {use_stack, SC_OP_RESUME, 64, 1},
+    {sc_toggle_pin, SC_OP_PIN, 12, 2},
     {act, SC_OP_FINALIZER, 6, 3},
     {act, SC_OP_REVIVER, 6, 3},
     {act, SC_OP_RUN_FINALIZERS, 6, 2},

@@ -124,6 +124,10 @@ const struct check doctor_checks[] = {
     {"doctor/identity", write_identity, SC_IDENTITY, EACH_SHAPE, NO_LOSS,
      .claim = "Identities last", .mistake = "An object's identity changes",
      .fix = "identity must return the runtime's own hash or id, and not an address that can move."},
+    {"doctor/pin", write_pins, 0, EACH_SHAPE, NO_LOSS, .claim = "Pinned objects stay put",
+     .mistake = "A pinned object moves, is lost or does not come back",
+     .fix = "pin must keep the object alive and in place until the last of its pins ends. unpin "
+            "must set register `to`, and return what location() gives for it."},
     {"doctor/weak", write_weak_slots, 0, EACH_SHAPE, NO_LOSS, .claim = "Weak slots are weak",
      .mistake = "A slot declared weak is not",
      .fix = "It must not keep its target alive, and must read empty once the target is dead and "

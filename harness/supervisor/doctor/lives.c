@@ -144,6 +144,15 @@ void write_weak_slots(struct probe *probe)
     probe_add(probe, "reset");
 }
 
+void write_pins(struct probe *probe)
+{
+    if (!probe_is(probe, probe->subject, SC_PINNABLE))
+        return;
+    probe_new(probe, 0, probe->subject, 1);
+    probe_add(probe, "pin r0 0; pin r0 %d; unpin r0 0; drop r0; major; unpin r1 %d; reset",
+              SC_PINS - 1, SC_PINS - 1);
+}
+
 void write_ephemerons(struct probe *probe)
 {
     const struct sc_offer_shape *shape = &probe->offer->shapes[probe->subject];

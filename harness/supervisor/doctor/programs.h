@@ -43,8 +43,8 @@ probe_writer write_path, write_path_into_old, write_tracing, write_raw_stores,
 /* doctor_lives.c */
 probe_writer write_shape, write_plainest_store, write_drop, write_major, write_roots,
     write_overwritten_roots, write_dropped_roots, write_garbage, write_on_an_edge, write_mode,
-    write_identity, write_weak_slots, write_ephemerons, write_finalizers, write_finalizer_order,
-    write_finalizer_chains, write_hold, write_coroutine;
+    write_identity, write_pins, write_weak_slots, write_ephemerons, write_finalizers,
+    write_finalizer_order, write_finalizer_chains, write_hold, write_coroutine;
 
 /* doctor_memory.c */
 probe_writer write_growth, write_buffer_total, write_buffer_pressure, write_automatic, write_spike,

@@ -72,6 +72,7 @@ void offers_print(const collectors *used)
     print_row(used, "weak shapes", TRAIT, SC_WEAK_HOLDER);
     print_row(used, "ephemeron shapes", TRAIT, SC_EPHEMERON);
     print_row(used, "unprotected shapes", TRAIT, SC_UNPROTECTED);
+    print_row(used, "pinnable shapes", TRAIT, SC_PINNABLE);
     for (uint32_t bit = 1; bit; bit <<= 1)
         if (sc_ability_name(bit))
             print_row(used, sc_ability_name(bit), ABILITY, bit);

@@ -334,7 +334,7 @@ static enum ending_kind kind_of_exit(const struct ending *ending)
     }
 }
 
-const struct ending *runner_run(struct runner *runner)
+static void run_once(struct runner *runner)
 {
     struct ending *ending = &runner->ending;
     struct child child = {0};
@@ -364,7 +364,57 @@ const struct ending *runner_run(struct runner *runner)
         sc_add_text(ending->progress.error.text, "%s", limits_tell().text);
     if (child.output >= 0)
         close(child.output);
-    return ending;
+}
+
+/* Only a job that can be begun again may skip polls. */
+static bool is_at_its_start(const struct runner *runner)
+{
+    if (runner->job.kind == SC_JOB_CASE)
+        return !sc_channel_choices(runner->channel, runner->capacity)->node_count;
+    return runner->job.kind == SC_JOB_REPLAY && !runner->job.narrates;
+}
+
+/* A failure that does not repeat is not forgiven, unless a skipped poll could be its cause. */
+static bool has_failed_for_sure(const struct ending *ending)
+{
+    return ending->kind != ENDED_DONE && ending->kind != ENDED_RETIRED &&
+           ending->progress.finding.signature.kind != SC_MISSED_SWEEP;
+}
+
+/* `tally` is from before the first run. */
+static void run_again_with_every_poll(struct runner *runner, const struct sc_tally *tally)
+{
+    struct runner *second = runner_new();
+    runner_begin(second, runner->collector, runner->job.kind);
+    second->job = runner->job;
+    second->job.may_skip_polls = false;
+    second->ops = runner->ops;
+    second->timeout_s = runner->timeout_s;
+    second->channel->tally = *tally;
+    run_once(second);
+    double cpu_s = runner->ending.cpu_s + second->ending.cpu_s;
+    if (!has_failed_for_sure(&runner->ending) ||
+        (second->ending.kind != ENDED_DONE && second->ending.kind != ENDED_RETIRED)) {
+        struct sc_channel *channel = runner->channel;
+        int descriptor = runner->descriptor;
+        runner->channel = second->channel;
+        runner->descriptor = second->descriptor;
+        runner->ending = second->ending;
+        second->channel = channel;
+        second->descriptor = descriptor;
+    }
+    runner->ending.cpu_s = cpu_s;
+    runner_free(second);
+}
+
+const struct ending *runner_run(struct runner *runner)
+{
+    struct sc_tally tally = runner->channel->tally;
+    runner->job.may_skip_polls = is_at_its_start(runner);
+    run_once(runner);
+    if (runner->job.may_skip_polls && runner->ending.progress.has_unpolled)
+        run_again_with_every_poll(runner, &tally);
+    return &runner->ending;
 }
 
 const struct ending *runner_run_or_exit(struct runner *runner)
