@@ -1,3 +1,43 @@
+option(SWEEPCHECK_SANITIZE_WORKERS
+       "Build each worker, and this project's libraries that it links, with ASan and UBSan" OFF)
+
+# The harness is left as it is, and an imported library is built already.
+function(sweepcheck_sanitize target)
+  if(NOT TARGET "${target}" OR target MATCHES "^sweepcheck(::|-)harness$")
+    return()
+  endif()
+  get_target_property(aliased ${target} ALIASED_TARGET)
+  if(aliased)
+    set(target ${aliased})
+  endif()
+  get_target_property(is_imported ${target} IMPORTED)
+  get_target_property(is_done ${target} SWEEPCHECK_IS_SANITIZED)
+  get_target_property(type ${target} TYPE)
+  if(is_imported OR is_done)
+    return()
+  endif()
+  set_target_properties(${target} PROPERTIES SWEEPCHECK_IS_SANITIZED ON)
+  if(NOT type STREQUAL "INTERFACE_LIBRARY")
+    target_compile_options(${target} PRIVATE -fsanitize=address,undefined -g
+                                             -fno-omit-frame-pointer)
+    target_link_options(${target} PUBLIC -fsanitize=address,undefined)
+  endif()
+  foreach(property LINK_LIBRARIES INTERFACE_LINK_LIBRARIES)
+    get_target_property(libraries ${target} ${property})
+    foreach(library IN LISTS libraries)
+      sweepcheck_sanitize("${library}")
+    endforeach()
+  endforeach()
+endfunction()
+
+# Waits until all targets are known, since a worker's libraries may be defined or linked later.
+function(sweepcheck_sanitize_if_asked target)
+  if(SWEEPCHECK_SANITIZE_WORKERS)
+    cmake_language(EVAL CODE "cmake_language(DEFER DIRECTORY [[${CMAKE_SOURCE_DIR}]]
+                                             CALL sweepcheck_sanitize [[${target}]])")
+  endif()
+endfunction()
+
 # sweepcheck_add_worker(TARGET SOURCES file... [LIBRARIES library...] [OPTIONS key=value,...]
 #                       [KNOWN_FAILURES file] [NATIVE header] [ARGUMENTS argument...])
 #
@@ -12,6 +52,7 @@ function(sweepcheck_add_worker target)
   add_executable(${target} ${arg_SOURCES})
   target_link_libraries(${target} PRIVATE sweepcheck::harness ${arg_LIBRARIES})
   add_dependencies(${target} sweepcheck::sweepcheck)
+  sweepcheck_sanitize_if_asked(${target})
   if(arg_NATIVE)
     sweepcheck_native_workloads(${target} "${arg_NATIVE}")
   endif()

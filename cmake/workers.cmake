@@ -8,6 +8,7 @@ include("${CMAKE_CURRENT_LIST_DIR}/../harness/workloads/native.cmake")
 function(sweepcheck_bundle_worker name)
   add_executable(worker-${name} ${ARGN})
   target_link_libraries(worker-${name} PRIVATE sweepcheck::harness)
+  sweepcheck_sanitize_if_asked(worker-${name})
   set_target_properties(worker-${name} PROPERTIES
     OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY "${SWEEPCHECK_WORKER_DIR}"
     INSTALL_RPATH_USE_LINK_PATH ON)

@@ -33,7 +33,8 @@ void sc_poll_watches(struct sc_engine *engine, enum sc_collection collection,
     size_t kept = sorts ? watches->old_count : 0, old_count = kept;
     if (kept) {
         watches->poller = *poller;
-        watches->is_behind = engine->channel->progress.has_unpolled = true;
+        watches->is_behind = true;
+        engine->channel->progress.has_unpolled = true;
     }
     for (size_t next = kept; next < watches->all.count; next++) {
         sc_id id = all[next].id;

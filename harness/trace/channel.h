@@ -87,6 +87,7 @@ struct sc_backtrace {
     _Atomic uint32_t is_taken;
     uint32_t count;
     struct sc_frame frames[SC_MAX_FRAMES]; /* the innermost first */
+    uint32_t harness_frames;               /* a bit for each that seems to be the harness's */
 };
 
 /* One worker's life. */
@@ -106,6 +107,8 @@ struct sc_progress {
     struct sc_error error;
     struct sc_finding finding;
     struct sc_backtrace backtrace;
+    struct sc_backtrace last_backtrace; /* at a fatal signal */
+    uint32_t has_asan;
 };
 
 /* One job's totals, over all the workers that it takes. */
@@ -135,6 +138,7 @@ struct sc_description {
     struct sc_offer offer;
     char options[16384]; /* a line for each value of each sc_option: key, tab, value, tab, words */
     char environment[1024]; /* the patterns of sc_reads_environment */
+    uint64_t build;         /* a hash of the worker's own code */
     uint32_t case_count;
     struct sc_case_entry cases[SC_MAX_CASES];
 };

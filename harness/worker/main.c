@@ -1,4 +1,5 @@
 /* A worker's start and end. The adapter owns the frame in between. */
+#include "base/asan.h"
 #include "base/rss.h"
 #include "sources/sources.h"
 #include "worker/worker.h"
@@ -65,6 +66,7 @@ static void run_job(struct sc_engine *engine)
     switch (engine->channel->job.kind) {
     case SC_JOB_DESCRIBE:
         engine->channel->description.offer = engine->offer;
+        engine->channel->description.build = sc_hash_build();
         sc_describe_cases(&engine->channel->description);
         break;
     case SC_JOB_CASE:
@@ -102,6 +104,9 @@ void sc_serve_version(unsigned version, const struct sc_adapter *adapter, void *
     engine->offer.majors_to_settle += engine->channel->job.extra_majors;
     if (sc_is_benchmark())
         sc_run_benchmark(&engine->adapter, context, &engine->offer);
+    if (!engine->is_alone)
+        sc_trace_fatal_signals();
+    engine->channel->progress.has_asan = sc_asan_is_on();
     sc_engine_start(engine);
     engine->channel->progress.peak_rss_bytes = sc_peak_rss();
     engine->channel->progress.status = SC_WORKER_RUNNING;

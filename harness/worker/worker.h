@@ -18,6 +18,11 @@ void sc_read_declaration(struct sc_offer *offer, const struct sc_adapter *adapte
 
 /* backtrace.c */
 void sc_offer_backtraces(struct sc_progress *progress);
+/* Once the runtime has started, for the signals that neither it nor a sanitizer handles. */
+void sc_trace_fatal_signals(void);
+
+/* build.c */
+uint64_t sc_hash_build(void);
 
 /* sanitizers.c */
 void sc_count_leaks(bool on);

@@ -160,6 +160,7 @@ Control = Literal["not offered", "seen", "unseen"]
 
 class Collector(_Measured, total=False):
     version: str
+    build: str
     environment: dict[str, str]
     controls: dict[str, Control]
 

@@ -25,6 +25,7 @@ class Shards:
     def __init__(self) -> None:
         self.runs: dict[str, dict[int, tuple[Path, Shard]]] = {}
         self.environments: dict[tuple[str, str], tuple[Path, dict[str, str]]] = {}
+        self.builds: dict[tuple[str, str], tuple[Path, str]] = {}
 
     def add(self, path: Path, run: Run, has_verdict: bool) -> None:
         shard = run["shard"]
@@ -43,6 +44,15 @@ class Shards:
             raise Refusal(f"{found[shard['index']][0]} and {path} are both {name_of(shard)}")
         found[shard["index"]] = path, shard
         self.check_environments(path, run)
+        self.check_builds(path, run)
+
+    def check_builds(self, path: Path, run: Run) -> None:
+        for collector in run.get("collectors", []):
+            name, own = collector["collector"], collector.get("build", "")
+            first_path, first = self.builds.setdefault((work_of(run), name), (path, own))
+            if own != first:
+                raise Refusal(f"{first_path} and {path} are shards that ran different builds of "
+                              f"{name}; give every shard the same worker")
 
     def check_environments(self, path: Path, run: Run) -> None:
         for collector in run.get("collectors", []):

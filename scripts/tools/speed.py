@@ -52,7 +52,6 @@ class Job:
     arguments: Callable[[int], Words]  # also writes the input of that size
     size: int = 0  # the larger; 0 for a job that has none
     status: int = 0
-    is_known_quadratic: bool = False
     has_random_peak: bool = False
 
 
@@ -175,9 +174,9 @@ def trace_jobs() -> Iterator[Job]:
     for title, shape in (("", traces.minors), (", with finalizers", traces.finalizers_in_minors)):
         yield Job(f"`replay -q -c lua`: live objects, a minor for ten{title}",
                   replay(traces.for_lua(shape), "-q", on="lua"), 10 ** 5)
-    # An adapter that polls, as refgc's does, asks about every object after every collection.
+    # Lua's adapter has a free hook, and refgc's polls.
     yield Job("`replay -q -c refgc`: live objects, a minor for ten", replay(traces.minors, "-q"),
-              50000, is_known_quadratic=True)
+              10 ** 5)
 
 
 def report_jobs() -> Iterator[Job]:
@@ -203,7 +202,7 @@ def grows_in_step(program: Path, job: Job) -> bool:
         job.has_random_peak or large.peak_mib <= MOST_MEMORY_GROWTH * small.peak_mib)
     print(f"| {job.title} | {job.size // 10:,} | {small} | {large} | "
           f"{growth:.1f}{'' if is_in_step else ' (too steep)'} |", flush=True)
-    return is_in_step or job.is_known_quadratic
+    return is_in_step
 
 
 def criterion_program() -> str:

@@ -272,12 +272,39 @@ static bool check_controls(struct runner *runner, const struct collector *collec
     return !exam.mistakes;
 }
 
+static bool is_written(const struct sc_offer *offer, unsigned shape, int32_t label)
+{
+    for (uint32_t path = 0; path < sc_offer_count(offer, SC_PATH_NAMES); path++)
+        if (sc_path_writes(&offer->paths[path], shape, label))
+            return true;
+    return false;
+}
+
+/* That may be meant, but nothing tests such a slot. An ephemeron's value is written with its key.
+ */
+static void note_unwritten_slots(const struct sc_offer *offer)
+{
+    for (unsigned shape = 0; shape < sc_offer_count(offer, SC_SHAPE_NAMES); shape++) {
+        for (uint32_t index = 0; index < offer->shapes[shape].named_count; index++) {
+            const struct sc_offer_slot *slot = &offer->shapes[shape].named[index];
+            if (slot->strength == SC_EPHEMERON_VALUE || is_written(offer, shape, slot->label))
+                continue;
+            char note[200];
+            sc_set_text(note, "No store path writes the slot '%s' of '%s', so it is not tested",
+                        sc_slot_kind(offer, slot->label),
+                        sc_offer_name(offer, SC_SHAPE_NAMES, shape));
+            print_verdict(YELLOW, "note", note);
+        }
+    }
+}
+
 /* Returns the number of mistakes. */
 static unsigned check_fully(struct runner *runner, const struct collector *collector, size_t task)
 {
     unsigned mistakes = 0;
     terminal_print(BOLD, "%s", collector->spec);
     printf(" (%s %s)\n", collector->offer.collector, collector->offer.version);
+    note_unwritten_slots(&collector->offer);
     for (const struct check *check = doctor_checks; check->name; check++) {
         struct exam exam = begin_exam(runner, collector, task, check);
         examine(&exam);

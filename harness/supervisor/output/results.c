@@ -216,10 +216,11 @@ static json_t *describe_collector(const struct collector *collector)
     for (uint32_t bit = 1; bit; bit <<= 1)
         if (collector->offer.abilities & bit && sc_ability_name(bit))
             json_array_append_new(abilities, json_string(sc_ability_name(bit)));
-    return json_pack("{s:o, s:s, s:s, s:o, s:o, s:{}}", "collector",
+    return json_pack("{s:o, s:s, s:s, s:o, s:o, s:o, s:{}}", "collector",
                      results_string(collector->spec), "name", collector->offer.collector, "version",
-                     collector->offer.version, "abilities", abilities, "environment",
-                     describe_environment(collector), "controls");
+                     collector->offer.version, "build", json_sprintf("%016lx", collector->build),
+                     "abilities", abilities, "environment", describe_environment(collector),
+                     "controls");
 }
 
 /* With the collectors and the versions, `work` is all that decides what each shard does. */

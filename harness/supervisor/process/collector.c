@@ -172,6 +172,7 @@ void collector_take_description(struct collector *collector, const struct sc_des
     copy_offer(&collector->offer, &given->offer);
     copy_settings(collector, given);
     copy_cases(collector, given);
+    collector->build = given->build;
     collector->environment_patterns =
         words_format("%.*s", (int)sizeof given->environment, given->environment);
 }

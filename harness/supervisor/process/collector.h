@@ -18,6 +18,7 @@ struct collector {
     SC_ARRAY(struct setting) settings;
     char *settings_text;
     char *environment_patterns;
+    uint64_t build;
     SC_ARRAY(struct sc_case_entry) cases, controls; /* in the worker's order */
 };
 

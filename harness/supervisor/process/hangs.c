@@ -1,9 +1,7 @@
 #include "supervisor/process/hangs.h"
 
-#include "supervisor/process/tool.h"
 #include "supervisor/system/proc.h"
 #include "supervisor/system/process.h"
-#include "supervisor/system/words.h"
 
 #include <string.h>
 #include <sys/param.h>
@@ -22,9 +20,9 @@ static SC_ARRAY(struct place) places;
 static struct place place_of(const struct hang *hang, const struct collector *collector)
 {
     struct place place = {.collector = collector, .is_stopped = hang->is_stopped};
-    for (uint32_t i = hang->frame_count; i-- > 0;) {
-        if (!words_after(basename(hang->frames[i].module), "libc.so")) {
-            place.frame = hang->frames[i];
+    for (uint32_t i = hang->stack.count; i-- > 0;) {
+        if (!stack_is_in_libc(&hang->stack.frames[i])) {
+            place.frame = hang->stack.frames[i];
             place.is_in_loop = i == 0;
         }
     }
@@ -69,12 +67,8 @@ void hang_examine(struct hang *hang, const struct collector *collector,
              waited < ANSWER_MS && !shared->is_taken && proc_read(worker).state != 'Z'; waited++)
             usleep(1000);
     }
-    hang->frame_count = shared->is_taken ? MIN(shared->count, SC_MAX_FRAMES) : 0;
-    for (uint32_t i = 0; i < hang->frame_count; i++) {
-        hang->frames[i] = shared->frames[i];
-        words_clean_line(hang->frames[i].module);
-        words_clean_line(hang->frames[i].symbol);
-    }
+    if (shared->is_taken)
+        stack_copy(&hang->stack, shared);
     struct place place = place_of(hang, collector);
     hang->place = find_place(&place);
 }
@@ -102,31 +96,4 @@ bool hang_was_confirmed_on(const struct collector *collector)
         was |= place->collector == collector;
     process_unlock();
     return was;
-}
-
-static void tell_frame(const struct sc_frame *frame, const char *label, struct sc_finding *finding)
-{
-    struct tool child = {.timeout_s = 10};
-    strings words = {0};
-    static const char *const command[] = {"/usr/bin/env", "addr2line", "-fpse"};
-    for (size_t i = 0; i < SC_COUNT(command); i++)
-        words_add(&words, "%s", command[i]);
-    words_add(&words, "%s", frame->module);
-    words_add(&words, "%#lx", frame->offset);
-    tool_run(&child, &words);
-    const char *found = child.output.items;
-    const char *extra = strstr(found, " (discriminator");
-    size_t length = extra ? (size_t)(extra - found) : strcspn(found, "\n");
-    if (*child.failure || strchr(found, '?'))
-        sc_add_text(finding->story, "%s\t%s%s%s+%#lx\n", label, frame->symbol,
-                    *frame->symbol ? " in " : "", basename(frame->module), frame->offset);
-    else
-        sc_add_text(finding->story, "%s\t%.*s\n", label, (int)MIN(length, 160), found);
-    tool_free(&child);
-}
-
-void hang_tell(const struct hang *hang, struct sc_finding *finding)
-{
-    for (uint32_t i = 0; i < hang->frame_count; i++)
-        tell_frame(&hang->frames[i], i ? "" : "backtrace", finding);
 }

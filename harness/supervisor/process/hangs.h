@@ -2,15 +2,14 @@
  * that stands in the same place is not waited for again. */
 #pragma once
 
-#include "trace/channel.h"
+#include "supervisor/process/stack.h"
 
 struct collector;
 
 struct hang {
     bool is_stopped; /* by a signal */
     bool is_early;   /* it was given up before the timeout */
-    uint32_t frame_count;
-    struct sc_frame frames[SC_MAX_FRAMES];
+    struct stack stack;
     unsigned place; /* the same for hangs of one collector in one place; 0 if it is not yet known */
 };
 
@@ -21,5 +20,3 @@ void hang_release(struct sc_progress *progress);
 /* The hang has outlasted the timeout, which makes its place known. */
 void hang_confirm(struct hang *hang, const struct collector *collector);
 bool hang_was_confirmed_on(const struct collector *collector);
-/* Adds the backtrace to the story, with functions and lines as far as addr2line finds them. */
-void hang_tell(const struct hang *hang, struct sc_finding *finding);

@@ -92,6 +92,9 @@ static void tell_death(struct incident *incident, const struct runner *runner, b
                                           : "",
                     options.timeout_s);
     }
+    if (ending->kind == ENDED_CRASH)
+        crash_examine(&incident->crash, ending);
+    incident->has_asan = ending->progress.has_asan;
     incident->wait_status = ending->wait_status;
     incident->is_hang_or_limit = ending->kind != ENDED_CRASH;
 }
@@ -123,6 +126,12 @@ void incident_capture(struct incident *incident, const struct runner *runner)
     drop_ending(&incident->ops);
     if (incident->program_start >= incident->ops.count)
         incident->program_start = 0;
+}
+
+bool incident_shares_stack(const struct incident *one, const struct incident *other)
+{
+    return one->crash.place && one->crash.place == other->crash.place &&
+           one->finding.signature.kind == other->finding.signature.kind;
 }
 
 void incident_copy(struct incident *copy, const struct incident *incident)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/signature.h"
-#include "supervisor/process/runner.h"
+#include "supervisor/triage/crash.h"
 
 struct incident {
     const struct collector *collector;
@@ -10,6 +10,8 @@ struct incident {
     int wait_status;       /* of a crash */
     bool is_hang_or_limit; /* the supervisor ended the worker */
     struct hang hang;
+    struct crash crash;
+    bool has_asan;
     uint64_t collections, refusals; /* at most so many came before it */
     bool broke;                     /* the program had broken one of the embedder's obligations */
     char source[sizeof((struct sc_job){0}).source];
@@ -27,5 +29,7 @@ enum blame incident_blame(const struct ending *ending);
 
 /* From the runner's last worker, which must have ended in a violation or died. */
 void incident_capture(struct incident *incident, const struct runner *runner);
+/* Whether both are crashes of one kind, in the same code. */
+bool incident_shares_stack(const struct incident *one, const struct incident *other);
 void incident_copy(struct incident *copy, const struct incident *incident);
 void incident_free(struct incident *incident);

@@ -72,6 +72,8 @@ static bool is_same_bug(const struct shrinker *shrinker, const struct incident *
     /* A candidate's short timeout may catch a call that is only slow. */
     if (best->hang.place && !met->hang.place)
         return false;
+    if (!shrinker->goal->kinds && best->crash.place)
+        return incident_shares_stack(met, best);
     if (!shrinker->goal->kinds)
         return sc_finding_is_like(&met->finding, &best->finding) &&
                met->wait_status == best->wait_status;

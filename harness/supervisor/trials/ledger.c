@@ -83,18 +83,25 @@ void ledger_open(const collectors *used)
     results_open(used);
 }
 
+static bool is_like(const struct incident *incident, const struct bug *bug)
+{
+    if (incident->crash.place || bug->incident.crash.place)
+        return incident_shares_stack(incident, &bug->incident);
+    return sc_finding_is_like(&incident->finding, &bug->finding) &&
+           incident->hang.place == bug->incident.hang.place;
+}
+
 static struct bug *find_bug(const struct incident *incident, const struct known_entry *known,
                             const struct origin *origin)
 {
     const struct sc_signature *signature = &incident->finding.signature;
-    bool is_apart =
-        origin->stands_alone || (sc_signature_is_bare(signature) && !incident->hang.place);
+    bool is_apart = origin->stands_alone || (sc_signature_is_bare(signature) &&
+                                             !incident->hang.place && !incident->crash.place);
     if (is_apart && !json_array_size(origin->violations))
         return NULL; /* saves a search for each of thousands of failing traces */
     SC_EACH (bug, &bugs)
         if ((*bug)->collector == incident->collector && (*bug)->known == known &&
-            sc_finding_is_like(&incident->finding, &(*bug)->finding) &&
-            incident->hang.place == (*bug)->incident.hang.place &&
+            is_like(incident, *bug) &&
             (!is_apart || (*bug)->origin.violations == origin->violations))
             return *bug;
     return NULL;
@@ -127,7 +134,8 @@ static void adopt(struct bug *bug, const struct incident *incident)
     bug->finding = incident->finding;
     if (!*bug->finding.rule && bug->origin.rule)
         sc_set_text(bug->finding.rule, "%s", bug->origin.rule);
-    hang_tell(&incident->hang, &bug->finding);
+    stack_tell(&incident->hang.stack, &bug->finding);
+    stack_tell(&incident->crash.stack, &bug->finding);
     bug->op_count = incident->ops.count;
     incident_free(&bug->incident);
     incident_copy(&bug->incident, incident);
@@ -200,8 +208,12 @@ static bool is_often_new(const struct incident *incident, const struct origin *o
     uint64_t count = 0;
     process_lock();
     const struct bug *bug = find_bug(incident, NULL, origin);
+    /* An entry may be for just one of the cases or signatures that share a stack. */
+    if (bug && !sc_signature_equals(&incident->finding.signature, &bug->finding.signature))
+        bug = NULL;
     for (size_t i = 0; bug && i < bug->sightings.count; i++)
-        count += bug->sightings.items[i].count;
+        if (!incident->crash.place || bug->sightings.items[i].violations == origin->violations)
+            count += bug->sightings.items[i].count;
     process_unlock();
     return count >= OFTEN;
 }

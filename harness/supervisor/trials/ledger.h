@@ -23,7 +23,8 @@ struct sighting {
 };
 
 /* The incidents that share a collector, a signature and a known failure, or the lack of one. A bare
- * signature cannot tell two bugs apart, so there each origin has a record of its own. */
+ * signature cannot tell two bugs apart, so there each origin has a record of its own. For crashes,
+ * the stack stands in for the signature. */
 struct bug {
     const struct collector *collector;
     const struct known_entry *known;

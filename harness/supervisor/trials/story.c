@@ -60,6 +60,8 @@ void story_to_json(const struct bug *bug, json_t *violation)
     results_set_text(violation, "slot", signature->slot);
     results_set_text(violation, "path", signature->path);
     results_set_text(violation, "rule", bug->finding.rule);
+    if (bug->incident.crash.place)
+        results_set(violation, "stack", json_sprintf("%016lx", bug->incident.crash.place));
     results_set(violation, "story", story_lines(&bug->finding));
     results_set_text(violation, "found_in", bug->origin.name);
     results_set_text(violation, "trace", bug->trace);
@@ -118,6 +120,22 @@ static void print_origins(const struct group *group)
     putchar('\n');
 }
 
+static void print_crash(const struct group *group)
+{
+    const struct incident *incident = &group->best->incident;
+    if (incident->crash.place && group->other_origins.count) {
+        print_label("same stack");
+        printf("in %zu %s\n", group->other_origins.count + 1,
+               group->best->origin.stands_alone ? "traces" : "cases");
+    }
+    if (incident->finding.signature.kind == SC_CRASH)
+        print_line("ASan",
+                   incident->has_asan
+                       ? "is in this worker, and sees only the code that was compiled with it"
+                       : "may name the cause: give CMake -DSWEEPCHECK_SANITIZE_WORKERS=ON, or "
+                         "scripts/run --sanitize");
+}
+
 static void print_heading(const struct group *group)
 {
     const struct bug *bug = group->best;
@@ -169,6 +187,7 @@ static void print_story(const struct group *group)
     char *settings = environment_tell(bug->collector);
     print_line("environment", settings);
     free(settings);
+    print_crash(group);
     print_origins(group);
     print_trace(bug);
     char *command = replay_command(bug);
@@ -181,15 +200,22 @@ static void print_story(const struct group *group)
     free(command);
 }
 
+static bool are_told_as_one(const struct bug *one, const struct bug *other)
+{
+    if (one->incident.crash.place || other->incident.crash.place)
+        return incident_shares_stack(&one->incident, &other->incident);
+    return sc_signature_equals(&one->finding.signature, &other->finding.signature) &&
+           sc_finding_is_policy(&one->finding) == sc_finding_is_policy(&other->finding) &&
+           one->incident.hang.place == other->incident.hang.place;
+}
+
 static struct group *group_for(group_list *groups, const struct bug *bug)
 {
     size_t rank = 0;
     SC_EACH (group, groups) {
         if (group->best->collector != bug->collector || group->best->known != bug->known)
             continue;
-        if (sc_signature_equals(&group->best->finding.signature, &bug->finding.signature) &&
-            sc_finding_is_policy(&group->best->finding) == sc_finding_is_policy(&bug->finding) &&
-            group->best->incident.hang.place == bug->incident.hang.place)
+        if (are_told_as_one(group->best, bug))
             return group;
         rank++;
     }

@@ -2,6 +2,7 @@
 
 #include "supervisor/system/terminal.h"
 #include "supervisor/system/words.h"
+#include "supervisor/trials/hints.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -127,6 +128,32 @@ static void print_inconclusive(const trial_list *trials)
         printf("and %zu more; --verbose tells them all\n", seen - TOLD_INCONCLUSIVE);
 }
 
+static const char *hint_of(const struct trial *trial)
+{
+    return trial->outcome == OUTCOME_INCONCLUSIVE ? hint_for(trial->reason) : NULL;
+}
+
+/* Each once, under the first case that it is for. */
+static void print_hints(const trial_list *trials)
+{
+    SC_EACH (trial, trials) {
+        const char *hint = hint_of(trial);
+        size_t earlier = 0, later = 0;
+        for (size_t i = 0; hint && !earlier && i < trials->count; i++) {
+            const struct trial *other = &trials->items[i];
+            earlier += other < trial && hint_of(other) == hint;
+            later += other > trial && hint_of(other) == hint;
+        }
+        if (!hint || earlier)
+            continue;
+        terminal_print(YELLOW, "%-13s", "hint");
+        printf("for %s on %s", trial->origin.name, trial->collector->spec);
+        if (later)
+            printf(" and %zu more", later);
+        printf(": %s\n", hint);
+    }
+}
+
 void summary_print(const trial_list *trials, const collectors *used, double wall_s)
 {
     if (options.is_verbose) {
@@ -141,6 +168,7 @@ void summary_print(const trial_list *trials, const collectors *used, double wall
            (unsigned long long)total.variants, sc_plural(total.variants), wall_s);
     if (!options.is_verbose)
         print_inconclusive(trials);
+    print_hints(trials);
     if (!options.is_verbose && total.outcomes[OUTCOME_SKIP] > trials->count / 2)
         puts("Most cases were skipped; --verbose tells what each needs of the adapter");
     SC_EACH (collector, used)

@@ -5,7 +5,7 @@ import re
 import shutil
 import subprocess
 
-from support import SOURCE, SWEEPCHECK, violations
+from support import MOCKS, SOURCE, SWEEPCHECK, violations
 from unruly import PUT_INTO_OLD, WORKER, UnrulyTest, doing
 
 GUIDE = (SOURCE / "docs/ci.md").read_text()
@@ -42,6 +42,18 @@ class Shards(UnrulyTest):
         for problems in ("stale", "untested"):
             self.assertCountEqual(merged[problems], whole[problems])
         return merged
+
+    def test_shards_of_different_builds_do_not_merge(self):
+        for index, worker in (1, MOCKS / "five_calls"), (2, MOCKS / "snapshot"):
+            results = self.results("run", "-c", worker, "cycles-die", "--shard", f"{index}/2",
+                                   expect=None)
+            if index == 1:
+                first = results
+            first["collectors"][0]["build"] = results["collectors"][0]["build"]
+            first["shard"]["index"] = index
+            (self.folder / f"{index}.json").write_text(json.dumps(first))
+        refusal = self.sweepcheck("report", "1.json", "2.json", "-f", "json", expect=2).stderr
+        self.assertIn("different builds", refusal)
 
     def test_a_run(self):
         merged = self.same_as_whole(

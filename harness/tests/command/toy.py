@@ -21,6 +21,21 @@ FORGETS_THE_LONG_LIVED = [("bool is_marked, is_gray;", "bool is_marked, is_gray,
                            "object->has_seen_major = !(object->is_marked = object->is_gray = 0);"),
                           (BARRIER, BARRIER + " && !holder->has_seen_major")]
 NO_EVENTS = [(" | SC_RECLAMATION,", ","), ("sc_reclaimed(object->tag);", "(void)object;")]
+# The barrier keeps its last holder, which a sweep may free, and allocations and stores look at it.
+USES_AFTER_FREE = [
+    ("    size_t root_count;\n", "    size_t root_count;\n    struct toy_object *last;\n"),
+    ("static struct toy_object *toy_allocate(struct toy_heap *heap)\n{\n", """
+static int toy_is_marked(struct toy_object *object) { return object && object->is_marked; }
+static void toy_look_back(struct toy_heap *heap)
+{
+    static volatile int marked;
+    marked += heap->last && toy_is_marked(heap->last->slots[1]);
+}
+static struct toy_object *toy_allocate(struct toy_heap *heap)
+{
+    toy_look_back(heap);
+"""),
+    (f"    if ({BARRIER})", f"    toy_look_back(heap);\n    heap->last = holder;\nif ({BARRIER})")]
 
 
 def before_collecting(code):
