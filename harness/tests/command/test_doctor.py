@@ -4,6 +4,7 @@ import re
 import shlex
 
 from support import MOCKS, SOURCE, WORKERS, CommandTest, violations
+from toy import ToyTest
 
 MISTAKEN = MOCKS / "mistaken"
 
@@ -15,6 +16,16 @@ def mistakes():
 
 def failures(results):
     return [case["case"] for case in results["cases"] if case["outcome"] == "fail"]
+
+
+class Slots(ToyTest):
+    def test_one_that_no_path_writes_is_noted(self):
+        self.toy(("        .allocate =",
+                  '.shapes = (struct sc_shape[]){{"object", 7, .named = {{"parent"}}}, {0}},\n'
+                  ".allocate ="),
+                 ("holder->slots[load->slot]", "holder->slots[load->slot & 7]"))
+        self.assertRegex(self.sweepcheck("doctor", "-c", "./worker").stdout,
+                         r"\nnote +No store path writes the slot 'parent' of 'object'")
 
 
 class Doctor(CommandTest):

@@ -35,7 +35,11 @@ static struct toy_object *toy_allocate(struct toy_heap *heap)
 {
     toy_look_back(heap);
 """),
-    (f"    if ({BARRIER})", f"    toy_look_back(heap);\n    heap->last = holder;\nif ({BARRIER})")]
+    (f"    if ({BARRIER})", f"    toy_look_back(heap);\n    heap->last = holder;\nif ({BARRIER})"),
+    ("        .allocate =", """
+        .shapes = (struct sc_shape[]){{"a", 8}, {"b", 8}, {"c", 8}, {"d", 8}, {0}},
+        .paths = (struct sc_path[]){{"set"}, {"put"}, {0}},
+        .allocate =""")]
 
 
 def before_collecting(code):
