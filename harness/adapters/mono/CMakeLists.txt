@@ -19,7 +19,7 @@ endif()
 
 sweepcheck_bundle_worker(mono
   adapter.c corlib.c paths.c roots.c shapes.c tuples.c watch.c
-  ../support/addresses.c ../support/holds.c)
+  ../support/addresses.c ../support/holds.c ../support/no_leak_check.c)
 target_include_directories(worker-mono SYSTEM PRIVATE "${mono_include}" "${UTHASH_INCLUDE_DIR}")
 target_compile_definitions(worker-mono PRIVATE SGEN_PREFIX="${mono_root}")
 target_link_libraries(worker-mono PRIVATE "${mono_library}")

@@ -19,7 +19,8 @@ if(NOT RUBY_FOUND OR NOT UTHASH_INCLUDE_DIR)
 endif()
 
 sweepcheck_sources(sources .)
-sweepcheck_bundle_worker(ruby ${sources} ../support/addresses.c ../support/holds.c)
+sweepcheck_bundle_worker(ruby ${sources} ../support/addresses.c ../support/holds.c
+                         ../support/no_leak_check.c)
 target_include_directories(worker-ruby SYSTEM PRIVATE ${RUBY_INCLUDE_DIRS} ${UTHASH_INCLUDE_DIR})
 target_link_libraries(worker-ruby PRIVATE ${RUBY_LINK_LIBRARIES})
 sweepcheck_native_workloads(worker-ruby native.h)

@@ -94,7 +94,6 @@ static void tell_death(struct incident *incident, const struct runner *runner, b
     }
     if (ending->kind == ENDED_CRASH)
         crash_examine(&incident->crash, ending);
-    incident->has_asan = ending->progress.has_asan;
     incident->wait_status = ending->wait_status;
     incident->is_hang_or_limit = ending->kind != ENDED_CRASH;
 }
@@ -113,6 +112,7 @@ void incident_capture(struct incident *incident, const struct runner *runner)
     const struct ending *ending = &runner->ending;
     *incident = (struct incident){.collector = runner->collector, .broke = ending->progress.broke};
     sc_set_text(incident->source, "%s", runner->job.source);
+    incident->has_asan = ending->progress.has_asan;
     bool is_whole = copy_journal(incident, runner);
     if (ending->kind == ENDED_VIOLATION)
         incident->finding = ending->progress.finding;

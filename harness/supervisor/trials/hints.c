@@ -77,8 +77,8 @@ static const struct {
     {"the worker does not have it",
      "Link the worker with the whole of this version's sweepcheck-worker library."},
     {"it met a violation", "Fix the control's own violation first."},
-    {"no variant came to a verdict", "Run 'sweepcheck doctor': each variant was a control, or "
-                                     "survived a mistake that should have shown."},
+    {"no variant came to a verdict",
+     "Each variant that ran was only a control. Give more --variants, or run 'sweepcheck doctor'."},
 };
 
 const char *hint_for(const char *reason)

@@ -184,6 +184,8 @@ static void print_story(const struct group *group)
     print_line("rule", bug->finding.rule);
     if (sc_finding_is_policy(&bug->finding))
         print_line("policy", "no object was lost: this bound on RSS is a matter of policy");
+    if (sc_finding_is_policy(&bug->finding) && bug->incident.has_asan)
+        print_line("ASan", "adds to RSS, so check this with a worker that is built without it");
     char *settings = environment_tell(bug->collector);
     print_line("environment", settings);
     free(settings);
