@@ -88,6 +88,7 @@ static bool drop_the_revived(struct sc_engine *engine)
 __attribute__((noinline)) static void let_go(struct sc_engine *engine)
 {
     restore_settings(engine);
+    sc_unpin_all(engine);
     drop_the_revived(engine);
     for (unsigned reg = 0; reg < SC_REGISTERS; reg++)
         if (sc_in_register(engine, reg))
@@ -123,7 +124,7 @@ void sc_begin_program(struct sc_engine *engine)
     engine->model.program.is_verifying = engine->adapter.verify && !engine->adapter.set_verifying;
     progress->broke_earlier |= progress->broke;
     progress->broke = progress->is_exposed = 0;
-    progress->preempted_at.module[0] = '\0';
+    progress->preemption.count = 0;
     progress->program_start = progress->started;
 }
 

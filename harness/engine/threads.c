@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -29,8 +30,9 @@ void sc_give_up_turn(void)
     has_turn = false;
 }
 
-void sc_take_turn(void)
+void sc_take_turn(const struct sc_thread *self)
 {
+    self->engine->channel->progress.busy_thread = self->number;
     has_turn = true;
 }
 
@@ -107,7 +109,7 @@ void sc_await_turn(struct sc_thread *self, enum sc_wait way)
         sc_make_calls_together(self);
         sem_post(&self->engine->overlap.returned);
     }
-    sc_take_turn();
+    sc_take_turn(self);
     if (self == self->engine->threads)
         bury_ended_threads(self->engine);
     sc_after_call(self->engine);
@@ -130,7 +132,7 @@ void sc_adopt_first_thread(struct sc_engine *engine)
     first->number = gettid();
     sem_init(&engine->overlap.returned, 0, 0);
     sem_init(&engine->overlap.release, 0, 0);
-    sc_take_turn();
+    sc_take_turn(first);
 }
 
 static void live(void *thread)
@@ -140,7 +142,8 @@ static void live(void *thread)
     const struct sc_adapter *adapter = &engine->adapter;
     self->handle = pthread_self();
     self->number = gettid();
-    sc_take_turn();
+    prctl(PR_SET_NAME, (char[]){'t', (char)('0' + (self - engine->threads)), '\0'});
+    sc_take_turn(self);
     if (adapter->attach_thread && !self->is_stranger)
         adapter->attach_thread(engine->context);
     sc_scrub_stack();

@@ -65,6 +65,10 @@ OPERATION(PREEMPT, preempt, "preempt", "nH", .needs = SC_THREADS | SC_PARALLEL)
 OPERATION(TOGETHER, together, "together", "", SC_COLLECTS, SC_THREADS | SC_PARALLEL)
 OPERATION(JOIN, join, "join", "", SC_PLAIN, SC_THREADS | SC_PARALLEL)
 
+/* engine/pins.c */
+OPERATION(PIN, pin, "pin", "rn", .traits = SC_PINNABLE)
+OPERATION(UNPIN, unpin, "unpin", "dn", SC_PLAIN)
+
 /* engine/finalizers.c */
 OPERATION(FINALIZER, finalizer, "finalizer", "r", .needs = SC_FINALIZERS, SC_FINALIZABLE)
 OPERATION(REVIVER, finalizer, "reviving-finalizer", "r", .needs = SC_FINALIZERS | SC_RESURRECTION,

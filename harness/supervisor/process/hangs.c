@@ -1,16 +1,16 @@
 #include "supervisor/process/hangs.h"
 
-#include "supervisor/process/tool.h"
 #include "supervisor/system/proc.h"
 #include "supervisor/system/process.h"
 #include "supervisor/system/words.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 #include <unistd.h>
 
 /* A worker that spins is caught anywhere in its loop. One that waits, always at the same call. */
-enum { LOOP_BYTES = 256, ANSWER_MS = 2000 };
+enum { LOOP_BYTES = 256, ANSWER_MS = 2000, OTHERS_ANSWER_MS = 300 };
 
 struct place {
     const struct collector *collector;
@@ -22,9 +22,9 @@ static SC_ARRAY(struct place) places;
 static struct place place_of(const struct hang *hang, const struct collector *collector)
 {
     struct place place = {.collector = collector, .is_stopped = hang->is_stopped};
-    for (uint32_t i = hang->frame_count; i-- > 0;) {
-        if (!words_after(basename(hang->frames[i].module), "libc.so")) {
-            place.frame = hang->frames[i];
+    for (uint32_t i = hang->stack.count; i-- > 0;) {
+        if (!stack_is_in_libc(&hang->stack.frames[i])) {
+            place.frame = hang->stack.frames[i];
             place.is_in_loop = i == 0;
         }
     }
@@ -56,27 +56,59 @@ static bool is_in_tree(pid_t process, pid_t child)
     return process == child;
 }
 
+static void await_answer(const struct sc_backtrace *shared, pid_t worker, int most_ms)
+{
+    for (int waited = 0; waited < most_ms && !shared->is_taken && proc_read(worker).state != 'Z';
+         waited++)
+        usleep(1000);
+}
+
 void hang_examine(struct hang *hang, const struct collector *collector,
                   struct sc_progress *progress, pid_t child)
 {
     pid_t worker = progress->pid;
     struct sc_backtrace *shared = &progress->backtrace;
     *hang = (struct hang){0};
-    if (is_in_tree(worker, child) && tgkill(worker, worker, SC_BACKTRACE_SIGNAL) == 0) {
+    if (is_in_tree(worker, child) &&
+        tgkill(worker, progress->busy_thread, SC_BACKTRACE_SIGNAL) == 0) {
         hang->is_stopped = proc_read(worker).state == 'T';
         kill(worker, SIGCONT);
-        for (int waited = 0;
-             waited < ANSWER_MS && !shared->is_taken && proc_read(worker).state != 'Z'; waited++)
-            usleep(1000);
+        await_answer(shared, worker, ANSWER_MS);
     }
-    hang->frame_count = shared->is_taken ? MIN(shared->count, SC_MAX_FRAMES) : 0;
-    for (uint32_t i = 0; i < hang->frame_count; i++) {
-        hang->frames[i] = shared->frames[i];
-        words_clean_line(hang->frames[i].module);
-        words_clean_line(hang->frames[i].symbol);
-    }
+    if (shared->is_taken)
+        stack_copy(&hang->stack, shared);
     struct place place = place_of(hang, collector);
     hang->place = find_place(&place);
+}
+
+void hang_examine_others(struct hang *hang, struct sc_progress *progress, pid_t child)
+{
+    pid_t worker = progress->pid;
+    proc_tasks threads = is_in_tree(worker, child) ? proc_threads(worker) : (proc_tasks){0};
+    SC_EACH (thread, &threads) {
+        hang_release(progress);
+        if (hang->other_count == HANG_MOST_THREADS || thread->id == progress->busy_thread ||
+            tgkill(worker, thread->id, SC_BACKTRACE_SIGNAL) != 0)
+            continue;
+        struct hang_thread *other = &hang->others[hang->other_count++];
+        sc_set_text(other->name, "thread %s", thread->id == worker ? "t0" : thread->name);
+        words_clean_line(other->name);
+        await_answer(&progress->backtrace, worker, OTHERS_ANSWER_MS);
+        if (progress->backtrace.is_taken)
+            stack_copy(&other->stack, &progress->backtrace);
+    }
+    free(threads.items);
+}
+
+void hang_tell(const struct hang *hang, struct sc_finding *finding)
+{
+    stack_tell(&hang->stack, "backtrace", finding);
+    for (const struct hang_thread *other = hang->others; other < hang->others + hang->other_count;
+         other++) {
+        stack_tell(&other->stack, other->name, finding);
+        if (!other->stack.count)
+            sc_add_text(finding->story, "%s\tgave no backtrace: it blocks signals\n", other->name);
+    }
 }
 
 void hang_release(struct sc_progress *progress)
@@ -102,31 +134,4 @@ bool hang_was_confirmed_on(const struct collector *collector)
         was |= place->collector == collector;
     process_unlock();
     return was;
-}
-
-static void tell_frame(const struct sc_frame *frame, const char *label, struct sc_finding *finding)
-{
-    struct tool child = {.timeout_s = 10};
-    strings words = {0};
-    static const char *const command[] = {"/usr/bin/env", "addr2line", "-fpse"};
-    for (size_t i = 0; i < SC_COUNT(command); i++)
-        words_add(&words, "%s", command[i]);
-    words_add(&words, "%s", frame->module);
-    words_add(&words, "%#lx", frame->offset);
-    tool_run(&child, &words);
-    const char *found = child.output.items;
-    const char *extra = strstr(found, " (discriminator");
-    size_t length = extra ? (size_t)(extra - found) : strcspn(found, "\n");
-    if (*child.failure || strchr(found, '?'))
-        sc_add_text(finding->story, "%s\t%s%s%s+%#lx\n", label, frame->symbol,
-                    *frame->symbol ? " in " : "", basename(frame->module), frame->offset);
-    else
-        sc_add_text(finding->story, "%s\t%.*s\n", label, (int)MIN(length, 160), found);
-    tool_free(&child);
-}
-
-void hang_tell(const struct hang *hang, struct sc_finding *finding)
-{
-    for (uint32_t i = 0; i < hang->frame_count; i++)
-        tell_frame(&hang->frames[i], i ? "" : "backtrace", finding);
 }

@@ -2,24 +2,33 @@
  * that stands in the same place is not waited for again. */
 #pragma once
 
-#include "trace/channel.h"
+#include "supervisor/process/stack.h"
 
 struct collector;
 
+enum { HANG_MOST_THREADS = 12 };
+
+struct hang_thread {
+    char name[32];
+    struct stack stack;
+};
+
 struct hang {
-    bool is_stopped; /* by a signal */
-    bool is_early;   /* it was given up before the timeout */
-    uint32_t frame_count;
-    struct sc_frame frames[SC_MAX_FRAMES];
+    bool is_stopped;    /* by a signal */
+    bool is_early;      /* it was given up before the timeout */
+    struct stack stack; /* of the thread that had the turn */
+    unsigned other_count;
+    struct hang_thread others[HANG_MOST_THREADS];
     unsigned place; /* the same for hangs of one collector in one place; 0 if it is not yet known */
 };
 
 /* Asks the worker for its backtrace. It then stands still, until hang_release(). */
 void hang_examine(struct hang *hang, const struct collector *collector,
                   struct sc_progress *progress, pid_t child);
+/* Adds the backtraces of its other threads, once the worker has been given up. */
+void hang_examine_others(struct hang *hang, struct sc_progress *progress, pid_t child);
+void hang_tell(const struct hang *hang, struct sc_finding *finding);
 void hang_release(struct sc_progress *progress);
 /* The hang has outlasted the timeout, which makes its place known. */
 void hang_confirm(struct hang *hang, const struct collector *collector);
 bool hang_was_confirmed_on(const struct collector *collector);
-/* Adds the backtrace to the story, with functions and lines as far as addr2line finds them. */
-void hang_tell(const struct hang *hang, struct sc_finding *finding);

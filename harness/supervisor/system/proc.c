@@ -45,7 +45,7 @@ static struct proc_task read_task(const char *folder, pid_t id)
     char *next = name_end + strlen(") R");
     for (int field = PARENT; field <= RSS_PAGES; field++)
         fields[field] = strtoull(next, &next, 10);
-    return (struct proc_task){
+    struct proc_task task = {
         .id = id,
         .parent = (pid_t)fields[PARENT],
         .state = name_end[2],
@@ -54,6 +54,9 @@ static struct proc_task read_task(const char *folder, pid_t id)
         .virtual_bytes = fields[VIRTUAL_BYTES],
         .rss_bytes = fields[RSS_PAGES] * (uint64_t)getpagesize(),
     };
+    *name_end = '\0';
+    sc_set_text(task.name, "%.15s", text + strcspn(text, "(") + 1);
+    return task;
 }
 
 static proc_tasks read_tasks(const char *folder)

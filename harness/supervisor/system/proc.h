@@ -11,6 +11,7 @@
 struct proc_task {
     pid_t id, parent;
     char state; /* as in proc(5): R, S, D, T, Z, ... */
+    char name[16];
     unsigned threads;
     double cpu_s;
     uint64_t rss_bytes, virtual_bytes;
