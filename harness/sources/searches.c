@@ -2,14 +2,17 @@
  * on from there in a fresh worker. */
 #include "base/clock.h"
 #include "sources/generator/generator.h"
+#include "sources/guidance/guidance.h"
 #include "sources/sources.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 enum { REFILLS_PER_LOOK_AT_CLOCK = 32 };
 
 struct fuzzer {
     struct sc_generator *generator;
+    struct sc_observer observer;
     uint32_t refills;
 };
 
@@ -20,34 +23,70 @@ static bool is_out_of_time(const struct sc_job *job)
 
 /* A program that is long, judges RSS or breaks an obligation is the last of its batch, and has a
  * worker to itself. */
-static enum sc_theme theme_of(uint64_t number)
+static bool is_last_of_batch(uint64_t number)
+{
+    return (number + 1) % SC_BATCH_PROGRAMS == 0;
+}
+
+/* Every 16th program has large counts. Each of these amounts of work is half as frequent as the one
+ * before, and those that would leave a grown heap to other programs come just before the last. */
+static uint32_t work_for_counts(uint64_t number)
+{
+    enum { PERIOD = 16 };
+    static const uint8_t bits[] = {9, 10, 11, 12, 13, 17, 18, 19, 21};
+    if ((number + 2) % PERIOD)
+        return 0;
+    return 1U << bits[MIN((size_t)__builtin_ctzll((number + 2) / PERIOD), SC_COUNT(bits) - 1)];
+}
+
+static struct sc_plan plan_program(struct sc_channel *channel, uint64_t number)
 {
     static const enum sc_theme turns[] = {SC_FLOOD, SC_LARGE_CROWD, SC_RAW_STORES, SC_FLOOD,
                                           SC_FLOOD, SC_LARGE_CROWD, SC_FLOOD,      SC_FLOOD};
-    bool is_last = (number + 1) % SC_BATCH_PROGRAMS == 0;
-    return is_last ? turns[number / SC_BATCH_PROGRAMS % SC_COUNT(turns)] : SC_SMALL_PROGRAM;
+    struct sc_guide *guide = channel->job.is_guided ? &channel->guide : NULL;
+    if (is_last_of_batch(number))
+        return (struct sc_plan){.theme = turns[number / SC_BATCH_PROGRAMS % SC_COUNT(turns)]};
+    if (guide && guide->tried < guide->untried)
+        return (struct sc_plan){SC_MUTATION, 0, guide, &guide->specimens[guide->tried++]};
+    if (work_for_counts(number))
+        return (struct sc_plan){.theme = SC_COUNTS, work_for_counts(number)};
+    if (guide && guide->count && number % 2)
+        return (struct sc_plan){.theme = SC_MUTATION, .guide = guide};
+    return (struct sc_plan){.theme = SC_SMALL_PROGRAM};
+}
+
+static bool start_program(struct fuzzer *fuzzer)
+{
+    struct sc_engine *engine = fuzzer->generator->engine;
+    struct sc_channel *channel = engine->channel;
+    sc_observer_finish(&fuzzer->observer);
+    channel->tally.is_complete = channel->tally.variants >= channel->job.budget;
+    if (channel->tally.is_complete || is_out_of_time(&channel->job))
+        return false;
+    sc_retire_if_due(engine);
+    uint64_t number = channel->job.first_program + channel->tally.variants;
+    if (is_last_of_batch(number) && channel->progress.written)
+        engine->exit(engine, SC_WORKER_RETIRED);
+    channel->tally.variants++;
+    struct sc_plan plan = plan_program(channel, number);
+    if (channel->job.is_guided && (plan.theme == SC_SMALL_PROGRAM || plan.theme == SC_MUTATION))
+        sc_observer_start(&fuzzer->observer, engine, plan.unchanged);
+    /* Mutations aside, a program depends on the seed and its own number alone. */
+    struct sc_choices choices = {.random_state = sc_mix(sc_mix(channel->job.seed + 1) + number)};
+    sc_generator_start(fuzzer->generator, choices, plan);
+    return true;
 }
 
 static bool refill_at_random(void *state)
 {
     struct fuzzer *fuzzer = state;
     struct sc_generator *g = fuzzer->generator;
-    struct sc_channel *channel = g->engine->channel;
-    if (!g->is_in_program) {
-        channel->tally.is_complete = channel->tally.variants >= channel->job.budget;
-        if (channel->tally.is_complete || is_out_of_time(&channel->job))
-            return false;
-        sc_retire_if_due(g->engine);
-        uint64_t number = channel->job.first_program + channel->tally.variants;
-        if (theme_of(number) != SC_SMALL_PROGRAM && channel->progress.written)
-            g->engine->exit(g->engine, SC_WORKER_RETIRED);
-        channel->tally.variants++;
-        /* A program depends on the seed and its own number alone. */
-        struct sc_choices choices = {.random_state =
-                                         sc_mix(sc_mix(channel->job.seed + 1) + number)};
-        sc_generator_start(g, choices, theme_of(number));
-    }
-    if (++fuzzer->refills % REFILLS_PER_LOOK_AT_CLOCK == 0 && is_out_of_time(&channel->job))
+    if (fuzzer->observer.is_on)
+        sc_observe(&fuzzer->observer);
+    if (!g->is_in_program && !start_program(fuzzer))
+        return false;
+    if (++fuzzer->refills % REFILLS_PER_LOOK_AT_CLOCK == 0 &&
+        is_out_of_time(&g->engine->channel->job))
         sc_generator_cut_short(g);
     sc_generate(g);
     return true;
@@ -55,7 +94,7 @@ static bool refill_at_random(void *state)
 
 void sc_run_fuzzer(struct sc_engine *engine)
 {
-    struct fuzzer fuzzer = {sc_generator_new(engine), 0};
+    struct fuzzer fuzzer = {.generator = sc_generator_new(engine)};
     sc_run_programs(engine, (struct sc_source){refill_at_random, NULL, &fuzzer});
     free(fuzzer.generator);
 }

@@ -3,6 +3,7 @@
  * scribble on all of it: the supervisor checks what it reads. */
 #pragma once
 
+#include "trace/guide.h"
 #include "trace/ingredients.h"
 #include "trace/violation.h"
 #include "trace/walk.h"
@@ -50,6 +51,7 @@ struct sc_job {
     double deadline_s; /* by sc_now(); 0 for none */
     char input[1024];  /* a libFuzzer input to run in place of those programs; or empty */
     struct sc_ingredients avoided; /* a search passes over operations that use these */
+    bool is_guided;                /* by the channel's `guide` */
     struct sc_space space;
     uint32_t part, parts;
 
@@ -155,6 +157,7 @@ struct sc_channel {
     struct sc_progress progress;
     struct sc_tally tally;
     struct sc_walk walk; /* where `exhaust` has got to */
+    struct sc_guide guide;
     struct sc_description description;
     struct sc_op journal[]; /* followed by the tree of choices */
 };

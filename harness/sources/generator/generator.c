@@ -105,11 +105,21 @@ void sc_play(struct sc_generator *g, const struct sc_deck *deck)
     move->add(g, move->kind);
 }
 
-void sc_generator_start(struct sc_generator *g, struct sc_choices choices, enum sc_theme theme)
+void sc_add_move(struct sc_generator *g, uint8_t kind)
+{
+    const struct sc_move *move = sc_moves;
+    while (move->kind != kind)
+        move++;
+    move->add(g, kind);
+}
+
+void sc_generator_start(struct sc_generator *g, struct sc_choices choices, struct sc_plan plan)
 {
     g->choices = choices;
     g->favourite = NULL;
-    g->theme = NULL;
+    sc_generator_cut_short(g);
+    g->budget = (struct sc_budget){0};
+    g->extra_elements = 0;
     g->is_in_program = true;
     bool is_large = sc_draw(g, 48) == 47;
     g->registers = 2 + sc_draw_size(g, is_large ? 22 : 6);
@@ -124,24 +134,35 @@ void sc_generator_start(struct sc_generator *g, struct sc_choices choices, enum 
     g->moves_left = 50 + sc_draw(g, sc_model_declares(g->model, SC_SLOW_MAJORS) ? 1600 : 400);
     choose_shapes(g);
     choose_favourite(g);
-    if (theme == SC_FLOOD)
+    if (plan.theme == SC_FLOOD)
         sc_begin_flood(g);
-    else if (theme == SC_RAW_STORES)
+    else if (plan.theme == SC_RAW_STORES)
         sc_begin_raw_stores(g);
-    else if (theme == SC_LARGE_CROWD || sc_draw(g, 12) == 11)
-        sc_begin_crowd(g, theme == SC_LARGE_CROWD);
+    else if (plan.theme == SC_COUNTS)
+        sc_begin_counts(g, plan.work);
+    else if (plan.theme == SC_MUTATION)
+        sc_begin_mutation(g, &plan);
+    else if (plan.theme == SC_LARGE_CROWD || sc_draw(g, 12) == 11)
+        sc_begin_crowd(g, plan.theme == SC_LARGE_CROWD);
     sc_deal(g, &g->deck, UINT64_MAX);
 }
 
 void sc_generator_cut_short(struct sc_generator *g)
 {
-    g->moves_left = 0;
+    g->moves_left = g->passage.times = 0;
+    g->bursts = (struct sc_bursts){0};
     g->theme = NULL;
 }
 
 void sc_generate(struct sc_generator *g)
 {
-    if (g->moves_left > 0) {
+    if (g->budget.most && sc_is_over_budget(g))
+        sc_generator_cut_short(g);
+    if (g->passage.times > 0) {
+        sc_continue_passage(g);
+    } else if (g->bursts.left > 0 && g->moves_left > 0 && sc_perhaps_add_burst(g)) {
+        return;
+    } else if (g->moves_left > 0) {
         g->moves_left--;
         sc_play(g, &g->deck);
     } else if (!g->theme || !g->theme(g)) {

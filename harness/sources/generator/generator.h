@@ -22,6 +22,8 @@ struct sc_table {
 };
 
 struct sc_crowd {
+    const struct sc_role *role; /* what each member is there for; NULL for nothing special */
+    uint8_t shape;              /* of the members, if they have a role */
     struct sc_table row;
     uint64_t kinds;
     struct sc_deck deck;
@@ -35,6 +37,33 @@ struct sc_flood {
     uint8_t shape;
     bool is_buffers;
     uint32_t bytes; /* of each object */
+};
+
+/* Operations that are borrowed from this program's past, or from another program. */
+struct sc_passage {
+    const struct sc_op *ops;
+    uint32_t length, position;
+    uint32_t times; /* that it is yet to be played */
+};
+
+/* Work is an estimate of time, in plain operations: see work.c. */
+struct sc_budget {
+    uint64_t for_count;    /* what one large count may take */
+    uint64_t most, spent;  /* of the program; `most` is 0 until something could make it long */
+    uint64_t refusals;     /* the tally's, as far as they are paid for */
+};
+
+struct sc_bursts {
+    uint32_t left;
+    bool is_probe_due;
+    uint8_t holder; /* the register whose object is written before and after */
+};
+
+struct sc_mutation {
+    const struct sc_guide *guide;
+    const struct sc_op *next, *end; /* what is left of the parent */
+    uint32_t edits_left;
+    bool is_edit_due;
 };
 
 struct sc_shape_paths {
@@ -55,6 +84,7 @@ struct sc_generator {
     uint32_t shape_count;
     uint8_t shapes[SC_MAX_SHAPES];
     uint32_t most_elements, most_steps, most_garbage;
+    uint32_t extra_elements; /* that a holder may grow to, for the sake of a large count */
     uint32_t path_salt;   /* not 0: leaves out about half of the paths */
     bool reports_devices; /* buffers stand for far more memory than they take */
     uint64_t barred_kinds;
@@ -62,20 +92,30 @@ struct sc_generator {
     struct sc_deck deck;
     uint32_t moves_left;
     bool is_in_program;
+    struct sc_passage passage; /* which comes before any further move */
+    struct sc_budget budget;
+    struct sc_bursts bursts;
 
     /* Called whenever the moves run out. It may ask for more, and returns false when it is over. */
     bool (*theme)(struct sc_generator *g);
     struct sc_crowd crowd;
     struct sc_flood flood;
+    struct sc_mutation mutation;
     uint32_t raw_stores_left;
 };
 
 /* ---- generator.c: one random program at a time ---- */
 
-enum sc_theme { SC_SMALL_PROGRAM, SC_LARGE_CROWD, SC_FLOOD, SC_RAW_STORES };
+enum sc_theme { SC_SMALL_PROGRAM, SC_COUNTS, SC_LARGE_CROWD, SC_FLOOD, SC_RAW_STORES, SC_MUTATION };
+struct sc_plan {
+    enum sc_theme theme;
+    uint32_t work;                /* for SC_COUNTS: what each count may take */
+    const struct sc_guide *guide; /* for SC_MUTATION: the parents */
+    const struct sc_specimen *unchanged; /* likewise: one to run as it is; or NULL */
+};
 /* The caller frees it. */
 struct sc_generator *sc_generator_new(struct sc_engine *engine);
-void sc_generator_start(struct sc_generator *g, struct sc_choices choices, enum sc_theme theme);
+void sc_generator_start(struct sc_generator *g, struct sc_choices choices, struct sc_plan plan);
 /* Adds a little to the journal. With the program's end, it clears `is_in_program`. */
 void sc_generate(struct sc_generator *g);
 void sc_generator_cut_short(struct sc_generator *g);
@@ -90,8 +130,18 @@ enum {
     SC_TABLE = SC_LIST - 1,
 };
 
+/* work.c */
+uint64_t sc_work_of(const struct sc_generator *g, const struct sc_op *op);
+/* From here on, the program is cut short once it has done about so much work. */
+void sc_bound_work(struct sc_generator *g, uint64_t work);
+bool sc_is_over_budget(struct sc_generator *g);
+/* A count beside a power of two, of things that each take `work`. It is at most `most`. */
+uint32_t sc_draw_count(struct sc_generator *g, uint64_t work, uint32_t most);
+
 static inline void sc_add(struct sc_generator *g, struct sc_op op)
 {
+    if (g->budget.most)
+        g->budget.spent += sc_work_of(g, &op);
     sc_emit(g->engine, op);
 }
 
@@ -137,6 +187,27 @@ struct sc_move {
 extern const struct sc_move sc_moves[];
 extern const size_t sc_move_count;
 void sc_add_allocation(struct sc_generator *g, uint8_t reg, uint64_t accepted_shapes);
+uint8_t sc_draw_occupied_register(struct sc_generator *g);
+/* Each stores into the object in `holder`, by any lawful path. */
+void sc_add_store(struct sc_generator *g, uint8_t holder, uint8_t value);
+void sc_add_new_child(struct sc_generator *g, uint8_t holder);
+/* Reads a slot of the object, if it has weak ones, and lets go of what was there. */
+void sc_add_peek(struct sc_generator *g, uint8_t holder);
+/* The first move that is about that kind of operation. */
+void sc_add_move(struct sc_generator *g, uint8_t kind);
+/* Two of the rules that moves keep. */
+bool sc_lacks_barrier(const struct sc_generator *g, sc_object holder, unsigned path);
+bool sc_grows_too_large(const struct sc_generator *g, const struct sc_op *op);
+
+/* passages.c */
+/* Has the operations played again, as often as the budget for a count allows. */
+void sc_repeat(struct sc_generator *g, const struct sc_op *ops, uint32_t length);
+/* Adds the passage's next operation, unless no move could have made it here. */
+void sc_continue_passage(struct sc_generator *g);
+
+/* counts.c */
+/* Returns whether it added anything. */
+bool sc_perhaps_add_burst(struct sc_generator *g);
 
 void sc_deal(struct sc_generator *g, struct sc_deck *deck, uint64_t kinds);
 void sc_play(struct sc_generator *g, const struct sc_deck *deck);
@@ -154,6 +225,10 @@ void sc_add_list(struct sc_generator *g, const struct sc_table *table, uint32_t 
 
 /* Themes. Each adjusts the mix before the moves are dealt, unless the collector offers too little.
  */
+void sc_begin_counts(struct sc_generator *g, uint32_t work);
 void sc_begin_crowd(struct sc_generator *g, bool is_large);
+/* One whose members have a role, and are as many as sc_draw_count() says. */
+void sc_begin_counted_crowd(struct sc_generator *g);
+void sc_begin_mutation(struct sc_generator *g, const struct sc_plan *plan);
 void sc_begin_flood(struct sc_generator *g);
 void sc_begin_raw_stores(struct sc_generator *g);

@@ -3,7 +3,7 @@
 
 #include <sys/param.h>
 
-static uint8_t draw_occupied_register(struct sc_generator *g)
+uint8_t sc_draw_occupied_register(struct sc_generator *g)
 {
     uint8_t reg = sc_draw_register(g);
     for (uint32_t tried = 1; tried < g->registers && !g->model->registers[reg]; tried++)
@@ -87,19 +87,23 @@ static const struct sc_shape_paths *paths_of(struct sc_generator *g, unsigned sh
     return listed;
 }
 
-/* -1 if there is none. A raw path is lawful only where no barrier is needed. */
+bool sc_lacks_barrier(const struct sc_generator *g, sc_object holder, unsigned path)
+{
+    return g->offer->paths[path].flags & SC_NO_BARRIER &&
+           sc_model_declares(g->model, SC_NEEDS_BARRIER) &&
+           !sc_model_is(g->model, holder, SC_IS_UNPROTECTED);
+}
+
+/* -1 if there is none. */
 static int draw_path(struct sc_generator *g, sc_object holder)
 {
     const struct sc_shape_paths *listed = paths_of(g, sc_model_at(g->model, holder)->shape);
-    bool needs_barrier = sc_model_declares(g->model, SC_NEEDS_BARRIER) &&
-                         !sc_model_is(g->model, holder, SC_IS_UNPROTECTED);
     /* A named slot gets its share of the stores, however many paths the elements have. */
     uint32_t choices = listed->named && sc_draw(g, 3) == 0 ? listed->named : listed->count;
     for (unsigned tries = 4; holder && choices && tries > 0; tries--) {
         uint8_t path = listed->paths[sc_draw(g, choices)];
         bool is_left_out = g->path_salt && sc_mix(g->path_salt << 8 | path) & 1;
-        if (!(needs_barrier && g->offer->paths[path].flags & SC_NO_BARRIER) &&
-            (!is_left_out || tries == 1))
+        if (!sc_lacks_barrier(g, holder, path) && (!is_left_out || tries == 1))
             return path;
     }
     return -1;
@@ -109,7 +113,7 @@ static uint8_t draw_source(struct sc_generator *g, uint8_t holder, unsigned flag
 {
     unsigned shape = sc_model_at(g->model, g->model->registers[holder])->shape;
     for (unsigned tries = 4; tries > 0 && !(flags & SC_WITHIN); tries--) {
-        uint8_t reg = draw_occupied_register(g);
+        uint8_t reg = sc_draw_occupied_register(g);
         if (sc_model_at(g->model, g->model->registers[reg])->shape == shape)
             return reg;
     }
@@ -124,7 +128,7 @@ static void drop(struct sc_generator *g, uint8_t reg)
 /* The key is an object in a register, or one that is garbage from then on. */
 static void add_pair(struct sc_generator *g, struct sc_op pair)
 {
-    pair.source = sc_draw(g, 4) ? draw_occupied_register(g) : SC_NEW_KEY;
+    pair.source = sc_draw(g, 4) ? sc_draw_occupied_register(g) : SC_NEW_KEY;
     if (pair.source == SC_NEW_KEY)
         sc_add_allocation(g, SC_NEW_KEY, UINT64_MAX);
     sc_add(g, pair);
@@ -133,13 +137,14 @@ static void add_pair(struct sc_generator *g, struct sc_op pair)
 }
 
 /* Or concatenations would double a size for ever, and a crowd would grow one with each member. */
-static bool grows_too_large(struct sc_generator *g, const struct sc_op *op, uint32_t size)
+bool sc_grows_too_large(const struct sc_generator *g, const struct sc_op *op)
 {
-    size = op->kind == SC_OP_REPLACE ? 0 : size;
+    uint32_t size =
+        op->kind == SC_OP_REPLACE ? 0 : sc_model_at(g->model, g->model->registers[op->reg])->size;
     uint32_t added = op->kind == SC_OP_CONCAT || op->kind == SC_OP_REPLACE
                          ? sc_model_at(g->model, g->model->registers[op->source])->size
                          : op->kind == SC_OP_APPEND || op->kind == SC_OP_INSERT;
-    return added && size + added > 2 * g->most_elements + 32;
+    return added && size + added > 2 * g->most_elements + 32 + g->extra_elements;
 }
 
 static void store_by(struct sc_generator *g, int drawn, uint8_t reg, uint8_t value)
@@ -166,48 +171,52 @@ static void store_by(struct sc_generator *g, int drawn, uint8_t reg, uint8_t val
         op.amount = sc_draw(g, source_size - op.count + 1);
     if (op.kind == SC_OP_PAIR)
         add_pair(g, op);
-    else if (!grows_too_large(g, &op, size))
+    else if (!sc_grows_too_large(g, &op))
         sc_add(g, op);
 }
 
-static void store_value(struct sc_generator *g, uint8_t reg, uint8_t value)
+void sc_add_store(struct sc_generator *g, uint8_t holder, uint8_t value)
 {
-    store_by(g, draw_path(g, g->model->registers[reg]), reg, value);
+    store_by(g, draw_path(g, g->model->registers[holder]), holder, value);
 }
 
 static void store(struct sc_generator *g, uint8_t kind)
 {
     (void)kind;
-    uint8_t holder = draw_occupied_register(g);
-    store_value(g, holder, sc_draw(g, 8) ? draw_occupied_register(g) : SC_NIL);
+    uint8_t holder = sc_draw_occupied_register(g);
+    sc_add_store(g, holder, sc_draw(g, 8) ? sc_draw_occupied_register(g) : SC_NIL);
 }
 
 /* Two holders may hold an object in different ways, and then no register hides the difference. */
 static void perhaps_share_temporary(struct sc_generator *g)
 {
     if (sc_draw(g, 3) == 0)
-        store_value(g, draw_occupied_register(g), SC_TEMPORARY);
+        sc_add_store(g, sc_draw_occupied_register(g), SC_TEMPORARY);
+}
+
+void sc_add_new_child(struct sc_generator *g, uint8_t holder)
+{
+    int path = draw_path(g, g->model->registers[holder]);
+    if (path < 0)
+        return;
+    const struct sc_offer_shape *shape = sc_model_shape(g->model, g->model->registers[holder]);
+    int64_t index = sc_slot_index(shape, g->offer->paths[path].label);
+    index += g->offer->paths[path].effect == SC_PAIR;
+    sc_add_allocation(g, SC_TEMPORARY, sc_slot_at(shape, (uint32_t)index)->accepts);
+    store_by(g, path, holder, SC_TEMPORARY);
+    perhaps_share_temporary(g);
+    drop(g, SC_TEMPORARY);
 }
 
 static void store_new_object(struct sc_generator *g, uint8_t kind)
 {
     (void)kind;
-    uint8_t reg = draw_occupied_register(g);
-    int path = draw_path(g, g->model->registers[reg]);
-    if (path < 0)
-        return;
-    const struct sc_offer_shape *shape = sc_model_shape(g->model, g->model->registers[reg]);
-    int64_t index = sc_slot_index(shape, g->offer->paths[path].label);
-    index += g->offer->paths[path].effect == SC_PAIR;
-    sc_add_allocation(g, SC_TEMPORARY, sc_slot_at(shape, (uint32_t)index)->accepts);
-    store_by(g, path, reg, SC_TEMPORARY);
-    perhaps_share_temporary(g);
-    drop(g, SC_TEMPORARY);
+    sc_add_new_child(g, sc_draw_occupied_register(g));
 }
 
 static struct sc_op draw_load(struct sc_generator *g, uint8_t to)
 {
-    uint8_t holder = draw_occupied_register(g);
+    uint8_t holder = sc_draw_occupied_register(g);
     return (struct sc_op){.kind = SC_OP_LOAD,
                           .value = to,
                           .reg = holder,
@@ -226,18 +235,20 @@ static void load(struct sc_generator *g, uint8_t kind)
 }
 
 /* The audit reads strong slots only, and a load would keep what it finds. */
+void sc_add_peek(struct sc_generator *g, uint8_t holder)
+{
+    sc_object object = g->model->registers[holder];
+    if (!object || !(sc_model_shape(g->model, object)->traits & (SC_WEAK_HOLDER | SC_EPHEMERON)))
+        return;
+    SC_ADD(g, LOAD, .value = SC_TEMPORARY, .reg = holder, .slot = draw_slot(g, object));
+    drop(g, SC_TEMPORARY);
+}
+
 static void peek_at_weak_slots(struct sc_generator *g, uint8_t kind)
 {
-    const uint32_t traits = SC_WEAK_HOLDER | SC_EPHEMERON;
-    for (uint8_t reg = 0; reg < (uint8_t)g->registers; reg++) {
-        sc_object holder = g->model->registers[reg];
-        if (!holder || !(sc_model_shape(g->model, holder)->traits & traits))
-            continue;
-        sc_add(g,
-               (struct sc_op){
-                   .kind = kind, .value = SC_TEMPORARY, .reg = reg, .slot = draw_slot(g, holder)});
-        drop(g, SC_TEMPORARY);
-    }
+    (void)kind;
+    for (uint8_t reg = 0; reg < (uint8_t)g->registers; reg++)
+        sc_add_peek(g, reg);
 }
 
 /* The way to hide an object from an incremental marker. */
@@ -251,7 +262,7 @@ static void move_object(struct sc_generator *g, uint8_t kind)
         return;
     sc_add(g, op);
     SC_ADD(g, STORE, .reg = op.reg, .slot = op.slot, .value = SC_NIL, .name = setter);
-    store_value(g, draw_occupied_register(g), SC_TEMPORARY);
+    sc_add_store(g, sc_draw_occupied_register(g), SC_TEMPORARY);
     drop(g, SC_TEMPORARY);
 }
 
@@ -259,7 +270,7 @@ static void act(struct sc_generator *g, uint8_t kind)
 {
     uint8_t to = sc_draw_register(g);
     sc_add(g, (struct sc_op){.kind = kind,
-                             .reg = draw_occupied_register(g),
+                             .reg = sc_draw_occupied_register(g),
                              .value = to,
                              .times = kind == SC_OP_MINOR || kind == SC_OP_MAJOR});
 }
@@ -281,7 +292,7 @@ static void use_stack(struct sc_generator *g, uint8_t kind)
                                     SC_OP_RESUME, SC_OP_RESUME, SC_OP_RESUME,  SC_OP_YIELD,
                                     SC_OP_YIELD,  SC_OP_RETURN};
     struct sc_op op = {.kind = kinds[sc_draw(g, kind == SC_OP_HOLD ? 4 : SC_COUNT(kinds))]};
-    op.reg = draw_occupied_register(g);
+    op.reg = sc_draw_occupied_register(g);
     op.value = sc_draw_register(g);
     op.name = (uint8_t)sc_draw(g, MAX(sc_offer_count(g->offer, SC_PLACE_NAMES), 1));
     if (op.kind == SC_OP_HOLD && sc_draw(g, 2)) {
@@ -297,7 +308,7 @@ static void attach(struct sc_generator *g, uint8_t kind)
     uint32_t reported = g->reports_devices ? (uint32_t)SC_MAX_BYTES >> sc_draw(g, 2) : bytes;
     sc_add(g,
            (struct sc_op){
-               .kind = kind, .reg = draw_occupied_register(g), .count = bytes, .amount = reported});
+               .kind = kind, .reg = sc_draw_occupied_register(g), .count = bytes, .amount = reported});
 }
 
 static void change_setting(struct sc_generator *g, uint8_t kind)

@@ -3,6 +3,7 @@
 #include "supervisor/process/pool.h"
 #include "supervisor/system/process.h"
 #include "supervisor/system/words.h"
+#include "supervisor/trials/guidance.h"
 #include "supervisor/trials/search.h"
 
 #include <math.h>
@@ -17,7 +18,8 @@ struct fuzz {
     uint64_t seed, programs;
     bool has_seed;
     double seconds;
-    const char *input;
+    const char *input, *corpus;
+    struct guidance *guidance; /* NULL for a blind search */
     struct search search;
     atomic_uint_fast64_t batches;
 };
@@ -33,6 +35,9 @@ static void parse(struct fuzz *fuzz, int argc, char **argv)
         {"programs", "N",
          "Run the seed's first N programs, however long it takes unless --time is given",
          .number = &fuzz->programs, 1, INT64_MAX},
+        {"corpus", "DIR",
+         "Also mutate the traces in DIR, and keep there the programs that reach something new",
+         .text = &fuzz->corpus},
         {"input", "FILE",
          "Run the one program that a libFuzzer input stands for, to turn its find into a trace",
          .text = &fuzz->input},
@@ -44,6 +49,10 @@ static void parse(struct fuzz *fuzz, int argc, char **argv)
         .own = own,
     };
     options_parse(&usage, argc, argv);
+    if (fuzz->corpus && fuzz->input)
+        process_fail("--input runs one program, so it cannot go with --corpus");
+    if (fuzz->corpus)
+        corpus_prepare_folder(fuzz->corpus);
 }
 
 static void run_batches(struct runner *runner, size_t thread, void *context)
@@ -52,7 +61,8 @@ static void run_batches(struct runner *runner, size_t thread, void *context)
     struct fuzz *fuzz = context;
     double searched_s = 0;
     while (searched_s < fuzz->seconds && !pool_is_stopping()) {
-        uint64_t first = options_nth_of_shard(fuzz->batches++) * SC_BATCH_PROGRAMS;
+        uint64_t batch = fuzz->batches++;
+        uint64_t first = options_nth_of_shard(batch) * SC_BATCH_PROGRAMS;
         if (first >= fuzz->programs)
             return;
         runner_begin(runner, fuzz->search.collector, SC_JOB_FUZZ);
@@ -60,7 +70,11 @@ static void run_batches(struct runner *runner, size_t thread, void *context)
         runner->job.first_program = first;
         runner->job.budget = (uint32_t)MIN(SC_BATCH_PROGRAMS, fuzz->programs - first);
         sc_set_text(runner->job.input, "%s", fuzz->input ? fuzz->input : "");
+        if (fuzz->guidance)
+            guidance_deal(fuzz->guidance, batch, runner);
         search_run(&fuzz->search, runner, &searched_s, fuzz->seconds, UINT64_MAX);
+        if (fuzz->guidance)
+            guidance_collect(fuzz->guidance, batch, runner);
     }
 }
 
@@ -76,12 +90,24 @@ static void fuzz_collector(struct fuzz *fuzz, const struct collector *collector)
 {
     char *seed = words_format("%lu", fuzz->seed);
     char *coverage = fuzz->input ? words_format("the input %s", fuzz->input)
-                                 : words_format("random programs of seed %s", seed);
+                                 : words_format("random programs of seed %s%s", seed,
+                                                fuzz->corpus ? ", and mutations of a corpus" : "");
     search_open(&fuzz->search, collector, "fuzz");
     results_set_text(fuzz->search.entry, "seed", fuzz->input ? NULL : seed);
     fuzz->batches = 0;
+    struct corpus corpus = {0};
+    if (fuzz->corpus) {
+        corpus_read(&corpus, fuzz->corpus, collector);
+        fuzz->guidance = guidance_new(&corpus, fuzz->seed);
+    }
     pool_run(&(struct pool){options.jobs, run_batches, tell_progress, fuzz});
     search_close(&fuzz->search, coverage);
+    if (fuzz->corpus) {
+        bool had_coverage = guidance_end(fuzz->guidance);
+        corpus_write(&corpus);
+        corpus_tell(&corpus, had_coverage);
+        corpus_free(&corpus);
+    }
     if (options.shard_index == 0 && !fuzz->input)
         ledger_try_witnesses(collector);
     free(coverage);
