@@ -28,15 +28,17 @@ static bool is_last_of_batch(uint64_t number)
     return (number + 1) % SC_BATCH_PROGRAMS == 0;
 }
 
-/* Every 16th program has large counts. Each of these amounts of work is half as frequent as the one
- * before, and those that would leave a grown heap to other programs come just before the last. */
+/* How much work the program's large counts may take; 0 if it has none. The more work, the
+ * rarer it is. Those that leave a grown heap come just before a batch's last. */
 static uint32_t work_for_counts(uint64_t number)
 {
-    enum { PERIOD = 16 };
-    static const uint8_t bits[] = {9, 10, 11, 12, 13, 17, 18, 19, 21};
-    if ((number + 2) % PERIOD)
-        return 0;
-    return 1U << bits[MIN((size_t)__builtin_ctzll((number + 2) / PERIOD), SC_COUNT(bits) - 1)];
+    enum { PERIOD = 16, HEAVY_PROGRAMS = 6 };
+    uint64_t place = number % SC_BATCH_PROGRAMS, first_heavy = SC_BATCH_PROGRAMS - 1 - HEAVY_PROGRAMS;
+    if (place >= first_heavy) {
+        uint64_t turn = number / SC_BATCH_PROGRAMS * HEAVY_PROGRAMS + place - first_heavy + 1;
+        return (1U << 17) << MIN(MAX(__builtin_ctzll(turn), 2) - 2, 4);
+    }
+    return (place + 1) % PERIOD ? 0 : (1U << 9) << __builtin_ctzll((place + 1) / PERIOD);
 }
 
 static struct sc_plan plan_program(struct sc_channel *channel, uint64_t number)

@@ -4,7 +4,9 @@
 
 #include <sys/param.h>
 
-enum { MOST_BYTES = (4 << 20) + 1, MOVES_AFTER_BURST = 60 };
+enum { MOST_BYTES = (4 << 20) + 1, MOVES_AFTER_BURST = 40 };
+/* No move touches these registers. */
+enum { MOST_PROBES = 4, FIRST_PROBE = SC_TABLE - MOST_PROBES };
 /* Past this, only the shapes that are made to be large are filled. */
 enum { ELEMENTS_OF_ANY_SHAPE = 1025 };
 
@@ -76,9 +78,10 @@ static void switch_often(struct sc_generator *g, uint8_t kind)
 static void do_it_again(struct sc_generator *g, uint8_t kind)
 {
     (void)kind;
-    const struct sc_progress *progress = &g->engine->channel->progress;
+    const struct sc_channel *channel = g->engine->channel;
     uint32_t wanted = 2 + sc_draw_size(g, 16);
-    repeat_since(g, next_op(g) - MIN(wanted, progress->written - progress->program_start));
+    uint32_t length = MIN(wanted, g->bursts.moves_end - channel->progress.program_start);
+    sc_repeat(g, channel->journal + g->bursts.moves_end - length, length);
 }
 
 static void make_wide_holder(struct sc_generator *g, uint8_t kind)
@@ -89,17 +92,18 @@ static void make_wide_holder(struct sc_generator *g, uint8_t kind)
     elements = sc_nearest_size(&g->offer->shapes[shape], elements);
     g->extra_elements = MAX(g->extra_elements, elements);
     sc_add(g, (struct sc_op){
-                  .kind = kind, .value = g->bursts.holder, .name = shape, .count = elements});
+                  .kind = kind, .value = FIRST_PROBE, .name = shape, .count = elements});
     int setter = sc_find_setter(g->offer, shape, 0);
     if (setter >= 0 && sc_draw(g, 2)) {
         const struct sc_table table = {shape, (uint8_t)setter, elements};
         sc_add_allocation(g, SC_TEMPORARY, g->offer->shapes[shape].element.accepts);
         for (uint32_t slot = 0; slot < elements; slot++)
-            sc_add_table_store(g, &table, g->bursts.holder, slot, SC_TEMPORARY);
+            sc_add_table_store(g, &table, FIRST_PROBE, slot, SC_TEMPORARY);
         SC_ADD(g, DROP, .value = SC_TEMPORARY);
     }
     if (sc_draw(g, 2))
-        SC_ADD(g, MAKE_OLD, .reg = g->bursts.holder);
+        SC_ADD(g, MAKE_OLD, .reg = FIRST_PROBE);
+    SC_ADD(g, ALIAS, .value = sc_draw_register(g), .reg = FIRST_PROBE);
 }
 
 static void make_long_bytes(struct sc_generator *g, uint8_t kind)
@@ -129,31 +133,46 @@ static const struct burst {
     {make_long_bytes, SC_OP_ATTACH},
 };
 
-/* A count shows in what comes just after it, and is mostly taken from a collection or from an
- * earlier store into the same holder. */
+/* A count shows in what comes just after it, so a few old holders are then given new children.
+ * Counts mostly run from a collection, or from an earlier store into the same holder. */
+static void prepare_probes(struct sc_generator *g)
+{
+    if (!g->budget.most)
+        sc_bound_work(g, 2 * g->bursts.work);
+    g->bursts.moves_end = g->engine->channel->progress.written;
+    g->bursts.probes = sc_draw(g, 2) ? 1 : 1 + sc_draw(g, MOST_PROBES);
+    uint64_t shapes = sc_draw(g, 2) ? 1 : UINT64_MAX;
+    for (uint32_t probe = 0; probe < g->bursts.probes; probe++)
+        sc_add_allocation(g, (uint8_t)(FIRST_PROBE + probe), shapes);
+    if (sc_draw(g, 4) == 0)
+        SC_ADD(g, ALIAS, .value = FIRST_PROBE, .reg = sc_draw_occupied_register(g));
+    if (sc_draw(g, 8)) {
+        SC_ADD(g, MAKE_OLD, .reg = FIRST_PROBE + g->bursts.probes - 1);
+        SC_ADD(g, MINOR, .times = 1);
+    }
+}
+
+static void write_probes(struct sc_generator *g)
+{
+    for (uint32_t probe = 0; probe < g->bursts.probes; probe++)
+        sc_add_new_child(g, (uint8_t)(FIRST_PROBE + probe));
+}
+
 static void add_burst(struct sc_generator *g)
 {
     const struct burst *burst = &bursts[sc_draw(g, SC_COUNT(bursts))];
     while (!sc_model_declares(g->model, sc_op_forms[burst->kind].needs))
         burst = &bursts[sc_draw(g, SC_COUNT(bursts))];
-    sc_bound_work(g, 2 * g->budget.for_count);
-    g->bursts.holder = sc_draw_occupied_register(g);
-    if (burst->add != do_it_again) {
-        if (sc_draw(g, 4)) {
-            SC_ADD(g, MAKE_OLD, .reg = g->bursts.holder);
-            SC_ADD(g, MINOR, .times = 1);
-        }
-        if (sc_draw(g, 2))
-            sc_add_new_child(g, g->bursts.holder);
-    }
+    g->budget.for_count = g->bursts.work - MIN(g->budget.spent, g->bursts.work);
+    if (sc_draw(g, 2))
+        write_probes(g);
     burst->add(g, burst->kind);
 }
 
-static void add_probe(struct sc_generator *g)
+static void end_burst(struct sc_generator *g)
 {
+    write_probes(g);
     if (sc_draw(g, 4))
-        sc_add_new_child(g, g->bursts.holder);
-    if (sc_draw(g, 2))
         SC_ADD(g, MINOR, .times = 1);
     g->moves_left = 1 + sc_draw(g, MOVES_AFTER_BURST);
     g->bursts.left--;
@@ -161,13 +180,15 @@ static void add_probe(struct sc_generator *g)
 
 bool sc_perhaps_add_burst(struct sc_generator *g)
 {
-    if (g->bursts.is_probe_due)
-        add_probe(g);
-    else if (sc_draw(g, g->moves_left) == 0)
+    if (g->bursts.stage == SC_PROBE_IS_DUE)
+        end_burst(g);
+    else if (g->bursts.stage == SC_BURST_IS_DUE)
         add_burst(g);
+    else if (sc_draw(g, g->moves_left) == 0)
+        prepare_probes(g);
     else
         return false;
-    g->bursts.is_probe_due = !g->bursts.is_probe_due;
+    g->bursts.stage = (g->bursts.stage + 1) % (SC_PROBE_IS_DUE + 1);
     return true;
 }
 
@@ -186,11 +207,11 @@ static void grow_and_shrink(struct sc_generator *g)
 void sc_begin_counts(struct sc_generator *g, uint32_t work)
 {
     /* Under ulimit -v the journal may be short. */
-    g->budget.for_count = MIN(work, g->engine->channel->job.capacity / 16);
+    g->budget.for_count = g->bursts.work = MIN(work, g->engine->channel->job.capacity / 16);
     g->moves_left = 8 + sc_draw(g, 100);
     g->barred_kinds |= SC_KIND(VERIFYING);
-    bool is_crowd = sc_draw(g, 5) < 2;
-    g->bursts.left = is_crowd ? sc_draw(g, 4) == 0 : 1 + (sc_draw(g, 4) == 0);
+    bool is_crowd = sc_draw(g, 3) == 0;
+    g->bursts.left = !is_crowd + (sc_draw(g, 4) == 0);
     if (is_crowd)
         sc_begin_counted_crowd(g);
     if (sc_draw(g, 4) == 0)

@@ -108,7 +108,7 @@ static bool continue_crowd(struct sc_generator *g)
     if (!g->crowd.is_built && g->crowd.member == 0 && g->crowd.move == 0) {
         sc_deal(g, &g->crowd.deck, g->crowd.kinds);
         if (g->crowd.role) {
-            sc_bound_work(g, 2 * g->budget.for_count);
+            sc_bound_work(g, 2 * g->bursts.work);
             sc_add_allocation(g, SHARED, 1);
         }
         sc_add_list(g, &g->crowd.row, howmany(g->crowd.size, g->crowd.row.elements - 1));

@@ -55,8 +55,10 @@ struct sc_budget {
 
 struct sc_bursts {
     uint32_t left;
-    bool is_probe_due;
-    uint8_t holder; /* the register whose object is written before and after */
+    enum { SC_BURST_IS_AWAITED, SC_BURST_IS_DUE, SC_PROBE_IS_DUE } stage;
+    uint64_t work;     /* that they may take together, or a counted crowd */
+    uint32_t probes;   /* holders that are written just after the present one */
+    uint32_t moves_end; /* where in the journal the ordinary moves before it ended */
 };
 
 struct sc_mutation {

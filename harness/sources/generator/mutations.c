@@ -93,7 +93,8 @@ void sc_begin_mutation(struct sc_generator *g, const struct sc_plan *plan)
     g->budget.for_count = WORK_OF_REPEATS;
     sc_bound_work(g, MOST_WORK);
     g->extra_elements = WORK_OF_REPEATS;
-    g->barred_kinds = 0;
+    /* Or it would spread through the corpus, and slow down every program. */
+    g->barred_kinds = plan->unchanged || sc_draw(g, 8) == 0 ? 0 : SC_KIND(VERIFYING) | SC_KIND(VERIFY);
     g->most_elements = MIN(g->most_elements, 300);
     g->most_garbage = MIN(g->most_garbage, 8);
     g->moves_left = 0;

@@ -22,7 +22,7 @@ static uint64_t work_of_heap(const struct sc_generator *g)
 static uint64_t work_of_collection(const struct sc_generator *g, bool is_full)
 {
     uint64_t fixed = sc_model_declares(g->model, SC_SLOW_MAJORS) ? (is_full ? 2048 : 128)
-                                                                 : (is_full ? 32 : 8);
+                                                                 : (is_full ? 32 : 16);
     return fixed + work_of_heap(g) / (is_full ? 2 : 16);
 }
 
@@ -111,7 +111,7 @@ uint32_t sc_draw_count(struct sc_generator *g, uint64_t work, uint32_t most)
     uint64_t affordable = MIN(g->budget.for_count / MAX(work, 1), most);
     uint32_t bits = 63 - (uint32_t)__builtin_clzll(MAX(affordable, 4));
     /* Counters wrap at the widths of integers, while tables fill at any power of two. */
-    if (bits >= 8 && sc_draw(g, 2))
+    if (bits >= 8 && bits % 8 < 6 && sc_draw(g, 2))
         bits &= ~7U;
     else
         bits -= sc_draw_size(g, bits - 2);

@@ -26,7 +26,7 @@ static uint64_t age_of(const struct sc_observer *observer, uint32_t time)
 
 static uint64_t describe_object(const struct sc_observer *observer, sc_object object)
 {
-    const unsigned told = SC_IS_UNPROTECTED | SC_HAS_FINALIZER | SC_WAS_DUE | SC_IS_STARTED;
+    const unsigned told = SC_IS_UNPROTECTED | SC_HAS_FINALIZER | SC_IS_STARTED;
     const struct sc_model_object *seen = sc_model_at(&observer->engine->model, object);
     return (uint64_t)(seen->flags & told) << 2 | age_of(observer, seen->born_at);
 }
@@ -45,9 +45,10 @@ static void note_collection(struct sc_observer *observer)
             const struct sc_edge *edge = sc_model_edge(model, holder, index);
             if (!edge->target || edge->made_at < observer->collected_at)
                 continue;
+            uint64_t strength = sc_slot_at(sc_model_shape(model, holder), index)->strength;
             bool is_only_hold = sc_model_at(model, edge->target)->referrers <= 1;
             note(observer, UINT64_C(1) << 63 | (uint64_t)model->program.last_collection << 56 |
-                               (uint64_t)sc_model_at(model, holder)->shape << 48 |
+                               strength << 48 |
                                describe_object(observer, holder) << 24 |
                                describe_object(observer, edge->target) << 1 | is_only_hold);
         }
@@ -61,7 +62,7 @@ static void note_op(struct sc_observer *observer, const struct sc_op *op)
 {
     const struct sc_model *model = &observer->engine->model;
     note(observer, UINT64_C(1) << 62 | (uint64_t)model->program.last_collection << 32 |
-                       model->program.mode << 24 | (sc_model_stack(model) != 0) << 16 |
+                       model->program.mode << 16 |
                        op->kind << 8 | op->name);
 }
 
