@@ -15,14 +15,14 @@ struct counts {
 /* The compiler's call has no context. A collector's threads may race here and lose counts, but
  * every index stays in range. */
 static struct counts *counts;
-static bool was_called;
+static bool was_called, is_counting;
 
 /* Weak, since libFuzzer has one too. */
 __attribute__((weak)) void __sanitizer_cov_trace_pc(void);
 void __sanitizer_cov_trace_pc(void)
 {
     struct counts *to = counts;
-    if (!to) {
+    if (!is_counting) {
         was_called = true;
         return;
     }
@@ -48,7 +48,12 @@ bool sc_coverage_restart(void)
     for (uint32_t index = 0; index < counts->written; index++)
         counts->of_edge[counts->events[index] % EDGES] = 0;
     counts->previous = counts->written = counts->read = 0;
-    return true;
+    return is_counting = true;
+}
+
+void sc_coverage_stop(void)
+{
+    is_counting = false;
 }
 
 uint32_t sc_coverage_next(void)

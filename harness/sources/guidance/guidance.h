@@ -28,5 +28,6 @@ void sc_observer_finish(struct sc_observer *observer);
 
 /* Counts from nothing again. Returns whether any code has that flag. */
 bool sc_coverage_restart(void);
+void sc_coverage_stop(void);
 /* The next edge of the code to have been taken for the 1st, 2nd, 4th... time; 0 if none is left. */
 uint32_t sc_coverage_next(void);

@@ -124,5 +124,6 @@ void sc_observer_finish(struct sc_observer *observer)
         observer->retried->novelties = observer->novelties;
     else if (observer->novelties.count)
         add_specimen(observer);
+    sc_coverage_stop();
     *observer = (struct sc_observer){0};
 }
