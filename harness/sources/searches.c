@@ -67,7 +67,7 @@ static bool start_program(struct fuzzer *fuzzer)
         return false;
     sc_retire_if_due(engine);
     uint64_t number = channel->job.first_program + channel->tally.variants;
-    if (is_last_of_batch(number) && channel->progress.written)
+    if (is_last_of_batch(number) && channel->progress.written > 1)
         engine->exit(engine, SC_WORKER_RETIRED);
     channel->tally.variants++;
     struct sc_plan plan = plan_program(channel, number);
