@@ -33,7 +33,8 @@ static bool is_last_of_batch(uint64_t number)
 static uint32_t work_for_counts(uint64_t number)
 {
     enum { PERIOD = 16, HEAVY_PROGRAMS = 6 };
-    uint64_t place = number % SC_BATCH_PROGRAMS, first_heavy = SC_BATCH_PROGRAMS - 1 - HEAVY_PROGRAMS;
+    uint64_t place = number % SC_BATCH_PROGRAMS,
+             first_heavy = SC_BATCH_PROGRAMS - 1 - HEAVY_PROGRAMS;
     if (place >= first_heavy) {
         uint64_t turn = number / SC_BATCH_PROGRAMS * HEAVY_PROGRAMS + place - first_heavy + 1;
         return (1U << 17) << MIN(MAX(__builtin_ctzll(turn), 2) - 2, 4);
@@ -46,6 +47,10 @@ static struct sc_plan plan_program(struct sc_channel *channel, uint64_t number)
     static const enum sc_theme turns[] = {SC_FLOOD, SC_LARGE_CROWD, SC_RAW_STORES, SC_FLOOD,
                                           SC_FLOOD, SC_LARGE_CROWD, SC_FLOOD,      SC_FLOOD};
     struct sc_guide *guide = channel->job.is_guided ? &channel->guide : NULL;
+    enum { THREADED_PERIOD = 64 }; /* since such a program takes as long as dozens of others */
+    if (channel->job.threads > SC_NO_THREADS ||
+        (channel->job.threads == SC_MIXED_THREADS && number % THREADED_PERIOD == 2))
+        return (struct sc_plan){.theme = SC_THREADED};
     if (is_last_of_batch(number))
         return (struct sc_plan){.theme = turns[number / SC_BATCH_PROGRAMS % SC_COUNT(turns)]};
     if (guide && guide->tried < guide->untried)

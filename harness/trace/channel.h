@@ -40,6 +40,15 @@ enum sc_job_kind {
     SC_JOB_BENCHMARK
 };
 
+/* How a search uses threads. With any of the last three, every program has them. */
+enum sc_thread_level {
+    SC_MIXED_THREADS,
+    SC_NO_THREADS,
+    SC_BY_TURNS,
+    SC_BY_PREEMPTION,
+    SC_RUNNING_FREELY
+};
+
 struct sc_job {
     uint32_t kind;
     uint32_t capacity;  /* of the journal, and of the tree of choices */
@@ -52,6 +61,7 @@ struct sc_job {
     char input[1024];  /* a libFuzzer input to run in place of those programs; or empty */
     struct sc_ingredients avoided; /* a search passes over operations that use these */
     bool is_guided;                /* by the channel's `guide` */
+    uint32_t threads;              /* enum sc_thread_level */
     struct sc_space space;
     uint32_t part, parts;
 

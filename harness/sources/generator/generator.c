@@ -138,6 +138,8 @@ void sc_generator_start(struct sc_generator *g, struct sc_choices choices, struc
         sc_begin_flood(g);
     else if (plan.theme == SC_RAW_STORES)
         sc_begin_raw_stores(g);
+    else if (plan.theme == SC_THREADED)
+        sc_begin_threads(g, g->engine->channel->job.threads);
     else if (plan.theme == SC_COUNTS)
         sc_begin_counts(g, plan.work);
     else if (plan.theme == SC_MUTATION)

@@ -48,16 +48,16 @@ struct sc_passage {
 
 /* Work is an estimate of time, in plain operations: see work.c. */
 struct sc_budget {
-    uint64_t for_count;    /* what one large count may take */
-    uint64_t most, spent;  /* of the program; `most` is 0 until something could make it long */
-    uint64_t refusals;     /* the tally's, as far as they are paid for */
+    uint64_t for_count;   /* what one large count may take */
+    uint64_t most, spent; /* of the program; `most` is 0 until something could make it long */
+    uint64_t refusals;    /* the tally's, as far as they are paid for */
 };
 
 struct sc_bursts {
     uint32_t left;
     enum { SC_BURST_IS_AWAITED, SC_BURST_IS_DUE, SC_PROBE_IS_DUE } stage;
-    uint64_t work;     /* that they may take together, or a counted crowd */
-    uint32_t probes;   /* holders that are written just after the present one */
+    uint64_t work;      /* that they may take together, or a counted crowd */
+    uint32_t probes;    /* holders that are written just after the present one */
     uint32_t moves_end; /* where in the journal the ordinary moves before it ended */
 };
 
@@ -66,6 +66,11 @@ struct sc_mutation {
     const struct sc_op *next, *end; /* what is left of the parent */
     uint32_t edits_left;
     bool is_edit_due;
+};
+
+struct sc_threading {
+    enum sc_thread_level level;
+    uint32_t count, rounds_left;
 };
 
 struct sc_shape_paths {
@@ -87,8 +92,8 @@ struct sc_generator {
     uint8_t shapes[SC_MAX_SHAPES];
     uint32_t most_elements, most_steps, most_garbage;
     uint32_t extra_elements; /* that a holder may grow to, for the sake of a large count */
-    uint32_t path_salt;   /* not 0: leaves out about half of the paths */
-    bool reports_devices; /* buffers stand for far more memory than they take */
+    uint32_t path_salt;      /* not 0: leaves out about half of the paths */
+    bool reports_devices;    /* buffers stand for far more memory than they take */
     uint64_t barred_kinds;
     const struct sc_move *favourite; /* far more frequent than usual; may be NULL */
     struct sc_deck deck;
@@ -102,17 +107,26 @@ struct sc_generator {
     bool (*theme)(struct sc_generator *g);
     struct sc_crowd crowd;
     struct sc_flood flood;
+    struct sc_threading threading;
     struct sc_mutation mutation;
     uint32_t raw_stores_left;
 };
 
 /* ---- generator.c: one random program at a time ---- */
 
-enum sc_theme { SC_SMALL_PROGRAM, SC_COUNTS, SC_LARGE_CROWD, SC_FLOOD, SC_RAW_STORES, SC_MUTATION };
+enum sc_theme {
+    SC_SMALL_PROGRAM,
+    SC_COUNTS,
+    SC_LARGE_CROWD,
+    SC_FLOOD,
+    SC_RAW_STORES,
+    SC_THREADED,
+    SC_MUTATION
+};
 struct sc_plan {
     enum sc_theme theme;
-    uint32_t work;                /* for SC_COUNTS: what each count may take */
-    const struct sc_guide *guide; /* for SC_MUTATION: the parents */
+    uint32_t work;                       /* for SC_COUNTS: what each count may take */
+    const struct sc_guide *guide;        /* for SC_MUTATION: the parents */
     const struct sc_specimen *unchanged; /* likewise: one to run as it is; or NULL */
 };
 /* The caller frees it. */
@@ -237,3 +251,4 @@ void sc_begin_counted_crowd(struct sc_generator *g);
 void sc_begin_mutation(struct sc_generator *g, const struct sc_plan *plan);
 void sc_begin_flood(struct sc_generator *g);
 void sc_begin_raw_stores(struct sc_generator *g);
+void sc_begin_threads(struct sc_generator *g, enum sc_thread_level level);

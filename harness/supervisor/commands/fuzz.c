@@ -1,4 +1,5 @@
 /* sweepcheck fuzz: random programs. */
+#include "base/stepping.h"
 #include "supervisor/commands/commands.h"
 #include "supervisor/process/pool.h"
 #include "supervisor/system/process.h"
@@ -20,12 +21,15 @@ struct fuzz {
     double seconds;
     const char *input, *corpus;
     struct guidance *guidance; /* NULL for a blind search */
+    enum sc_thread_level threads;
     struct search search;
     atomic_uint_fast64_t batches;
 };
 
 static void parse(struct fuzz *fuzz, int argc, char **argv)
 {
+    static const char *const levels[] = {"mixed", "none", "turns", "preemption", "free"};
+    const char *level = levels[SC_MIXED_THREADS];
     const struct option_form own[] = {
         {"seed", "N", "Which programs to generate (default: a random seed)", &fuzz->has_seed,
          .number = &fuzz->seed, 0, UINT64_MAX},
@@ -38,6 +42,10 @@ static void parse(struct fuzz *fuzz, int argc, char **argv)
         {"corpus", "DIR",
          "Also mutate the traces in DIR, and keep there the programs that reach something new",
          .text = &fuzz->corpus},
+        {"threads", "HOW",
+         "How programs use threads: mixed (default), none, or in every program turns, preemption "
+         "or free",
+         .text = &level},
         {"input", "FILE",
          "Run the one program that a libFuzzer input stands for, to turn its find into a trace",
          .text = &fuzz->input},
@@ -49,6 +57,11 @@ static void parse(struct fuzz *fuzz, int argc, char **argv)
         .own = own,
     };
     options_parse(&usage, argc, argv);
+    struct sc_error error;
+    int found = sc_look_up(levels, "value for --threads", level, &error);
+    if (found < 0)
+        process_fail("%s", error.text);
+    fuzz->threads = found;
     if (fuzz->corpus && fuzz->input)
         process_fail("--input runs one program, so it cannot go with --corpus");
     if (fuzz->corpus)
@@ -67,6 +80,7 @@ static void run_batches(struct runner *runner, size_t thread, void *context)
             return;
         runner_begin(runner, fuzz->search.collector, SC_JOB_FUZZ);
         runner->job.seed = fuzz->seed;
+        runner->job.threads = fuzz->threads;
         runner->job.first_program = first;
         runner->job.budget = (uint32_t)MIN(SC_BATCH_PROGRAMS, fuzz->programs - first);
         sc_set_text(runner->job.input, "%s", fuzz->input ? fuzz->input : "");
@@ -84,6 +98,19 @@ static void tell_progress(char *line, size_t size, size_t finished, void *contex
     const struct fuzz *fuzz = context;
     snprintf(line, size, "%.0f s  ", sc_now() - fuzz->search.began_at);
     search_tell_progress(&fuzz->search, line, size);
+}
+
+static void check_threads(enum sc_thread_level level, const struct collector *collector)
+{
+    uint32_t needs = level <= SC_NO_THREADS ? 0
+                     : level == SC_BY_TURNS ? SC_THREADS
+                                            : SC_THREADS | SC_PARALLEL;
+    uint32_t lacking = sc_lowest_bit(needs & ~collector->offer.abilities);
+    if (lacking)
+        process_fail("that --threads needs %s, which %s does not offer", sc_ability_name(lacking),
+                     collector->spec);
+    if (level == SC_BY_PREEMPTION && sc_stepping_problem())
+        process_fail("--threads=preemption cannot run here: %s", sc_stepping_problem());
 }
 
 static void fuzz_collector(struct fuzz *fuzz, const struct collector *collector)
@@ -134,6 +161,8 @@ int command_fuzz(int argc, char **argv)
     if (!fuzz.has_seed && options.shard_count > 1)
         process_fail("--shard needs --seed, so that all shards draw from the same programs");
     const collectors *used = collector_chosen();
+    SC_EACH (collector, used)
+        check_threads(fuzz.threads, *collector);
     ledger_open(used);
     if (!fuzz.input)
         printf("seed %lu\n", fuzz.seed);
