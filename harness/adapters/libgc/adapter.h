@@ -9,7 +9,9 @@
 /* ---- shapes.c and paths.c ---- */
 
 extern const struct sc_kind sc_libgc_kinds[];
-extern const struct sc_way sc_libgc_ways[];
+extern struct sc_way sc_libgc_ways[];
+/* Takes out the paths that have the kernel write to such pages, given as GC_PROTECTS_ bits. */
+void sc_libgc_spare_protected_pages(int protects);
 void sc_libgc_define_kinds(void);
 /* A kind of object whose references `mark` finds. It may be handed a free cell, which has no
  * annex. */

@@ -124,6 +124,8 @@ static void enable_generations(unsigned mode)
     GC_enable_incremental();
     if (!GC_is_incremental_mode())
         sc_fatal("this libgc has no incremental mode; only mode=plain can be tested");
+    if (mode == MPROTECT)
+        sc_libgc_spare_protected_pages(GC_incremental_protection_needs());
     if (!sc_is_benchmark())
         set_mode(NULL, GENERATIONAL);
     adapter.declares |= modes[GENERATIONAL].declares | (mode == MANUAL ? SC_NEEDS_BARRIER : 0);

@@ -1,7 +1,13 @@
 /* Each way to write a reference that libgc has. Its barrier does something in manual mode only. */
 #include "adapter.h"
 
+#include "adapters/support/common.h"
+
+#include <errno.h>
+#include <fcntl.h>
 #include <gc/gc_inline.h>
+#include <string.h>
+#include <unistd.h>
 
 void sc_libgc_announce(const struct sc_write *write)
 {
@@ -28,25 +34,55 @@ static bool dirty_owner(const struct sc_write *write)
     return true;
 }
 
-/* Registering a link again points it at the new object, and cannot fail half-way. */
-static bool set_link(const struct sc_write *write, int (*add)(void **link, const void *object),
-                     int (*drop)(void **link))
+/* Has the kernel write the slot. If its page is protected, that brings an error and no signal. */
+static bool read_from_pipe(const struct sc_write *store)
 {
-    if (!write->value)
-        drop(write->slots);
-    else if (add(write->slots, write->value) == GC_NO_MEMORY)
-        return false;
-    return sc_write_raw(write);
+    static int ends[2] = {-1, -1};
+    if ((ends[0] < 0 && pipe2(ends, O_CLOEXEC) != 0) ||
+        write(ends[1], &store->value, sizeof store->value) < 0)
+        sc_fatal("cannot write to a pipe: %s", strerror(errno));
+    if (read(ends[0], store->slots, sizeof *store->slots) < 0)
+        sc_crash("read() into an object that libgc should not protect: %s", strerror(errno));
+    return true;
+}
+
+static bool read_then_announce(const struct sc_write *write)
+{
+    read_from_pipe(write);
+    sc_libgc_announce(write);
+    return true;
+}
+
+/* Registering a link again points it at the new object, and cannot fail half-way. */
+static bool register_link(const struct sc_write *write, int (*add)(void **link, const void *object),
+                          int (*drop)(void **link))
+{
+    if (write->value)
+        return add(write->slots, write->value) != GC_NO_MEMORY;
+    drop(write->slots);
+    return true;
+}
+
+static bool register_short_link(const struct sc_write *write)
+{
+    return register_link(write, GC_general_register_disappearing_link,
+                         GC_unregister_disappearing_link);
+}
+
+static bool read_link(const struct sc_write *write)
+{
+    return register_short_link(write) && read_from_pipe(write);
 }
 
 static bool short_link(const struct sc_write *write)
 {
-    return set_link(write, GC_general_register_disappearing_link, GC_unregister_disappearing_link);
+    return register_short_link(write) && sc_write_raw(write);
 }
 
 static bool long_link(const struct sc_write *write)
 {
-    return set_link(write, GC_register_long_link, GC_unregister_long_link);
+    return register_link(write, GC_register_long_link, GC_unregister_long_link) &&
+           sc_write_raw(write);
 }
 
 /* libgc aborts if it has no room for a first link's table, where later it would return an error. */
@@ -61,7 +97,7 @@ void sc_libgc_make_link_tables(void)
 
 #define INLINE "plain large thread-local typed"
 
-const struct sc_way sc_libgc_ways[] = {
+struct sc_way sc_libgc_ways[] = {
     {{"store-and-dirty", SC_SET, .shapes = INLINE}, store_and_dirty},
     {{"dirty-after", SC_SET, .shapes = INLINE}, sc_write_then_announce},
     {{"dirty-before", SC_SET, .shapes = INLINE}, sc_announce_then_write},
@@ -79,5 +115,17 @@ const struct sc_way sc_libgc_ways[] = {
     {{"replace", SC_REPLACE, .shapes = "mark-proc"}, dirty_owner},
     {{"disappearing-link", SC_SET, .shapes = "links"}, short_link},
     {{"long-link", SC_SET, .shapes = "long-links"}, long_link},
+    /* These two come last, so that the list can end before either. Links are pointer-free. */
+    {{"read-link", SC_SET, .shapes = "links"}, read_link},
+    {{"read", SC_SET, .shapes = INLINE}, read_then_announce},
     {.path = {0}},
 };
+
+void sc_libgc_spare_protected_pages(int protects)
+{
+    struct sc_way *end = &sc_libgc_ways[SC_COUNT(sc_libgc_ways) - 1];
+    if (protects & GC_PROTECTS_POINTER_HEAP)
+        end[-1].path.name = NULL;
+    if (protects & GC_PROTECTS_PTRFREE_HEAP)
+        end[-2].path.name = NULL;
+}

@@ -1,7 +1,9 @@
-/* The options that show libgc at its best in a benchmark. Without them it runs as it comes. */
+/* The settings, and the options that show libgc at its best in a benchmark. Without them it runs as
+ * it comes. */
 #include "adapter.h"
 #include "variants.h"
 
+#include "adapters/support/tunings.h"
 #include "workloads/workload.h"
 
 void *sc_libgc_free_lists[GC_TINY_FREELISTS];
@@ -14,14 +16,34 @@ static int is_library(const char *name, void *section, size_t bytes)
     return name && *name;
 }
 
+enum { NO_INTERIOR = 1, PARALLEL };
+static const struct sc_tuning tunings[] = {
+    {{.name = "default"}, ""},
+    [NO_INTERIOR] = {{.name = "no-interior"}, ""},
+    [PARALLEL] = {{.name = "parallel-marking"}, "GC_MARKERS=2"},
+    {{.name = "tight-heap"}, "GC_FREE_SPACE_DIVISOR=10 GC_USE_ENTIRE_HEAP=1"},
+    {{.name = "frequent-majors"}, "GC_FULL_FREQUENCY=4"},
+    {{.name = "eager-unmapping"}, "GC_UNMAP_THRESHOLD=2 GC_FORCE_UNMAP_ON_GCOLLECT=1"},
+    {.text = NULL},
+};
+
+/* A setting only changes the option's default. */
+static bool wants_interior_pointers(bool by_default)
+{
+    static const char on[] = "on a pointer into an object keeps it, and each is padded by a byte";
+    static const char off[] = "off only pointers on stacks may point into an object";
+    const char *values[] = {by_default ? on : off, by_default ? off : on, NULL};
+    return values[sc_option("interior", values)] == on;
+}
+
 void sc_libgc_start(bool is_manual)
 {
-    static const char *const interior[] = {
-        "on a pointer into an object keeps it, and each is padded by a byte",
-        "off only pointers on stacks may point into an object", NULL};
     static const char *const allocation[] = {"calls GC_MALLOC",
                                              "inline benchmarks keep their own free lists", NULL};
-    bool has_interior_pointers = sc_option("interior", interior) == 0;
+    const struct sc_tuning *tuning = sc_choose_tuning(tunings);
+    sc_default_variables(tuning->text);
+    bool has_interior_pointers = wants_interior_pointers(tuning != &tunings[NO_INTERIOR] ||
+                                                         getenv("GC_ALL_INTERIOR_POINTERS"));
     size_t heap_bytes = (size_t)sc_number_option("heap-mib", 0, 0, 1 << 20) << 20;
     bool is_inline = sc_option("allocation", allocation) == 1;
     if (is_inline && (has_interior_pointers || is_manual))
@@ -37,6 +59,8 @@ void sc_libgc_start(bool is_manual)
     GC_INIT();
     if (!has_interior_pointers && GC_get_all_interior_pointers())
         sc_fatal("GC_ALL_INTERIOR_POINTERS is set, which contradicts interior=off; unset it");
+    if (tuning == &tunings[PARALLEL])
+        GC_start_mark_threads();
     if (sc_is_watching())
         GC_clear_roots();
     GC_add_roots(sc_libgc_free_lists, sc_libgc_free_lists + GC_TINY_FREELISTS);

@@ -1,6 +1,8 @@
 /* Starts Mono, and declares what its collector, SGen, offers. */
 #include "sgen.h"
 
+#include "adapters/support/tunings.h"
+
 #include <mono/jit/jit.h>
 #include <mono/metadata/assembly.h>
 #include <signal.h>
@@ -94,6 +96,29 @@ static void require_in_force(const char *option, const char *start, const char *
         sc_fatal("MONO_GC_PARAMS overrides the option %s; drop one of them", option);
 }
 
+static const char *choose_setting(void)
+{
+    /* The nursery of 4 MiB is taken off the limit, and then counted against it too. */
+    enum { PROGRAMS_BYTES = (60 - 2 * 4 - 1) << 20 };
+    bool resizes = inherited("MONO_GC_PARAMS", "nursery-size=") ||
+                   inherited("MONO_GC_PARAMS", "soft-heap-limit=") ||
+                   inherited("MONO_GC_PARAMS", "dynamic-nursery") ||
+                   inherited("MONO_GC_PARAMS", "mode=");
+    const struct sc_tuning tunings[] = {
+        {{.name = "default"}, ""},
+        {{.name = "small-nursery"}, "nursery-size=256k"},
+        {{.name = "split-nursery"}, "minor=split"},
+        {{.name = "serial"}, "major=marksweep,no-lazy-sweep,no-concurrent-sweep,no-cementing"},
+        {{.name = "parallel"}, "major=marksweep-conc-par,minor=simple-par"},
+        {{.name = "eager-evacuation"}, "evacuation-threshold=100"},
+        {{.name = "soft-limit"}, "soft-heap-limit=8m,default-allowance-ratio=1"},
+        /* What it leaves for the program is known only for the usual sizes. */
+        {{resizes ? NULL : "limit-60m", PROGRAMS_BYTES}, "max-heap-size=60m"},
+        {.text = NULL},
+    };
+    return sc_choose_tuning(tunings)->text;
+}
+
 /* Returns how many minors promote an object, at most. */
 static unsigned choose_collectors(void)
 {
@@ -105,13 +130,10 @@ static unsigned choose_collectors(void)
         require_in_force("major=serial", "major=", "marksweep");
     if (is_split)
         require_in_force("minor=split", "minor=", "split");
-    const char *others = getenv("MONO_GC_PARAMS");
-    char *parameters;
-    if (asprintf(&parameters, "major=%s,minor=%s,%s", is_serial ? "marksweep" : "marksweep-conc",
-                 is_split ? "split" : "simple", others ? others : "") < 0)
-        sc_fatal("no memory for MONO_GC_PARAMS");
-    setenv("MONO_GC_PARAMS", parameters, true);
-    free(parameters);
+    char parameters[256]; /* the defaults, then the setting, then the options, which win */
+    sc_set_text(parameters, "major=marksweep-conc,minor=simple,%s%s%s", choose_setting(),
+                is_serial ? ",major=marksweep" : "", is_split ? ",minor=split" : "");
+    sc_prepend_to_variable("MONO_GC_PARAMS", parameters);
     if (!is_value(inherited("MONO_GC_PARAMS", "minor="), "split"))
         return 1;
     const char *text = inherited("MONO_GC_PARAMS", "promotion-age=");
@@ -139,7 +161,7 @@ void sc_adapter_main(void)
     static struct sc_adapter adapter = {
         .name = "mono",
         .declares = SC_GENERATIONS | SC_CONSERVATIVE | SC_MOVING | SC_NEEDS_BARRIER |
-                    SC_RECLAMATION | SC_RESURRECTION,
+                    SC_RECLAMATION | SC_RESURRECTION | SC_COLLECTS_INSIDE,
         .majors_to_settle = 2, /* the weak shapes have finalizers of their own */
         .drop = drop,
         .is_old = is_old,

@@ -35,9 +35,11 @@ static void raw(struct write *w)
     *w->address = w->value;
 }
 
+/* Another thread may stop this one between the two, and then only the stack keeps the value. */
 static void generic_nostore(struct write *w)
 {
     raw(w);
+    sc_may_collect();
     mono_gc_wbarrier_generic_nostore(w->address);
 }
 
@@ -82,6 +84,16 @@ static void interlocked_exchange(struct write *w)
 {
     SGEN_CALL("System.Threading.Interlocked", "Exchange(object&,object)", NULL, w->address,
               w->value);
+}
+
+/* Plain `stfld`s, which is also how C# assigns a captured local. */
+static void tuple_constructor(struct write *w)
+{
+    MonoObject *items[SGEN_TUPLE_SLOTS];
+    for (int32_t slot = 0; slot < SGEN_TUPLE_SLOTS; slot++)
+        mono_field_get_value(w->holder, sgen_field_of(w->holder, slot), &items[slot]);
+    items[w->slot] = w->value;
+    SGEN_CALL(SGEN_TUPLE, ".ctor", w->holder, items[0], items[1], items[2]);
 }
 
 static void array_set_value(struct write *w)
@@ -133,8 +145,17 @@ static void dictionary_add(struct write *w)
 static void dictionary_remove(struct write *w)
 {
     SGEN_CALL(SGEN_DICTIONARY, "Remove(int)", w->holder, &w->slot);
+    sc_may_collect();
     if (w->value)
         dictionary_add(w);
+}
+
+static void dictionary_add_key(struct write *w)
+{
+    SGEN_CALL(SGEN_KEYED_DICTIONARY, "Clear", w->holder, NULL);
+    sc_may_collect();
+    if (w->value)
+        SGEN_CALL(SGEN_KEYED_DICTIONARY, "Add", w->holder, w->value, &w->slot);
 }
 
 /* One that was revived has lost its handle to its own finalizer, and has to be made anew. */
@@ -154,6 +175,7 @@ static void weak_reference_set(struct write *w)
 static void weak_table_add(struct write *w)
 {
     SGEN_CALL(SGEN_WEAK_TABLE, "Clear", w->holder, NULL);
+    sc_may_collect();
     SGEN_CALL(SGEN_WEAK_TABLE, "Add", w->holder, w->source, w->value);
 }
 
@@ -177,6 +199,7 @@ static const struct way {
     {value_copy_boxed, {"mono_value_copy", SC_REPLACE, .shapes = "boxed-struct"}},
     {object_copy, {"wbarrier_object_copy", SC_REPLACE, .shapes = FIELDS}},
     {interlocked_exchange, {"interlocked.exchange", SC_SET, .shapes = "array object"}},
+    {tuple_constructor, {"stfld", SC_SET, .shapes = "object"}},
     {array_set_value, {"array.setvalue", SC_SET, .shapes = "array"}},
     {array_copy, {"array.copy", SC_COPY, .shapes = "array struct-array"}},
     {list_set, {"list.item", SC_SET, .shapes = "list"}},
@@ -187,6 +210,7 @@ static const struct way {
     {dictionary_set, {"dictionary.item", SC_SET, .shapes = "dictionary"}},
     {dictionary_add, {"dictionary.add", SC_APPEND, .shapes = "dictionary"}},
     {dictionary_remove, {"dictionary.remove", SC_SET, .shapes = "dictionary"}},
+    {dictionary_add_key, {"dictionary.add-key", SC_SET, .slot = "identity-key"}},
     {weak_reference_set, {"weakreference.target", SC_SET, .slot = "target"}},
     {weak_table_add, {"conditionalweaktable.add", SC_PAIR, .slot = "key"}},
 };

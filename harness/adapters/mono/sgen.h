@@ -30,6 +30,8 @@ MonoObject *sgen_invoke(MonoMethod *method, void *self, void **arguments);
 
 #define SGEN_LIST "System.Collections.Generic.List`1[System.Object]"
 #define SGEN_DICTIONARY "System.Collections.Generic.Dictionary`2[System.Int32,System.Object]"
+#define SGEN_KEYED_DICTIONARY "System.Collections.Generic.Dictionary`2[System.Object,System.Int32]"
+#define SGEN_TUPLE "System.Tuple`3[System.Object,System.Object,System.Object]"
 #define SGEN_WEAK_REFERENCE "System.WeakReference"
 #define SGEN_WEAK_TABLE                                                                            \
     "System.Runtime.CompilerServices.ConditionalWeakTable`2[System.Object,System.Object]"

@@ -5,7 +5,6 @@ enum { ANY_SIZE = 1 << 24, FIELDS = 3 };
 
 /* The structs mix references with numbers, so that the collector needs their layout. */
 #define PAIR "System.Collections.Generic.KeyValuePair`2[System.Int64,System.Object]"
-#define TUPLE "System.Tuple`3[System.Object,System.Object,System.Object]"
 #define VALUE_TUPLE "System.ValueTuple`4[System.Object,System.Object,System.Object,System.Int64]"
 
 enum shape {
@@ -16,6 +15,7 @@ enum shape {
     SHAPE_BYTES,
     SHAPE_LIST,
     SHAPE_DICTIONARY,
+    SHAPE_KEYED_DICTIONARY,
     SHAPE_WEAK_REFERENCE,
     SHAPE_WEAK_TABLE,
     SHAPE_COUNT
@@ -29,6 +29,10 @@ static const struct sc_shape shapes[SHAPE_COUNT + 1] = {
     [SHAPE_BYTES] = {"bytes", .flags = SC_PAYLOAD | SC_FINALIZABLE},
     [SHAPE_LIST] = {"list", ANY_SIZE, .flags = SC_FINALIZABLE},
     [SHAPE_DICTIONARY] = {"dictionary", .max_elements = ANY_SIZE},
+    /* Only these are hashed by identity, and not by their changing contents. */
+    [SHAPE_KEYED_DICTIONARY] = {"identity-dictionary",
+                                .named = {{"identity-key",
+                                           .accepts = "array struct-array bytes list dictionary"}}},
     [SHAPE_WEAK_REFERENCE] = {"weak-reference", .named = {{"target", .strength = SC_WEAK}}},
     [SHAPE_WEAK_TABLE] = {"conditional-weak-table",
                           .named = {{"key", .strength = SC_EPHEMERON_KEY},
@@ -42,6 +46,14 @@ static MonoObject *new_array(MonoClass *class, uint32_t length)
     return (MonoObject *)mono_array_new(mono_domain_get(), class, length);
 }
 
+/* A constructor may collect before it has set any field. */
+#define UNCONSTRUCTED(name)                                                                        \
+    ({                                                                                             \
+        MonoObject *object_ = SGEN_NEW(name);                                                      \
+        sc_may_collect();                                                                          \
+        object_;                                                                                   \
+    })
+
 static MonoObject *new_object(const struct sc_allocation *allocation)
 {
     MonoObject *object;
@@ -51,7 +63,7 @@ static MonoObject *new_object(const struct sc_allocation *allocation)
     case SHAPE_STRUCT_ARRAY:
         return new_array(SGEN_CLASS(PAIR), allocation->elements);
     case SHAPE_OBJECT:
-        return SGEN_NEW(TUPLE);
+        return SGEN_NEW(SGEN_TUPLE);
     case SHAPE_BOXED_STRUCT:
         return SGEN_NEW(VALUE_TUPLE);
     case SHAPE_BYTES:
@@ -60,21 +72,25 @@ static MonoObject *new_object(const struct sc_allocation *allocation)
             sc_payload_fill(sgen_element(object, 0), allocation->payload_bytes, allocation->id);
         return object;
     case SHAPE_LIST:
-        object = SGEN_NEW(SGEN_LIST);
+        object = UNCONSTRUCTED(SGEN_LIST);
         SGEN_CALL(SGEN_LIST, ".ctor()", object, NULL);
         for (uint32_t added = 0; added < allocation->elements; added++)
             SGEN_CALL(SGEN_LIST, "Add", object, NULL);
         return object;
     case SHAPE_DICTIONARY:
-        object = SGEN_NEW(SGEN_DICTIONARY);
+        object = UNCONSTRUCTED(SGEN_DICTIONARY);
         SGEN_CALL(SGEN_DICTIONARY, ".ctor()", object, NULL);
         return object;
+    case SHAPE_KEYED_DICTIONARY:
+        object = UNCONSTRUCTED(SGEN_KEYED_DICTIONARY);
+        SGEN_CALL(SGEN_KEYED_DICTIONARY, ".ctor()", object, NULL);
+        return object;
     case SHAPE_WEAK_REFERENCE:
-        object = SGEN_NEW(SGEN_WEAK_REFERENCE);
+        object = UNCONSTRUCTED(SGEN_WEAK_REFERENCE);
         SGEN_CALL(SGEN_WEAK_REFERENCE, ".ctor(object)", object, NULL);
         return object;
     default:
-        object = SGEN_NEW(SGEN_WEAK_TABLE);
+        object = UNCONSTRUCTED(SGEN_WEAK_TABLE);
         SGEN_CALL(SGEN_WEAK_TABLE, ".ctor()", object, NULL);
         return object;
     }
@@ -131,15 +147,36 @@ static MonoObject *read_list(MonoObject *holder, int32_t slot)
     return SGEN_CALL(SGEN_LIST, "get_Item", holder, &slot);
 }
 
+static MonoObject *first_key(MonoObject *keys)
+{
+    sc_may_collect(); /* boxing the count could */
+    int32_t *count = mono_object_unbox(SGEN_CALL(SGEN_LIST, "get_Count", keys, NULL));
+    return *count ? read_list(keys, 0) : NULL;
+}
+
+static bool is_true(MonoObject *boxed)
+{
+    return *(MonoBoolean *)mono_object_unbox(boxed);
+}
+
+/* In both tables the key has to be found by its hash too, which a move must not change. */
+static MonoObject *read_identity_key(MonoObject *holder)
+{
+    MonoObject *keys = SGEN_NEW(SGEN_LIST);
+    SGEN_CALL(SGEN_LIST, ".ctor()", keys, NULL);
+    SGEN_CALL(SGEN_LIST, "AddRange", keys,
+              SGEN_CALL(SGEN_KEYED_DICTIONARY, "get_Keys", holder, NULL));
+    MonoObject *key = first_key(keys);
+    return key && is_true(SGEN_CALL(SGEN_KEYED_DICTIONARY, "ContainsKey", holder, key)) ? key
+                                                                                        : NULL;
+}
+
 static MonoObject *read_weak_table(MonoObject *holder, int32_t slot)
 {
-    MonoObject *keys = SGEN_CALL(SGEN_WEAK_TABLE, "get_Keys", holder, NULL);
-    if (*(int32_t *)mono_object_unbox(SGEN_CALL(SGEN_LIST, "get_Count", keys, NULL)) == 0)
+    MonoObject *key = first_key(SGEN_CALL(SGEN_WEAK_TABLE, "get_Keys", holder, NULL)), *value;
+    if (!key || !is_true(SGEN_CALL(SGEN_WEAK_TABLE, "TryGetValue", holder, key, &value)))
         return NULL;
-    MonoObject *found = read_list(keys, 0);
-    if (slot == SC_NAMED_SLOT(1))
-        SGEN_CALL(SGEN_WEAK_TABLE, "TryGetValue", holder, found, &found);
-    return found;
+    return slot == SC_NAMED_SLOT(0) ? key : value;
 }
 
 static MonoObject *read_slot(MonoObject *holder, unsigned shape, int32_t slot)
@@ -151,6 +188,8 @@ static MonoObject *read_slot(MonoObject *holder, unsigned shape, int32_t slot)
     case SHAPE_DICTIONARY:
         SGEN_CALL(SGEN_DICTIONARY, "TryGetValue", holder, &slot, &value);
         return value;
+    case SHAPE_KEYED_DICTIONARY:
+        return read_identity_key(holder);
     case SHAPE_WEAK_REFERENCE:
         return SGEN_CALL(SGEN_WEAK_REFERENCE, "get_Target", holder, NULL);
     case SHAPE_WEAK_TABLE:

@@ -74,6 +74,12 @@ static enum sc_collection collect(void *context, enum sc_request request)
     return reported.cycles == before.cycles ? SC_RAN_NOTHING : SC_RAN_MAJOR;
 }
 
+value stub_may_collect(value unit)
+{
+    sc_may_collect();
+    return unit;
+}
+
 static bool is_old(void *context, unsigned reg)
 {
     (void)context;

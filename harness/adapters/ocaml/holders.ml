@@ -5,6 +5,11 @@ external finalized : int -> unit = "stub_finalized" [@@noalloc]
 external take : int -> Obj.t = "stub_take" [@@noalloc]
 external put : int -> Obj.t -> unit = "stub_put" [@@noalloc]
 external carry_on : unit -> int = "stub_carry_on"
+external id_of : Obj.t -> int = "stub_id_of" [@@noalloc]
+external may_collect : unit -> unit = "stub_may_collect"
+
+(* OCaml may collect wherever it allocates, and so in any function that the library calls back. *)
+let point result = may_collect (); result
 
 let empty = Obj.repr ()
 let of_option = Option.value ~default:empty
@@ -16,7 +21,7 @@ let to_option value = if value == empty then None else Some value
 type 'a box = { id : int; content : 'a }
 
 let boxed name make read =
-  Callback.register ("make " ^ name) (fun id size -> { id; content = make size });
+  Callback.register ("make " ^ name) (fun id size -> { id; content = point (make size) });
   Callback.register ("read " ^ name) (fun box slot : Obj.t -> read box.content slot)
 
 type record = { record_id : int; mutable a : Obj.t; mutable b : Obj.t; mutable c : Obj.t }
@@ -35,7 +40,7 @@ let new_closure _ =
 (* What the next lazy value to be forced becomes. *)
 let forced = ref empty
 
-let new_lazy _ = lazy (let value = !forced in forced := empty; value)
+let new_lazy _ = lazy (let value = !forced in forced := empty; point value)
 
 let new_queue size =
   let queue = Queue.create () in
@@ -47,9 +52,40 @@ let rec nth sequence n =
   | Seq.Nil -> empty
   | Seq.Cons (value, rest) -> if n = 0 then value else nth rest (n - 1)
 
+(* Neighbours collide, so that a look-up has keys to compare. *)
+module Calling_table = Hashtbl.Make (struct
+  type t = int
+  let hash slot = point (slot / 2)
+  let equal (slot : int) other = point (slot = other)
+end)
+
+(* OCaml has no identity hash, and Weak.Make may compare a copy. So an object is known by its id. *)
+module By_id = struct
+  type t = Obj.t
+  let hash value = point (id_of value)
+  let equal value other = point (id_of value = id_of other)
+end
+
+module Weak_set = Weak.Make (By_id)
+module Ephemeron_table = Ephemeron.K1.Make (By_id)
+
+let read_weak_set set _ =
+  let member = Weak_set.fold (fun member _ -> Some member) set None in
+  of_option (Option.bind member (Weak_set.find_opt set))
+
 module Ephemeron = Obj.Ephemeron
 
 let key_slot = -1
+
+(* OCaml 5 cannot list such a table's keys, so a weak pointer has the one key. *)
+let new_ephemeron_table _ = Ephemeron_table.create 1, Weak.create 1
+
+let read_ephemeron_table (table, keys) slot =
+  let look_up key =
+    Option.map (fun data -> if slot = key_slot then key else data)
+      (Ephemeron_table.find_opt table key)
+  in
+  of_option (Option.bind (Weak.get keys 0) look_up)
 
 let () =
   boxed "ref" (fun _ -> ref empty) (fun cell _ -> !cell);
@@ -58,6 +94,12 @@ let () =
   boxed "lazy" new_lazy (fun cell _ -> if Lazy.is_val cell then Lazy.force cell else empty);
   boxed "hashtbl" (fun _ -> Hashtbl.create 1) (fun table (slot : int) ->
       of_option (Hashtbl.find_opt table slot));
+  boxed "calling-hashtbl" (fun _ -> Calling_table.create 1) (fun table slot ->
+      of_option (Calling_table.find_opt table slot));
+  boxed "initialized-array" (fun size -> ref (Array.init size (fun _ -> point empty)))
+    (fun array slot -> !array.(slot));
+  boxed "weak-set" (fun _ -> Weak_set.create 1) read_weak_set;
+  boxed "ephemeron-table" new_ephemeron_table read_ephemeron_table;
   boxed "queue" new_queue (fun queue slot -> nth (Queue.to_seq queue) slot);
   boxed "weak" Weak.create (fun weak slot -> of_option (Weak.get weak slot));
   boxed "weak-copy" Weak.create (fun weak slot -> of_option (Weak.get_copy weak slot));
@@ -104,6 +146,36 @@ let () =
   box_setter "queue.transfer" (fun queue _ value ->
       Queue.transfer (Queue.of_seq (Seq.return value)) queue);
   box_setter "queue.take" (fun queue _ _ -> ignore (Queue.take queue : Obj.t))
+
+(* These call back into the program. *)
+let () =
+  let filler name fill =
+    Callback.register name (fun box (first : int) (value : Obj.t) _ _ count : unit ->
+        fill box.content first count (fun slot old ->
+            point (if first <= slot && slot < first + count then value else old)))
+  in
+  filler "hashtbl.filter_map_inplace" (fun table first count choose ->
+      for slot = first to first + count - 1 do Hashtbl.replace table slot empty done;
+      Hashtbl.filter_map_inplace (fun slot old -> Some (choose slot old)) table);
+  filler "array.mapi" (fun array _ _ choose -> array := Array.mapi choose !array);
+  box_setter "array.init" (fun array slot value ->
+      array := Array.init (Array.length !array) (fun at ->
+          point (if at = slot then value else !array.(at))));
+  box_setter "calling-hashtbl.replace" Calling_table.replace;
+  box_setter "calling-hashtbl.add" Calling_table.add;
+  box_setter "calling-hashtbl.remove" (fun table slot _ -> Calling_table.remove table slot);
+  let member_setter name add =
+    box_setter name (fun set _ value ->
+        Weak_set.clear set;
+        if value != empty then add set value)
+  in
+  member_setter "weak-set.add" Weak_set.add;
+  member_setter "weak-set.merge" (fun set value -> ignore (Weak_set.merge set value : Obj.t));
+  pair_setter "ephemeron-table.replace" (fun (table, keys) key value ->
+      Option.iter (fun old -> if old != key then Ephemeron_table.remove table old) (Weak.get keys 0);
+      Ephemeron_table.clean table;
+      Ephemeron_table.replace table key value;
+      Weak.set keys 0 (Some key))
 
 let () =
   let set_weak weak slot value = Weak.set weak slot (to_option value) in

@@ -1,13 +1,20 @@
 /* Holds: one for each kind of root. */
 #include "runtime.h"
 
-enum { PLACE_OCAML_FRAME, PLACE_LOCAL, PLACE_GENERATIONAL, PLACE_GENERATIONAL_MODIFIED };
+enum {
+    PLACE_OCAML_FRAME,
+    PLACE_LOCAL,
+    PLACE_GENERATIONAL,
+    PLACE_GENERATIONAL_MODIFIED,
+    PLACE_GENERATIONAL_FILLED
+};
 
 static const struct sc_place places[] = {
     [PLACE_OCAML_FRAME] = {"ocaml-frame"},
     [PLACE_LOCAL] = {"local-root"},
     [PLACE_GENERATIONAL] = {"generational-root"},
     [PLACE_GENERATIONAL_MODIFIED] = {"modified-generational-root"},
+    [PLACE_GENERATIONAL_FILLED] = {"filled-generational-root"},
     {NULL},
 };
 
@@ -49,13 +56,16 @@ static void hold_in_local(value from)
     CAMLreturn0;
 }
 
-/* A root that starts with an old value is on the list that minors skip, until it is modified. */
-static void hold_in_generational_root(value from, bool starts_old)
+/* A root that starts with an old value is on the list that minors skip, until it is modified.
+ * One that starts with an integer is on no list. */
+static void hold_in_generational_root(value from, unsigned place)
 {
     value object = stub_take(from);
-    value root = starts_old ? old_block : object;
+    value root = place == PLACE_GENERATIONAL            ? object
+                 : place == PLACE_GENERATIONAL_MODIFIED ? old_block
+                                                        : Val_unit;
     caml_register_generational_global_root(&root);
-    if (starts_old)
+    if (place != PLACE_GENERATIONAL)
         caml_modify_generational_global_root(&root, object);
     hold_in(&root);
     caml_remove_generational_global_root(&root);
@@ -73,7 +83,7 @@ static void hold(void *context, const struct sc_hold *hold)
     else if (hold->place == PLACE_LOCAL)
         hold_in_local(from);
     else
-        hold_in_generational_root(from, hold->place == PLACE_GENERATIONAL_MODIFIED);
+        hold_in_generational_root(from, hold->place);
 }
 
 void hold_start(struct sc_adapter *adapter)

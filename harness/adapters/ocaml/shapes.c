@@ -30,11 +30,17 @@ static const struct sc_shape shapes[] = {
     {"closure", 2, 2, .flags = SC_FINALIZABLE},
     {"lazy", .flags = SC_FINALIZABLE, .named = {{.name = "result"}}},
     {"hashtbl", MANY, .flags = SC_FINALIZABLE},
+    {"calling-hashtbl", MANY, .flags = SC_FINALIZABLE},
+    /* Each store replaces the array, which at this size may be too large for the minor heap. */
+    {"initialized-array", 300, .flags = SC_FINALIZABLE},
     {"queue", 64, .flags = SC_FINALIZABLE},
     {"weak", MANY, .strength = SC_WEAK, .flags = SC_FINALIZABLE},
     /* It is read by Weak.get_copy, which gives a custom block itself. */
     {"weak-copy", MANY, .strength = SC_WEAK, .accepts = "custom"},
     {"ephemeron", .flags = SC_FINALIZABLE,
+     .named = {{"key", SC_EPHEMERON_KEY, NULL}, {"data", SC_EPHEMERON_VALUE, NULL}}},
+    {"weak-set", .flags = SC_FINALIZABLE, .named = {{"member", SC_WEAK, NULL}}},
+    {"ephemeron-table", .flags = SC_FINALIZABLE,
      .named = {{"key", SC_EPHEMERON_KEY, NULL}, {"data", SC_EPHEMERON_VALUE, NULL}}},
     {.name = NULL},
 };
@@ -161,6 +167,11 @@ sc_id shape_id_of(value object)
     value first = Field(object, 0);
     sc_id id = opaque ? opaque->id : Is_long(first) ? (sc_id)Long_val(first) : 0;
     return id ? id : UINT32_MAX;
+}
+
+value stub_id_of(value object)
+{
+    return Val_long(shape_id_of(object));
 }
 
 static sc_id load(void *context, const struct sc_load *load)

@@ -1,7 +1,7 @@
 /* Starts CRuby, and declares what it offers. */
 #include "cruby.h"
 
-#include "adapters/support/holds.h"
+#include "adapters/support/tunings.h"
 
 #include <signal.h>
 
@@ -79,16 +79,33 @@ static void set_automatic(void *context, bool on)
         rb_gc_disable();
 }
 
-static VALUE serve(VALUE unused)
+enum { AUTO_COMPACT = 1, YJIT };
+static const struct sc_tuning tunings[] = {
+    {{.name = "default"}, ""},
+    [AUTO_COMPACT] = {{.name = "auto-compact"}, ""},
+    [YJIT] = {{.name = "yjit"}, ""},
+    {{.name = "slow-growth"},
+     "RUBY_GC_HEAP_GROWTH_FACTOR=1.1 RUBY_GC_HEAP_FREE_SLOTS_GOAL_RATIO=0"},
+    /* Ruby 3.3 renamed the variable. */
+    {{.name = "large-heap"},
+     RUBY_API_VERSION_CODE < 30300 ? "RUBY_GC_HEAP_INIT_SLOTS=60000"
+                                   : "RUBY_GC_HEAP_0_INIT_SLOTS=60000"},
+    {{.name = "low-malloc-limits"},
+     "RUBY_GC_MALLOC_LIMIT=1000000 RUBY_GC_MALLOC_LIMIT_MAX=4000000 "
+     "RUBY_GC_OLDMALLOC_LIMIT=4000000 RUBY_GC_OLDMALLOC_LIMIT_MAX=16000000"},
+    {{.name = "early-majors"}, "RUBY_GC_HEAP_OLDOBJECT_LIMIT_FACTOR=1.3"},
+    {.text = NULL},
+};
+
+static VALUE serve(VALUE compacts)
 {
-    (void)unused;
     static struct sc_adapter adapter = {
         .name = "ruby",
         .version = ruby_version,
         .declares = SC_GENERATIONS | SC_STEPS | SC_CONSERVATIVE | SC_NEEDS_BARRIER |
-                    SC_RECLAMATION | SC_COUNTS_BUFFERS | SC_SLOW_MAJORS | SC_SLOW_STEPS,
+                    SC_RECLAMATION | SC_COUNTS_BUFFERS | SC_SLOW_MAJORS | SC_SLOW_STEPS |
+                    SC_COLLECTS_INSIDE,
         .minors_to_promote = CRUBY_OLD_AGE,
-        .places = sc_stack_places_without_interior,
         .drop = drop,
         .is_old = is_old,
         .identity = identity,
@@ -97,8 +114,6 @@ static VALUE serve(VALUE unused)
         .verify = verify,
         .add_finalizer = add_finalizer,
         .run_finalizers = run_finalizers,
-        .hold = cruby_hold,
-        .resume = cruby_resume,
         .set_automatic = set_automatic,
         .location = location,
     };
@@ -107,7 +122,10 @@ static VALUE serve(VALUE unused)
     cruby_start_shapes(&adapter);
     cruby_start_paths(&adapter);
     cruby_start_registers();
+    cruby_start_stacks(&adapter);
     cruby_start_collection(&adapter);
+    if (RTEST(compacts) && adapter.declares & SC_COMPACTION)
+        CRUBY_SEND(rb_mGC, "auto_compact=", Qtrue);
     sc_serve(&adapter, NULL);
 }
 
@@ -122,20 +140,25 @@ static void refuse_unfit_settings(void)
 
 void sc_adapter_main(void)
 {
-    static char *arguments[] = {"sweepcheck", "--disable-gems", "--disable-rubyopt", "-e", ""};
+    enum { YJIT_ARGUMENTS = 2 };
+    static char *arguments[] = {
+        "sweepcheck", "--disable-gems",          "--disable-rubyopt",     "-e",
+        "",           "--yjit-call-threshold=1", "--yjit-exec-mem-size=1"};
     int state;
     sc_reads_environment("RUBY_GC_* RUBY_*_STACK_SIZE RUBY_SHARED_FIBER_POOL_FREE_STACKS "
                          "RUBY_YJIT_ENABLE");
     refuse_unfit_settings();
+    const struct sc_tuning *tuning = sc_choose_tuning(tunings);
+    sc_default_variables(tuning->text);
+    int count = SC_COUNT(arguments) - (tuning == &tunings[YJIT] ? 0 : YJIT_ARGUMENTS);
     RUBY_INIT_STACK;
     /* GC.start is written in Ruby, and only ruby_options loads it. */
-    if (ruby_setup() != 0 ||
-        !ruby_executable_node(ruby_options(SC_COUNT(arguments), arguments), &state))
+    if (ruby_setup() != 0 || !ruby_executable_node(ruby_options(count, arguments), &state))
         sc_fatal("Ruby %s did not start", ruby_version);
     signal(SIGINT, SIG_DFL);
     signal(SIGTERM, SIG_DFL);
     signal(SIGHUP, SIG_DFL);
-    rb_protect(serve, Qnil, &state);
+    rb_protect(serve, tuning == &tunings[AUTO_COMPACT] ? Qtrue : Qfalse, &state);
     VALUE exception = rb_inspect(rb_errinfo()); /* no call here raises on a sound heap */
     sc_crash("Ruby raised %s", StringValueCStr(exception));
 }

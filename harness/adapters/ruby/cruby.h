@@ -14,7 +14,8 @@
 /* helpers.c */
 extern VALUE cruby_helpers; /* a module with the few methods that only Ruby code can supply */
 void cruby_start_helpers(void);
-VALUE cruby_keep(VALUE object); /* for as long as the process runs */
+VALUE cruby_keep(VALUE object);    /* for as long as the process runs */
+VALUE cruby_new_key(int32_t slot); /* with its own hash and eql?, which may collect */
 
 /* registers.c: the roots. An empty register or slot is nil. */
 extern VALUE cruby_registers[SC_REGISTERS];
@@ -31,7 +32,8 @@ void cruby_start_data(struct sc_adapter *adapter);
 VALUE cruby_new_data(enum cruby_data_type which, uint32_t size);
 VALUE *cruby_data_slots(VALUE object);
 
-/* shapes.c */
+/* shapes.c. Until Ruby 4.0 a Set is Ruby code around a Hash, and nothing new to the collector. */
+enum { CRUBY_HAS_SETS = RUBY_API_VERSION_CODE >= 40000 };
 void cruby_start_shapes(struct sc_adapter *adapter);
 ID cruby_variable_name(int32_t slot);
 
@@ -40,8 +42,7 @@ void cruby_start_paths(struct sc_adapter *adapter);
 
 /* stacks.c */
 VALUE cruby_new_fiber(void);
-void cruby_hold(void *context, const struct sc_hold *hold);
-void cruby_resume(void *context, unsigned reg);
+void cruby_start_stacks(struct sc_adapter *adapter);
 
 /* brakes.c. From Ruby 3.2 a step comes after too few allocations for them to hold. */
 enum { CRUBY_HAS_BRAKES = RUBY_API_VERSION_CODE < 30200 };

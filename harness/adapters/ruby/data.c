@@ -82,6 +82,7 @@ VALUE cruby_new_data(enum cruby_data_type which, uint32_t size)
     struct data *data = RTYPEDDATA_DATA(object);
     if (!data)
         sc_fatal("no memory for a foreign object");
+    sc_may_collect(); /* as an extension may, when it allocates what goes into the struct */
     for (; data->size < size; data->size++)
         data->slots[data->size] = Qnil;
     return object;

@@ -118,6 +118,33 @@ static void ary_resize(const struct write *w)
     rb_ary_resize(w->holder, w->count);
 }
 
+/* ---- Arrays, by methods that call a block for each element ---- */
+
+static void array_fill_by_block(const struct write *w)
+{
+    CRUBY_SEND(cruby_helpers, "fill", w->holder, w->value, w->index, INT2FIX(w->count));
+}
+
+static void array_map(const struct write *w)
+{
+    CRUBY_SEND(cruby_helpers, "map", rb_ary_resize(w->holder, w->count), w->source);
+}
+
+static void array_initialize(const struct write *w)
+{
+    CRUBY_SEND(cruby_helpers, "remake", w->holder, w->source);
+}
+
+static void array_reject(const struct write *w)
+{
+    CRUBY_SEND(cruby_helpers, "reject", w->holder, w->index);
+}
+
+static void array_sort_by(const struct write *w)
+{
+    CRUBY_SEND(cruby_helpers, "sort_last_to", rb_ary_push(w->holder, w->value), w->index);
+}
+
 /* ---- Hashes ---- */
 
 static void hash_aset(const struct write *w)
@@ -150,13 +177,48 @@ static void hash_bulk_insert(const struct write *w)
     ALLOCV_END(storage);
 }
 
-static void hash_update(const struct write *w)
+static VALUE part_to_copy(const struct write *w)
 {
     VALUE part = rb_hash_new();
     for (long offset = 0; offset < w->count; offset++)
         rb_hash_aset(part, LONG2FIX(w->slot + offset),
                      rb_hash_lookup(w->source, LONG2FIX(w->from + offset)));
-    CRUBY_SEND(w->holder, "update", part);
+    return part;
+}
+
+static void hash_update(const struct write *w)
+{
+    CRUBY_SEND(w->holder, "update", part_to_copy(w));
+}
+
+/* The block is called only for a key that is there already. */
+static void hash_update_by_block(const struct write *w)
+{
+    VALUE part = part_to_copy(w);
+    for (long slot = w->slot; slot < (long)w->slot + w->count; slot++)
+        rb_hash_aset(w->holder, LONG2FIX(slot), Qnil);
+    CRUBY_SEND(cruby_helpers, "update", w->holder, part);
+}
+
+static void calling_aset(const struct write *w)
+{
+    rb_hash_aset(w->holder, cruby_new_key(w->slot), w->value);
+}
+
+static void calling_delete(const struct write *w)
+{
+    rb_hash_delete(w->holder, cruby_new_key(w->slot));
+}
+
+static void calling_rehash(const struct write *w)
+{
+    calling_aset(w);
+    rb_funcall(w->holder, rb_intern("rehash"), 0);
+}
+
+static void calling_update(const struct write *w)
+{
+    CRUBY_SEND(rb_hash_clear(w->holder), "update", w->source);
 }
 
 static void hash_set_ifnone(const struct write *w)
@@ -178,6 +240,34 @@ static void hash_rehash_key(const struct write *w)
 static void weak_key_assign(const struct write *w)
 {
     CRUBY_SEND(w->holder, "[]=", w->value, Qtrue);
+}
+
+/* ---- Sets ---- */
+
+static VALUE cleared(VALUE set)
+{
+    return rb_funcall(set, rb_intern("clear"), 0);
+}
+
+static void set_add(const struct write *w)
+{
+    CRUBY_SEND(cleared(w->holder), "add", w->value);
+}
+
+static void set_merge(const struct write *w)
+{
+    CRUBY_SEND(cleared(w->holder), "merge", rb_ary_new_from_args(1, w->value));
+}
+
+static void set_reset(const struct write *w)
+{
+    set_add(w);
+    rb_funcall(w->holder, rb_intern("reset"), 0);
+}
+
+static void set_map(const struct write *w)
+{
+    CRUBY_SEND(cruby_helpers, "map_set", w->holder, w->value);
 }
 
 /* ---- Members and variables ---- */
@@ -270,12 +360,23 @@ static const struct way {
     {ary_concat, {"rb_ary_concat", SC_CONCAT, .shapes = "array"}},
     {ary_replace, {"rb_ary_replace", SC_REPLACE, .shapes = "array"}},
     {ary_resize, {"rb_ary_resize", SC_RESIZE, .shapes = "array"}},
+    {array_fill_by_block, {"array.fill.block", SC_FILL, .shapes = "array"}},
+    {array_map, {"array.map", SC_REPLACE, .shapes = "array"}},
+    {array_initialize, {"array.initialize", SC_REPLACE, .shapes = "array"}},
+    {array_reject, {"array.reject", SC_REMOVE, .shapes = "array"}},
+    {array_sort_by, {"array.sort_by", SC_INSERT, .shapes = "array"}},
     {hash_aset, {"rb_hash_aset", SC_SET, .shapes = "hash"}},
     {hash_aset, {"rb_hash_aset.new", SC_APPEND, .shapes = "hash"}},
     {hash_reinsert, {"rb_hash_delete", SC_SET, .shapes = "hash"}},
     {hash_transform_values, {"hash.transform_values", SC_SET, .shapes = "hash"}},
     {hash_bulk_insert, {"rb_hash_bulk_insert", SC_FILL, .shapes = "hash"}},
     {hash_update, {"hash.update", SC_COPY, .shapes = "hash"}},
+    {hash_update_by_block, {"hash.update.block", SC_COPY, .shapes = "hash"}},
+    {calling_aset, {"calling-hash.store", SC_SET, .shapes = "calling-hash"}},
+    {calling_aset, {"calling-hash.store.new", SC_APPEND, .shapes = "calling-hash"}},
+    {calling_delete, {"calling-hash.delete", SC_REMOVE, "calling-hash", .flags = SC_AT_BACK}},
+    {calling_rehash, {"calling-hash.rehash", SC_SET, .shapes = "calling-hash"}},
+    {calling_update, {"calling-hash.update", SC_REPLACE, .shapes = "calling-hash"}},
     {hash_set_ifnone, {"rb_hash_set_ifnone", SC_SET, .slot = "default"}},
     {hash_aset_key, {"rb_hash_aset.key", SC_SET, KEYED, .slot = "key"}},
     {hash_rehash_key, {"hash.rehash", SC_SET, KEYED, .slot = "key"}},
@@ -292,6 +393,10 @@ static const struct way {
     {binding_set, {"binding.local_variable_set", SC_SET, .slot = "captured"}},
     {index_assign, {"index-assignment", SC_SET, .shapes = "array hash struct weak-map"}},
     {initialize_copy, {"initialize_copy", SC_REPLACE, .shapes = "hash " STRUCTS}},
+    {set_add, {CRUBY_HAS_SETS ? "set.add" : NULL, SC_SET, .slot = "member"}},
+    {set_merge, {"set.merge", SC_SET, .slot = "member"}},
+    {set_reset, {"set.reset", SC_SET, .slot = "member"}},
+    {set_map, {"set.map", SC_SET, "set", .slot = "member"}},
 };
 
 static bool store(void *context, const struct sc_store *store)

@@ -6,6 +6,7 @@
 enum {
     ANY_SIZE = 1 << 24,
     VARIABLES = 64,
+    CALLING_KEYS = 64,
     NARROW_MEMBERS = 3,
     WIDE_MEMBERS = 80,   /* too many for the largest slot, so they live outside the object */
     MOST_FIBERS = 25000, /* Linux allows 65,530 mappings, and a stack with its guard is two */
@@ -25,6 +26,7 @@ enum shape {
     SHAPE_DEFAULT_HASH,
     SHAPE_KEY_HASH,
     SHAPE_IDENTITY_HASH,
+    SHAPE_CALLING_HASH,
     SHAPE_STRUCT,
     SHAPE_WIDE_STRUCT,
     SHAPE_OBJECT,
@@ -34,8 +36,13 @@ enum shape {
     SHAPE_WEAK_MAP,
     SHAPE_WEAK_KEYED_MAP,
     SHAPE_FIBER,
+    SHAPE_SET,
+    SHAPE_IDENTITY_SET,
     SHAPE_COUNT
 };
+
+/* Only these are hashed by identity, and not by their changing contents. */
+#define STEADY_KEYS "data object class"
 
 static const struct sc_shape shapes[SHAPE_COUNT + 1] = {
     [CRUBY_DATA] = {"data", ANY_SIZE, .flags = DATA | SC_UNPROTECTABLE},
@@ -47,9 +54,9 @@ static const struct sc_shape shapes[SHAPE_COUNT + 1] = {
     [SHAPE_UNSHARED_ARRAY] = {"unshared-array", ANY_SIZE, .flags = COMMON},
     [SHAPE_HASH] = {"hash", ANY_SIZE, .flags = COMMON},
     [SHAPE_DEFAULT_HASH] = {"default-hash", .named = {{.name = "default"}}},
-    /* Only these are hashed by identity, and not by their changing contents. */
-    [SHAPE_KEY_HASH] = {"key-hash", .named = {{"key", .accepts = "data object class"}}},
+    [SHAPE_KEY_HASH] = {"key-hash", .named = {{"key", .accepts = STEADY_KEYS}}},
     [SHAPE_IDENTITY_HASH] = {"identity-hash", .named = {{.name = "key"}}},
+    [SHAPE_CALLING_HASH] = {"calling-hash", CALLING_KEYS, .flags = COMMON},
     [SHAPE_STRUCT] = {"struct", NARROW_MEMBERS, NARROW_MEMBERS, .flags = COMMON},
     [SHAPE_WIDE_STRUCT] = {"wide-struct", WIDE_MEMBERS, .min_elements = WIDE_MEMBERS},
     [SHAPE_OBJECT] = {"object", VARIABLES, .flags = COMMON},
@@ -61,6 +68,8 @@ static const struct sc_shape shapes[SHAPE_COUNT + 1] = {
     [SHAPE_WEAK_KEYED_MAP] = {"weak-keyed-map", .flags = WEAK_MAP,
                               .named = {{"weak-key", .strength = SC_WEAK}}},
     [SHAPE_FIBER] = {"fiber", .flags = SC_COROUTINE | SC_UNPROTECTED, .max_objects = MOST_FIBERS},
+    [SHAPE_SET] = {CRUBY_HAS_SETS ? "set" : NULL, .named = {{"member", .accepts = STEADY_KEYS}}},
+    [SHAPE_IDENTITY_SET] = {"identity-set", .named = {{.name = "member"}}},
 };
 
 static VALUE narrow_struct, wide_struct, weak_map_class;
@@ -80,6 +89,19 @@ static VALUE new_string(const struct sc_allocation *allocation)
     return string;
 }
 
+static VALUE new_calling_hash(uint32_t size)
+{
+    VALUE hash = rb_hash_new();
+    for (uint32_t slot = 0; slot < size; slot++)
+        rb_hash_aset(hash, cruby_new_key((int32_t)slot), Qnil);
+    return hash;
+}
+
+static VALUE new_set(void)
+{
+    return rb_class_new_instance(0, NULL, rb_path2class("Set"));
+}
+
 static VALUE new_object(const struct sc_allocation *allocation)
 {
     switch (allocation->shape) {
@@ -92,6 +114,12 @@ static VALUE new_object(const struct sc_allocation *allocation)
         return rb_hash_new();
     case SHAPE_IDENTITY_HASH:
         return rb_funcall(rb_hash_new(), rb_intern("compare_by_identity"), 0);
+    case SHAPE_CALLING_HASH:
+        return new_calling_hash(allocation->elements);
+    case SHAPE_SET:
+        return new_set();
+    case SHAPE_IDENTITY_SET:
+        return rb_funcall(new_set(), rb_intern("compare_by_identity"), 0);
     case SHAPE_STRUCT:
         return rb_class_new_instance(0, NULL, narrow_struct);
     case SHAPE_WIDE_STRUCT:
@@ -133,6 +161,12 @@ static VALUE read_key(VALUE holder)
     return rb_hash_lookup(holder, key) == Qtrue ? key : Qnil;
 }
 
+static VALUE read_member(VALUE holder)
+{
+    VALUE member = rb_funcall(holder, rb_intern("first"), 0);
+    return RTEST(CRUBY_SEND(holder, "include?", member)) ? member : Qnil;
+}
+
 static VALUE read_class(VALUE holder, int32_t slot)
 {
     ID variable = rb_intern("@@held"), constant = rb_intern("Held");
@@ -165,6 +199,11 @@ static VALUE read_slot(VALUE holder, unsigned shape, int32_t slot)
     case SHAPE_KEY_HASH:
     case SHAPE_IDENTITY_HASH:
         return read_key(holder);
+    case SHAPE_CALLING_HASH:
+        return rb_hash_lookup(holder, cruby_new_key(slot));
+    case SHAPE_SET:
+    case SHAPE_IDENTITY_SET:
+        return read_member(holder);
     case SHAPE_STRUCT:
     case SHAPE_WIDE_STRUCT:
         return rb_struct_aref(holder, INT2FIX(slot));
