@@ -99,7 +99,7 @@ static void require_in_force(const char *option, const char *start, const char *
 static const char *choose_setting(void)
 {
     /* The nursery of 4 MiB is taken off the limit, and then counted against it too. */
-    enum { PROGRAMS_BYTES = (60 - 2 * 4 - 1) << 20 };
+    enum { PROGRAMS_BYTES = (32 - 2 * 4 - 1) << 20 };
     bool resizes = inherited("MONO_GC_PARAMS", "nursery-size=") ||
                    inherited("MONO_GC_PARAMS", "soft-heap-limit=") ||
                    inherited("MONO_GC_PARAMS", "dynamic-nursery") ||
@@ -113,7 +113,7 @@ static const char *choose_setting(void)
         {{.name = "eager-evacuation"}, "evacuation-threshold=100"},
         {{.name = "soft-limit"}, "soft-heap-limit=8m,default-allowance-ratio=1"},
         /* What it leaves for the program is known only for the usual sizes. */
-        {{resizes ? NULL : "limit-60m", PROGRAMS_BYTES}, "max-heap-size=60m"},
+        {{resizes ? NULL : "limit-32m", PROGRAMS_BYTES}, "max-heap-size=32m"},
         {.text = NULL},
     };
     return sc_choose_tuning(tunings)->text;

@@ -58,6 +58,12 @@ class AdapterTest(CommandTest):
                                env=dict(os.environ, **variables))
         self.assertIn(*variables, done.stderr)
 
+    def assert_collects_inside(self, *operations):
+        """The last operation has a point at which a collection runs, and nothing is lost to it."""
+        told = self.narration(WORKERS / self.name, *operations[:-1], "collect-inside major 1",
+                              operations[-1])
+        self.assertRegex(told.rpartition("collect-inside")[2], "ran a major", operations)
+
     def assert_passes(self, collector, case, **variables):
         results = self.results("run", "-c", collector, case, env=dict(os.environ, **variables))
         self.assertEqual([entry["outcome"] for entry in results["cases"]], ["pass"])
@@ -167,6 +173,22 @@ class Ocaml(AdapterTest):
         self.sweepcheck("replay", self.write_trace("new r0 block", "finish-cycle", "finish-cycle"),
                         "-c", "ocaml", "--no-shrink", env=dict(os.environ, OCAMLRUNPARAM="o=400"))
 
+    def test_a_setting_gives_way_to_the_users_own_parameters(self):
+        def minors(**variables):
+            return self.results("replay", self.write_trace("garbage 2000 block 8"), "-c",
+                                "ocaml:setting=tiny-minor-heap",
+                                env=dict(os.environ, **variables))["cases"][0]["collections"]
+
+        self.assertGreater(minors(), minors(OCAMLRUNPARAM="s=1M") + 4)
+        self.assertGreater(minors(), minors(CAMLRUNPARAM="s=1M") + 4)
+
+    def test_library_functions_collect_in_their_callbacks(self):
+        for shape, store in [("calling-hashtbl 1", "0 r1 via calling-hashtbl.replace"),
+                             ("initialized-array 1", "0 r1 via array.init"),
+                             ("weak-set", "member r1 via weak-set.add"),
+                             ("lazy", "result r1 via lazy.force")]:
+            self.assert_collects_inside(f"new r0 {shape}", "new r1 block", f"store r0 {store}")
+
 
 @needs("ruby")
 class Ruby(AdapterTest):
@@ -182,6 +204,21 @@ class Ruby(AdapterTest):
 
     def test_a_setting_that_turns_minors_off_is_refused(self):
         self.assert_refused("ruby", RUBY_GC_HEAP_OLDOBJECT_LIMIT_FACTOR="0.9")
+
+    def test_methods_collect_in_their_callbacks(self):
+        for shape, change in [("calling-hash", "store r0 0 r1 via calling-hash.store"),
+                              ("calling-hash", "load r2 r0 0"),
+                              ("hash", "store r0 0 r1 via hash.transform_values"),
+                              ("array", "insert r0 0 r1 via array.sort_by"),
+                              ("array", "remove r0 0 via array.reject")]:
+            self.assert_collects_inside(f"new r0 {shape} 2", "new r1 data", change)
+
+    def test_a_registered_address_is_all_that_keeps_its_object(self):
+        program = ["new r0 data", "hold r0 registered-address", "major", "release r0"]
+        self.sweepcheck("replay", self.write_trace(*program), "-c", "ruby")
+        worker = self.damaged("WRAP(void, rb_gc_register_address, void *root) {}")
+        self.assertEqual([found["kind"] for found in self.found(worker, *program)],
+                         ["premature-sweep"])
 
     def test_steps_end_inside_a_short_list(self):
         if not self.results("doctor", "-c", "ruby")["collectors"][0]["version"].startswith("3.1."):
@@ -227,6 +264,23 @@ class Libgc(AdapterTest):
         self.assert_refused("libgc:mode=manual", GC_DISABLE_INCREMENTAL="1")
         self.assert_refused("libgc:interior=off", GC_ALL_INTERIOR_POINTERS="1")
 
+    def test_a_setting_gives_way_to_the_users_own_variables(self):
+        self.assert_passes("libgc:setting=no-interior", "reclaim/garbage-of-every-shape",
+                           GC_ALL_INTERIOR_POINTERS="1")
+
+    def test_the_kernel_writes_only_where_libgc_protects_nothing(self):
+        trace = self.write_trace("new r0 plain 1", "make-old r0", "new r1 plain",
+                                 "store r0 0 r1 via read", "drop r1", "minor")
+        self.sweepcheck("replay", trace, "-c", "libgc:mode=manual")
+        refused = self.sweepcheck("replay", trace, "-c", "libgc:mode=mprotect", expect=2)
+        self.assertIn("store path", refused.stderr)
+
+    def test_a_protected_page_that_should_be_writable_is_a_crash(self):
+        worker = self.damaged("WRAP(int, GC_incremental_protection_needs, void) { return 0; }")
+        found, = self.found(f"{worker}:mode=mprotect", "new r0 plain 1", "make-old r0", "minor",
+                            "store r0 0 r0 via read")
+        self.assertEqual(found["kind"], "crash")
+
 
 @needs("mono")
 class Mono(AdapterTest):
@@ -241,6 +295,28 @@ class Mono(AdapterTest):
         self.assert_refused("mono", MONO_GC_DEBUG="disable-minor")
         self.assert_refused("mono", MONO_THREADS_SUSPEND="hybrid")
         self.assert_refused("mono:minor=split", MONO_GC_PARAMS="minor=simple")
+
+    def test_no_limit_is_offered_if_the_users_nursery_would_change_it(self):
+        results = self.results("run", "-c", "mono", "*-under-a-fixed-limit", "cycles-die",
+                               env=dict(os.environ, MONO_GC_PARAMS="nursery-size=16m"))
+        self.assertEqual(sorted(case["outcome"] for case in results["cases"]), ["pass", "skip"])
+
+    def test_a_collection_may_come_between_a_store_and_its_barrier(self):
+        self.assert_collects_inside("new r0 array 1", "make-old r0", "new r1 array",
+                                    "store r0 0 r1 via wbarrier_generic_nostore")
+
+    def test_a_key_that_its_table_cannot_find_does_not_read_back(self):
+        worker = self.damaged("""
+            const char *mono_method_get_name(void *method);
+            WRAP(char *, mono_runtime_invoke, void *method, void *self, void *with, void *error) {
+                char *result = __real_mono_runtime_invoke(method, self, with, error);
+                if (strcmp(mono_method_get_name(method), "ContainsKey") == 0)
+                    result[2 * sizeof(void *)] = 0;
+                return result;
+            }""")
+        self.assertEqual(self.rules(worker, "new r0 identity-dictionary", "new r1 array",
+                                    "store r0 identity-key r1 via dictionary.add-key"),
+                         ["heap.intact"])
 
     def test_an_object_with_another_header_does_not_read_back(self):
         worker = self.damaged("""

@@ -33,6 +33,13 @@ class Libgc(RuntimeTest):
                              *filling, "store r0 0 r1 via disappearing-link")
 
 
+@unittest.skipUnless((WORKERS / "mono").exists(), "needs the mono worker")
+class Mono(RuntimeTest):
+    def test_a_large_allocation_fails_at_the_limit_without_a_collection(self):
+        found = self.shown("mono", "6.8.0.105", "run", "reclaim/steady-ring-under-a-fixed-limit")
+        self.assertEqual({violation["rule"] for violation in found}, {"memory.limit"})
+
+
 @unittest.skipUnless((WORKERS / "ruby").exists(), "needs the ruby worker")
 class Ruby(RuntimeTest):
     def test_a_shared_array_does_not_keep_what_is_removed(self):
