@@ -172,7 +172,8 @@ let () =
   member_setter "weak-set.add" Weak_set.add;
   member_setter "weak-set.merge" (fun set value -> ignore (Weak_set.merge set value : Obj.t));
   pair_setter "ephemeron-table.replace" (fun (table, keys) key value ->
-      Option.iter (fun old -> if old != key then Ephemeron_table.remove table old) (Weak.get keys 0);
+      let forget old = if old != key then Ephemeron_table.remove table old in
+      Option.iter forget (Weak.get keys 0);
       Ephemeron_table.clean table;
       Ephemeron_table.replace table key value;
       Weak.set keys 0 (Some key))

@@ -90,10 +90,10 @@ static const struct sc_tuning tunings[] = {
     {{.name = "large-heap"},
      RUBY_API_VERSION_CODE < 30300 ? "RUBY_GC_HEAP_INIT_SLOTS=60000"
                                    : "RUBY_GC_HEAP_0_INIT_SLOTS=60000"},
-    {{.name = "low-malloc-limits"},
+    {{.name = "eager-triggers"},
      "RUBY_GC_MALLOC_LIMIT=1000000 RUBY_GC_MALLOC_LIMIT_MAX=4000000 "
-     "RUBY_GC_OLDMALLOC_LIMIT=4000000 RUBY_GC_OLDMALLOC_LIMIT_MAX=16000000"},
-    {{.name = "early-majors"}, "RUBY_GC_HEAP_OLDOBJECT_LIMIT_FACTOR=1.3"},
+     "RUBY_GC_OLDMALLOC_LIMIT=4000000 RUBY_GC_OLDMALLOC_LIMIT_MAX=16000000 "
+     "RUBY_GC_HEAP_OLDOBJECT_LIMIT_FACTOR=1.3"},
     {.text = NULL},
 };
 
