@@ -88,8 +88,8 @@ static const struct sc_tuning tunings[] = {
      "RUBY_GC_HEAP_GROWTH_FACTOR=1.1 RUBY_GC_HEAP_FREE_SLOTS_GOAL_RATIO=0"},
     /* Ruby 3.3 renamed the variable. */
     {{.name = "large-heap"},
-     RUBY_API_VERSION_CODE < 30300 ? "RUBY_GC_HEAP_INIT_SLOTS=60000"
-                                   : "RUBY_GC_HEAP_0_INIT_SLOTS=60000"},
+     RUBY_API_VERSION_CODE < 30300 ? "RUBY_GC_HEAP_INIT_SLOTS=40000"
+                                   : "RUBY_GC_HEAP_0_INIT_SLOTS=40000"},
     {{.name = "eager-triggers"},
      "RUBY_GC_MALLOC_LIMIT=1000000 RUBY_GC_MALLOC_LIMIT_MAX=4000000 "
      "RUBY_GC_OLDMALLOC_LIMIT=4000000 RUBY_GC_OLDMALLOC_LIMIT_MAX=16000000 "
