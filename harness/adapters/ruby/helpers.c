@@ -15,7 +15,7 @@ static const char helpers[] =
     "  def self.fill(array, value, first, count) = array.fill(first, count) { point(value) }\n"
     "  def self.map(array, source, at = -1) = array.map! { point(source[at += 1]) }\n"
     "  def self.remake(array, source) =\n"
-    "    array.send(:initialize, source.size) { point(source[_1]) }\n"
+    "    array.clear.send(:initialize, source.size) { point(source[_1]) }\n"
     "  def self.reject(array, index, at = -1) = array.reject! { point(index == at += 1) }\n"
     "  def self.sort_last_to(array, index, at = -1, last = array.size - 1) =\n"
     "    array.sort_by! { point(last == (at += 1) ? 2 * index - 1 : 2 * at) }\n"
