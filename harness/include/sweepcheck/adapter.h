@@ -115,8 +115,7 @@ enum sc_path_flag {
     SC_WITHIN = 1 << 4,      /* source is always the holder itself */
     SC_ONCE = 1 << 5,        /* an SC_SET or SC_PAIR that works on an empty slot only */
     /* An SC_PAIR that makes a new ephemeron from the key and the value, gives it the store's id,
-     * and puts it in the holder's register. allocate() then only has to make one that reads empty.
-     */
+     * and puts it in the holder's register. allocate() need only make one that reads empty. */
     SC_MAKES_HOLDER = 1 << 6,
 };
 
@@ -367,9 +366,10 @@ void sc_watch(sc_id id, uintptr_t token);
 void sc_poll(bool (*is_dead)(void *context, uintptr_t token), void *context);
 
 /* The same for a collector that moves objects or has minors. `locate` returns the object's token
- * from now on, or 0 if it is dead. With `is_old`, which may be NULL, the poll after a minor can
- * pass over old objects. The harness then calls is_old later, between two calls into the adapter:
- * it must be false, and safe, if that object is gone, even if another one has its address. */
+ * from now on, or 0 if it is dead. If no minor should free or move an old object, supply `is_old`,
+ * and the poll after a minor can pass over those. The harness then calls it later, between two
+ * calls into the adapter: it must be false, and safe, if that object is gone, even if another one
+ * has its address. */
 struct sc_poller {
     uintptr_t (*locate)(void *context, uintptr_t token);
     bool (*is_old)(void *context, uintptr_t token, sc_id id);

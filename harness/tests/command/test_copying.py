@@ -5,7 +5,7 @@ COPYING = MOCKS / "copying"
 # The faults that something other than the moving family is there to find.
 FINDERS = {"short-scan": "reclaim/every-element-is-traced", "last-root": "doctor/roots",
            "ephemeron-round": "weak/ephemeron-chain"}
-# Those that only a certain case of that family is run for.
+# Those that a certain case of that family must find.
 CASES = {"young-pin": "pinned-object-stays-put", "old-pin": "pinned-object-stays-put",
          "pin-root": "pinned-object-stays-put", "one-pin": "pins-are-counted",
          "pin-count": "pins-are-counted", "pin-table": "many-objects-are-pinned",
@@ -74,7 +74,8 @@ class Copying(CommandTest):
         self.assertTrue(self.failures("fuzz", "fault=pinned-slot", *fuzz))
 
     def test_native_workloads_keep_out_of_the_header(self):
-        results = self.results("bench", "--quick", "--runs", 1, "-c", COPYING, "gcbench", "lru-cache")
+        results = self.results("bench", "--quick", "--runs", 1, "-c", COPYING,
+                               "gcbench", "lru-cache")
         self.assertEqual([(each["outcome"], each["through"]) for each in results["benchmarks"]],
                          [("pass", "native")] * 2)
 

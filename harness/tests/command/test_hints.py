@@ -13,8 +13,8 @@ def joined(path):
 class Hints(ToyTest):
     def test_each_reason_has_one(self):
         parts = re.findall(r'\{"(.*?)",', joined(SOURCE / "harness/supervisor/trials/hints.c"))
-        sources = [path for folder in ("cases", "harness/engine", "harness/model", "harness/sources")
-                   for path in (SOURCE / folder).rglob("*.[ch]")]
+        folders = "cases", "harness/engine", "harness/model", "harness/sources"
+        sources = [path for folder in folders for path in (SOURCE / folder).rglob("*.[ch]")]
         calls = [call for path in sources
                  for call in re.findall(r"sc_(?:doubt|inconclusive)\(([^;{]*)\);", joined(path))]
         reasons = [reason for call in calls for reason in re.findall(r'"(.*?)"', call)]

@@ -158,7 +158,7 @@ static void update(struct object **slot, enum fault left_stale_by)
 
 static void update_weak(struct object **slot)
 {
-    if (is_condemned(*slot) && (fault != WEAK_SLOT || !(*slot)->forward))
+    if (*slot && is_condemned(*slot) && (fault != WEAK_SLOT || !(*slot)->forward))
         *slot = fault == PINNED_TARGET && (*slot)->forward == *slot ? NULL : (*slot)->forward;
 }
 
