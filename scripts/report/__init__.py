@@ -8,6 +8,7 @@
     page, markdown, drawing     the document -> HTML, Markdown and SVG
     exports                     `Results` -> CSV, JUnit XML and benchmark JSON
     comparison, estimates       two `Results` -> what changed
+    knockout/                   a command of its own, which reads the results of its runs
 
 Only `page` (jinja2) and `drawing` (matplotlib) need more than the standard library.
 """

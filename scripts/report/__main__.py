@@ -1,4 +1,4 @@
-"""What `sweepcheck report` and `sweepcheck compare` run. The first argument says which."""
+"""What `sweepcheck report`, `compare` and `knockout` run. The first argument says which."""
 import os
 import sys
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Callable, Iterator, Sequence
 
 from . import Refusal, comparison, exports, markdown
+from .knockout.command import knockout_parser
 from .loading import clean, load, results_file
 from .merging import check_patterns, make_portable, merge
 from .outline import TITLE, outline
@@ -220,7 +221,8 @@ def main(words: Sequence[str]) -> int:
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
-    parser = {"report": report_parser, "compare": compare_parser}[words[0]]()
+    parser = {"report": report_parser, "compare": compare_parser,
+              "knockout": knockout_parser}[words[0]]()
     arguments = parser.parse_intermixed_args(words[1:])
     try:
         status: int = arguments.run(arguments)

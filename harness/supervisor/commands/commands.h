@@ -8,7 +8,7 @@ int command_experiment(int argc, char **argv);
 int command_list(int argc, char **argv);
 int command_run(int argc, char **argv);
 int command_replay(int argc, char **argv);
-int command_report(int argc, char **argv); /* and compare */
+int command_report(int argc, char **argv); /* and compare and knockout */
 int command_fuzz(int argc, char **argv);
 int command_exhaust(int argc, char **argv);
 int command_doctor(int argc, char **argv);

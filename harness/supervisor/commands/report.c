@@ -1,4 +1,4 @@
-/* sweepcheck report and sweepcheck compare, which are written in Python: see scripts/report. */
+/* sweepcheck report, compare and knockout, which are written in Python: see scripts/report. */
 #include "supervisor/commands/commands.h"
 #include "supervisor/system/files.h"
 #include "supervisor/system/process.h"
