@@ -2,6 +2,8 @@
  * poisoned for a while, so that Lua's use of one is a crash and not a matter of luck. */
 #include "runtime.h"
 
+#include "base/asan.h"
+
 #include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
@@ -39,7 +41,8 @@ static void put_in_quarantine(struct block *block, size_t size)
     if (allocator.spares_freed)
         return;
     memset(block + 1, POISON, block->poisoned_bytes);
-    while (quarantine.oldest && quarantine.bytes > QUARANTINE_BYTES)
+    /* ASan has a quarantine of its own, and must see the free to tell where it happened. */
+    while (quarantine.oldest && quarantine.bytes > (sc_asan_is_on() ? 0 : QUARANTINE_BYTES))
         release_oldest();
 }
 
@@ -118,10 +121,7 @@ void *block_reallocate_bare(void *unused, void *memory, size_t old_size, size_t 
         free(memory);
         return NULL;
     }
-    memory = realloc(memory, new_size);
-    if (memory && !kept) /* internals_check() finds its userdata this way */
-        allocator.newest_userdata = (struct block *)memory - 1;
-    return memory;
+    return realloc(memory, new_size);
 }
 
 struct block *block_of(lua_State *lua, int index)
@@ -130,7 +130,7 @@ struct block *block_of(lua_State *lua, int index)
     case LUA_TUSERDATA:
         return ((struct userdata *)lua_touserdata(lua, index))->block;
     case LUA_TTHREAD:
-        return (struct block *)lua_getextraspace(lua_tothread(lua, index)) - 1;
+        return (struct block *)((char *)lua_tothread(lua, index) - allocator.thread_offset) - 1;
     case LUA_TTABLE:
     case LUA_TFUNCTION:
     case LUA_TSTRING:

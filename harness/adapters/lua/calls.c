@@ -42,19 +42,54 @@ static bool call_protected(lua_State *lua, struct call *call)
     return is_done;
 }
 
+/* What the harness has been told of the collector, during a call. */
+static struct collector_view reported;
+
+static void report_collections(void)
+{
+    if (collection_is_automatic || allocator.refusals)
+        collection_report_since(&reported);
+    allocator.refusals = 0;
+}
+
+/* The harness knows of a collection that it asks for here, so that must not be reported again. Nor
+ * may it be refused memory, which would pass for an emergency collection. */
+void call_may_collect(void)
+{
+    bool may_refuse = allocator.may_refuse;
+    report_collections();
+    allocator.may_refuse = false;
+    sc_may_collect();
+    allocator.may_refuse = may_refuse;
+    reported = internals_view();
+}
+
+static void collect_from_hook(lua_State *lua, lua_Debug *event)
+{
+    (void)lua, (void)event;
+    call_may_collect();
+}
+
+void call_interruptibly(lua_State *lua, int arguments, int results)
+{
+    lua_sethook(lua, collect_from_hook, LUA_MASKCOUNT, 1);
+    int status = lua_pcall(lua, arguments, results, 0);
+    lua_sethook(lua, NULL, 0, 0);
+    if (status != LUA_OK)
+        lua_error(lua);
+}
+
 bool call_fallible(void (*work)(lua_State *lua, const void *request), const void *request)
 {
     lua_State *lua = running_thread;
     int top = lua_gettop(lua);
-    struct collector_view before = internals_view();
+    reported = internals_view();
     bool is_done = true;
     if (allocator.limit || allocator.countdown)
         is_done = call_protected(lua, &(struct call){work, request});
     else
         work(lua, request);
     lua_settop(lua, top);
-    if (collection_is_automatic || allocator.refusals)
-        collection_report_since(&before);
-    allocator.refusals = 0;
+    report_collections();
     return is_done;
 }

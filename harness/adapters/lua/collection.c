@@ -10,6 +10,20 @@ static bool is_generational;
 
 bool collection_is_automatic;
 
+/* In percent, but for the step's size. A zero leaves Lua's default. */
+struct tuning {
+    struct sc_setting setting;
+    int pause, step_multiplier, step_size_log2, minor_multiplier, major_multiplier;
+};
+
+static const struct tuning tunings[] = {
+    {.setting = {.name = "default"}},
+    {{.name = "eager"}, 140, 400, 0, 10, 40},
+    {{.name = "small-steps"}, 0, 0, 9, 0, 200},
+    {{.name = "large-steps"}, 0, 1000, 18, 60, 0},
+};
+static struct tuning tuning;
+
 #if LUA_VERSION_NUM == 504
 
 static void step(size_t bytes)
@@ -22,7 +36,7 @@ static void take_smallest_step(void)
     enum { SMALLEST_LOG2 = 1, DEFAULT_LOG2 = 13 }; /* the API cannot read the size */
     lua_gc(running_thread, LUA_GCINC, 0, 0, SMALLEST_LOG2);
     step(0);
-    lua_gc(running_thread, LUA_GCINC, 0, 0, DEFAULT_LOG2);
+    lua_gc(running_thread, LUA_GCINC, 0, 0, tuning.step_size_log2 ?: DEFAULT_LOG2);
 }
 
 static void take_minor_step(void)
@@ -30,9 +44,10 @@ static void take_minor_step(void)
     step(0);
 }
 
-static void set_pause(int percent)
+static void tune(void)
 {
-    lua_gc(running_thread, LUA_GCSETPAUSE, percent);
+    lua_gc(running_thread, LUA_GCGEN, tuning.minor_multiplier, tuning.major_multiplier);
+    lua_gc(running_thread, LUA_GCINC, tuning.pause, tuning.step_multiplier, tuning.step_size_log2);
 }
 
 #else
@@ -65,9 +80,14 @@ static void take_minor_step(void)
     exchange(LUA_GCPMINORMAJOR, threshold);
 }
 
-static void set_pause(int percent)
+static void tune(void)
 {
-    exchange(LUA_GCPPAUSE, percent);
+    enum { UNCHANGED = -1 };
+    exchange(LUA_GCPPAUSE, tuning.pause ?: UNCHANGED);
+    exchange(LUA_GCPSTEPMUL, tuning.step_multiplier ?: UNCHANGED);
+    exchange(LUA_GCPSTEPSIZE, tuning.step_size_log2 ? 1 << tuning.step_size_log2 : UNCHANGED);
+    exchange(LUA_GCPMINORMUL, tuning.minor_multiplier ?: UNCHANGED);
+    exchange(LUA_GCPMINORMAJOR, tuning.major_multiplier ?: UNCHANGED);
 }
 
 #endif
@@ -91,7 +111,7 @@ static enum sc_collection collect(void *context, enum sc_request request)
     struct collector_view now = internals_view();
     bool has_marked = now.white != before.white;
     if (request == SC_COLLECT_MAJOR)
-        return has_marked ? SC_RAN_MAJOR : SC_RAN_NOTHING;
+        return has_marked || !internals_known.collector ? SC_RAN_MAJOR : SC_RAN_NOTHING;
     if (before.next_step)
         return has_marked ? whole_step_between(&before, &now) : SC_RAN_NOTHING;
     bool has_stayed_idle =
@@ -154,18 +174,23 @@ void collection_start(struct sc_adapter *adapter)
 {
     sc_choose_mode(modes, SC_GENERATIONS);
     is_generational = modes[0].declares & SC_GENERATIONS;
-    int pause = (int)sc_number_option("pause", 0, 0, 1000); /* 0 leaves Lua's default */
-    if (pause)
-        set_pause(pause);
+    struct sc_setting settings[SC_COUNT(tunings) + 1] = {0};
+    for (size_t i = 0; i < SC_COUNT(tunings); i++)
+        settings[i] = tunings[i].setting;
+    tuning = tunings[sc_setting(settings)];
+    tuning.pause = (int)sc_number_option("pause", 0, 0, 1000) ?: tuning.pause;
+    tune();
     lua_gc(running_thread, is_generational ? LUA_GCGEN : LUA_GCINC, 0, 0, 0);
     lua_gc(running_thread, LUA_GCCOLLECT);
 
     if (sc_is_benchmark())
         sc_collected(SC_RAN_NOTHING); /* so that a count of none is not taken for silence */
-    adapter->declares |= modes[0].declares;
-    adapter->modes = modes;
     adapter->collect = collect;
+    adapter->attach = attach;
+    if (!internals_known.collector)
+        return;
+    adapter->declares |= modes[0].declares | SC_COUNTS_BUFFERS;
+    adapter->modes = modes;
     adapter->set_mode = set_mode;
     adapter->set_automatic = set_automatic;
-    adapter->attach = attach;
 }

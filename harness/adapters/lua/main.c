@@ -1,4 +1,5 @@
 /* The Lua adapter: starts a state with no libraries, and declares what it offers. */
+#include "layout.h"
 #include "runtime.h"
 
 #include <stdio.h>
@@ -6,8 +7,9 @@
 /* What only the virtual machine can do. A closure numbers its upvalues in order of first use. */
 static const char script[] =
     "local function set_index(t, key, value) t[key] = value end\n"
-    "local function set_constant(t, key, value)\n"
-    "  if key == 1 then t[1] = value\n"
+    "local function set_constant(t, key, value, element)\n"
+    "  if element then return {(element(t, value))}\n"
+    "  elseif key == 1 then t[1] = value\n"
     "  elseif key == 'a' then t.a = value\n"
     "  elseif key == 'b' then t.b = value\n"
     "  else t.c = value end\n"
@@ -85,22 +87,14 @@ static void crash_on_warning(void *unused, const char *text, int continues)
 
 static lua_State *new_state(void)
 {
-    if (lua_version(NULL) != LUA_VERSION_NUM)
-        sc_fatal("built for " LUA_VERSION ", but another Lua was loaded");
-    lua_Alloc reallocate = sc_is_native() ? block_reallocate_bare : block_reallocate;
-#if LUA_VERSION_NUM == 504
-    lua_State *lua = lua_newstate(reallocate, NULL);
-#else
-    lua_State *lua = lua_newstate(reallocate, NULL, 0);
-#endif
-    if (!lua)
-        sc_fatal("cannot create a Lua state");
+    lua_State *lua =
+        layout_new_state(sc_is_native() ? block_reallocate_bare : block_reallocate, NULL);
     lua_atpanic(lua, crash_on_error);
     lua_setwarnf(lua, crash_on_warning, NULL);
-    lua_gc(lua, LUA_GCSTOP);
     return lua;
 }
 
+/* Each one that holds references is a step of marking, so one more shifts every saved trace. */
 static void push_fixtures(lua_State *lua)
 {
     metatable_push_new(lua, NULL);
@@ -115,16 +109,28 @@ static void push_fixtures(lua_State *lua)
     lua_pushvalue(lua, -1);
     lua_setmetatable(lua, -2);
 
+    lua_pushglobaltable(lua);
     lua_newtable(lua);
     if (luaL_loadbuffer(lua, script, sizeof script - 1, "=adapter") != LUA_OK)
         sc_fatal("cannot load the Lua adapter's script: %s", lua_tostring(lua, -1));
     lua_call(lua, 0, FIXTURE_END - FIXTURE_SET_INDEX);
 }
 
+/* What had to be left out goes with the version, which every report and results file shows. */
 static const char *loaded_version(void)
 {
-    static char version[16];
-    return sscanf(lua_ident, "$LuaVersion: Lua %15s", version) == 1 ? version : NULL;
+    static char version[256];
+    if (sscanf(lua_ident, "$LuaVersion: Lua %15s", version) != 1)
+        sc_set_text(version, "%s", LUA_VERSION_MAJOR "." LUA_VERSION_MINOR);
+    if (!internals_known.collector)
+        sc_add_text(version, " (majors only: the collector's state was not found)");
+    if (!internals_known.ages)
+        sc_add_text(version, " (no ages: they were not found)");
+    if (!internals_known.slots)
+        sc_add_text(version, " (no raw path: user values or upvalues were not found)");
+    if (!internals_known.string_table)
+        sc_add_text(version, " (no heap limit: the table of strings was not found)");
+    return version;
 }
 
 void sc_adapter_main(void)
@@ -133,7 +139,8 @@ void sc_adapter_main(void)
     root_thread = lua_newthread(lua);
     luaL_checkstack(root_thread, FIXTURE_END + LUA_MINSTACK, NULL);
     luaL_checkstack(lua, LUA_MINSTACK, NULL);
-    internals_check(lua);
+    internals_start(lua);
+    chunk_start(lua);
     lua_settop(root_thread, SC_REGISTERS);
     push_fixtures(lua);
     lua_xmove(lua, root_thread, FIXTURE_END - SC_REGISTERS);
@@ -142,7 +149,7 @@ void sc_adapter_main(void)
     struct sc_adapter adapter = {
         .name = "lua",
         .version = loaded_version(),
-        .declares = SC_NEEDS_BARRIER | SC_RECLAMATION | SC_RESURRECTION | SC_COUNTS_BUFFERS,
+        .declares = SC_NEEDS_BARRIER | SC_RECLAMATION | SC_RESURRECTION | SC_COLLECTS_INSIDE,
         .minors_to_promote = 3,
         /* Finalizers that an earlier collection left queued keep what their objects hold. */
         .majors_to_settle = 2,
@@ -151,7 +158,7 @@ void sc_adapter_main(void)
         .allocate = shape_allocate,
         .load = shape_load,
         .drop = drop,
-        .is_old = is_old,
+        .is_old = internals_known.ages && internals_known.collector ? is_old : NULL,
         .payload_intact = shape_payload_intact,
         .identity = identity,
         .add_finalizer = finalizer_add,
@@ -159,7 +166,7 @@ void sc_adapter_main(void)
         .hold = stack_hold,
         .release = stack_release,
         .resume = stack_resume,
-        .set_heap_limit = set_heap_limit,
+        .set_heap_limit = internals_known.string_table ? set_heap_limit : NULL,
         .fail_allocation = fail_allocation,
         .reset = reset,
     };

@@ -13,6 +13,7 @@ struct writing {
 
 static lua_CFunction table_insert, table_remove, table_move;
 static bool is_holder_in_proxy;
+static unsigned forwarded_register;
 
 /* ---- Tables ---- */
 
@@ -110,6 +111,29 @@ static void by_setmetatable(const struct writing *w)
     metatable_set(w->lua, w->holder, w->store->shape);
 }
 
+/* A constructor's table may be old by the time that its elements have been computed. To get one of
+ * any age there, this puts the holder in place of the new table, as debug.setlocal can. */
+static int swap_holder_in(lua_State *lua)
+{
+    enum { NEW_TABLE = 5 }; /* after the parameters of the script's function */
+    lua_Debug frame;
+    lua_getstack(lua, 1, &frame);
+    lua_pushvalue(lua, 1);
+    if (!lua_setlocal(lua, &frame, NEW_TABLE))
+        sc_fatal("cannot reach the table in a constructor");
+    call_may_collect();
+    return 1;
+}
+
+static void by_constructor(const struct writing *w)
+{
+    root_push(w->lua, FIXTURE_SET_CONSTANT);
+    lua_pushvalue(w->lua, w->holder);
+    push_key_and_value(w);
+    lua_pushcfunction(w->lua, swap_holder_in);
+    lua_call(w->lua, 4, 0);
+}
+
 /* ---- The table library ---- */
 
 static void by_table_insert(const struct writing *w)
@@ -132,6 +156,8 @@ static void by_table_move(const struct writing *w)
 {
     lua_pushcfunction(w->lua, table_move);
     root_push(w->lua, w->store->source);
+    if (lua_topointer(w->lua, -1) == lua_topointer(root_thread, (int)w->store->holder + 1))
+        lua_copy(w->lua, w->holder, -1); /* it looks for an overlap only in one and the same */
     lua_pushinteger(w->lua, w->store->from + 1);
     lua_pushinteger(w->lua, w->store->from + w->store->count);
     lua_pushinteger(w->lua, w->index);
@@ -147,6 +173,49 @@ static void truncate_holder(lua_State *lua, const struct sc_store *store)
         lua_pushnil(lua);
         lua_rawseti(lua, -2, index);
     }
+    lua_pop(lua, 1);
+}
+
+/* ---- The forwarder, whose metamethods reach the holder. Each is a point of collection, in the
+ * middle of the instruction or the library function that called it. ---- */
+
+static void put_holder_first(lua_State *lua)
+{
+    call_may_collect();
+    root_push(lua, forwarded_register);
+    lua_replace(lua, 1);
+}
+
+static int forward_index(lua_State *lua)
+{
+    put_holder_first(lua);
+    lua_gettable(lua, 1);
+    return 1;
+}
+
+static int forward_newindex(lua_State *lua)
+{
+    put_holder_first(lua);
+    lua_settable(lua, 1);
+    allocator.may_refuse = false; /* a store that has begun cannot report that nothing changed */
+    return 0;
+}
+
+static int forward_len(lua_State *lua)
+{
+    put_holder_first(lua);
+    lua_len(lua, 1);
+    return 1;
+}
+
+static void make_forwarder(lua_State *lua)
+{
+    static const luaL_Reg metamethods[] = {
+        {"__index", forward_index}, {"__newindex", forward_newindex}, {"__len", forward_len}, {0}};
+    root_push(lua, FIXTURE_GLOBALS);
+    luaL_setfuncs(lua, metamethods, 0);
+    lua_pushvalue(lua, -1);
+    lua_setmetatable(lua, -2);
     lua_pop(lua, 1);
 }
 
@@ -222,7 +291,7 @@ static void by_upvaluejoin(const struct writing *w)
 {
     root_push(w->lua, FIXTURE_NEW_CLOSURE);
     lua_pushvalue(w->lua, w->value);
-    lua_call(w->lua, 1, 1);
+    call_interruptibly(w->lua, 1, 1);
     lua_upvaluejoin(w->lua, w->holder, w->index, -1, 1);
 }
 
@@ -313,58 +382,79 @@ static void by_settop(const struct writing *w)
 #define TABLES ARRAYS " record " HASHES
 #define CLOSURES "c-closure lua-closure open-closure"
 
-static const struct way {
+struct way {
     struct sc_path path;
     void (*write)(const struct writing *w);
-} ways[] = {
-    {{"lua_rawseti", SC_SET, .shapes = ARRAYS}, by_rawseti},
-    {{"lua_seti", SC_SET, .shapes = ARRAYS}, by_seti},
-    {{"lua_rawsetp", SC_SET, .shapes = HASHES}, by_rawsetp},
-    {{"lua_setfield", SC_SET, .shapes = "record"}, by_setfield},
-    {{"lua_settable", SC_SET, .shapes = TABLES}, by_settable},
-    {{"lua_rawset", SC_SET, .shapes = TABLES}, by_rawset},
-    {{"op_settable", SC_SET, .shapes = TABLES}, by_index_opcode},
-    {{"op_seti", SC_SET, .shapes = ARRAYS, .flags = SC_AT_FRONT}, by_constant_opcode},
-    {{"op_setfield", SC_SET, .shapes = "record"}, by_constant_opcode},
-    {{"weak-proxy", SC_SET, .shapes = "table hash record"}, by_weak_proxy},
-    {{"lua_rawseti.append", SC_APPEND, .shapes = ARRAYS}, by_rawseti},
-    {{"op_settable.append", SC_APPEND, .shapes = ARRAYS " " HASHES}, by_index_opcode},
-    {{"weak-proxy.append", SC_APPEND, .shapes = "table hash"}, by_weak_proxy},
-    {{"table.insert", SC_INSERT, .shapes = "table"}, by_table_insert},
-    {{"table.remove", SC_REMOVE, .shapes = "table"}, by_table_remove},
-    {{"table.move", SC_COPY, .shapes = "table"}, by_table_move},
-    {{"table.move.concat", SC_CONCAT, .shapes = "table"}, by_table_move},
+    bool is_forwarded;
+};
+
+/* path_start() takes out those that this Lua cannot have. */
+static struct way ways[] = {
+    {{"lua_rawseti", SC_SET, .shapes = ARRAYS}, .write = by_rawseti},
+    {{"lua_seti", SC_SET, .shapes = ARRAYS}, .write = by_seti},
+    {{"lua_rawsetp", SC_SET, .shapes = HASHES}, .write = by_rawsetp},
+    {{"lua_setfield", SC_SET, .shapes = "record"}, .write = by_setfield},
+    {{"lua_settable", SC_SET, .shapes = TABLES}, .write = by_settable},
+    {{"lua_rawset", SC_SET, .shapes = TABLES}, .write = by_rawset},
+    {{"op_settable", SC_SET, .shapes = TABLES}, .write = by_index_opcode},
+    {{"op_seti", SC_SET, .shapes = ARRAYS, .flags = SC_AT_FRONT}, .write = by_constant_opcode},
+    {{"op_setfield", SC_SET, .shapes = "record"}, .write = by_constant_opcode},
+    {{"op_setlist", SC_SET, .shapes = "table", .flags = SC_AT_FRONT}, .write = by_constructor},
+    {{"newindex", SC_SET, .shapes = "table record weak-hash"},
+     .write = by_index_opcode,
+     .is_forwarded = true},
+    {{"weak-proxy", SC_SET, .shapes = "table hash record"}, .write = by_weak_proxy},
+    {{"lua_rawseti.append", SC_APPEND, .shapes = ARRAYS}, .write = by_rawseti},
+    {{"op_settable.append", SC_APPEND, .shapes = ARRAYS " " HASHES}, .write = by_index_opcode},
+    {{"weak-proxy.append", SC_APPEND, .shapes = "table hash"}, .write = by_weak_proxy},
+    {{"table.insert", SC_INSERT, .shapes = "table"}, .write = by_table_insert},
+    {{"table.remove", SC_REMOVE, .shapes = "table"}, .write = by_table_remove},
+    {{"table.move", SC_COPY, .shapes = "table"}, .write = by_table_move},
+    {{"table.move.concat", SC_CONCAT, .shapes = "table"}, .write = by_table_move},
+    {{"table.insert.forwarded", SC_INSERT, .shapes = "table"},
+     .write = by_table_insert,
+     .is_forwarded = true},
+    {{"table.remove.forwarded", SC_REMOVE, .shapes = "table"},
+     .write = by_table_remove,
+     .is_forwarded = true},
+    {{"table.move.forwarded", SC_COPY, .shapes = "table"},
+     .write = by_table_move,
+     .is_forwarded = true},
     /* One function. The names let a known failure single out a shape. */
     {{"lua_setmetatable", SC_SET, ARRAYS " hash record keys weak-hash weak-keys ephemeron",
       .slot = "metatable"},
-     by_setmetatable},
-    {{"lua_setmetatable.all-weak", SC_SET, "all-weak", .slot = "metatable"}, by_setmetatable},
-    {{"lua_setmetatable.userdata", SC_SET, "userdata", .slot = "metatable"}, by_setmetatable},
-    {{"new-key", SC_SET, .shapes = "keys weak-keys"}, by_new_key},
-    {{"lua_settable.pair", SC_PAIR, .slot = "key"}, by_pair_settable},
-    {{"lua_rawset.pair", SC_PAIR, .slot = "key"}, by_pair_rawset},
-    {{"lua_setiuservalue", SC_SET, .shapes = "userdata"}, by_setiuservalue},
-    {{"lua_setupvalue", SC_SET, .shapes = CLOSURES}, by_setupvalue},
-    {{"lua_replace.upvalue", SC_SET, .shapes = "c-closure"}, by_calling_it},
-    {{"op_setupval", SC_SET, .shapes = "lua-closure open-closure"}, by_calling_it},
-    {{"lua_upvaluejoin", SC_SET, .shapes = "lua-closure"}, by_upvaluejoin},
-    {{"lua_setlocal", SC_SET, .shapes = "open-closure"}, by_setlocal},
-    {{"lua_setlocal.abandon", SC_SET, .shapes = "open-closure"}, by_setlocal_and_abandon},
-    {{"lua_setlocal.return", SC_SET, .shapes = "open-closure"}, by_setlocal_and_return},
-    {{"lua_replace", SC_SET, .shapes = "stack"}, by_replace},
-    {{"lua_xmove", SC_APPEND, .shapes = "stack"}, by_insert},
-    {{"lua_insert", SC_INSERT, .shapes = "stack"}, by_insert},
-    {{"lua_remove", SC_REMOVE, .shapes = "stack"}, by_remove},
-    {{"lua_settop", SC_RESIZE, .shapes = "stack"}, by_settop},
-    {{"raw", SC_SET, .shapes = "userdata c-closure", .flags = SC_NO_BARRIER}, by_raw_write},
-    {{"raw.stack", SC_SET, .shapes = "stack", .flags = SC_NO_BARRIER}, by_replace},
+     .write = by_setmetatable},
+    {{"lua_setmetatable.all-weak", SC_SET, "all-weak", .slot = "metatable"},
+     .write = by_setmetatable},
+    {{"lua_setmetatable.userdata", SC_SET, "userdata", .slot = "metatable"},
+     .write = by_setmetatable},
+    {{"new-key", SC_SET, .shapes = "keys weak-keys"}, .write = by_new_key},
+    {{"lua_settable.pair", SC_PAIR, .slot = "key"}, .write = by_pair_settable},
+    {{"lua_rawset.pair", SC_PAIR, .slot = "key"}, .write = by_pair_rawset},
+    {{"lua_setiuservalue", SC_SET, .shapes = "userdata"}, .write = by_setiuservalue},
+    {{"lua_setupvalue", SC_SET, .shapes = CLOSURES}, .write = by_setupvalue},
+    {{"lua_replace.upvalue", SC_SET, .shapes = "c-closure"}, .write = by_calling_it},
+    {{"op_setupval", SC_SET, .shapes = "lua-closure open-closure"}, .write = by_calling_it},
+    {{"lua_upvaluejoin", SC_SET, .shapes = "lua-closure"}, .write = by_upvaluejoin},
+    {{"lua_setlocal", SC_SET, .shapes = "open-closure"}, .write = by_setlocal},
+    {{"lua_setlocal.abandon", SC_SET, .shapes = "open-closure"}, .write = by_setlocal_and_abandon},
+    {{"lua_setlocal.return", SC_SET, .shapes = "open-closure"}, .write = by_setlocal_and_return},
+    {{"lua_replace", SC_SET, .shapes = "stack"}, .write = by_replace},
+    {{"lua_xmove", SC_APPEND, .shapes = "stack"}, .write = by_insert},
+    {{"lua_insert", SC_INSERT, .shapes = "stack"}, .write = by_insert},
+    {{"lua_remove", SC_REMOVE, .shapes = "stack"}, .write = by_remove},
+    {{"lua_settop", SC_RESIZE, .shapes = "stack"}, .write = by_settop},
+    {{"raw", SC_SET, .shapes = "userdata c-closure", .flags = SC_NO_BARRIER},
+     .write = by_raw_write},
+    {{"raw.stack", SC_SET, .shapes = "stack", .flags = SC_NO_BARRIER}, .write = by_replace},
 };
 
 static void write_reference(lua_State *lua, const void *request)
 {
     const struct sc_store *store = request;
     int holder = lua_gettop(lua) + 1;
-    root_push(lua, store->holder);
+    forwarded_register = store->holder;
+    root_push(lua, ways[store->path].is_forwarded ? FIXTURE_GLOBALS : store->holder);
     root_push(lua, store->value);
     bool needs_false = store->shape == (store->slot < 0 ? SHAPE_EPHEMERON : SHAPE_TABLE);
     if (needs_false && store->slot != SLOT_METATABLE && lua_isnil(lua, -1)) {
@@ -402,6 +492,13 @@ void path_start(struct sc_adapter *adapter)
     table_remove = function_in_table(lua, "remove");
     table_move = function_in_table(lua, "move");
     lua_pop(lua, 1);
+    make_forwarder(lua);
+    size_t offered = 0;
+    for (size_t i = 0; i < SC_COUNT(ways); i++)
+        if (internals_known.slots || ways[i].write != by_raw_write)
+            ways[offered++] = ways[i];
+    while (offered < SC_COUNT(ways))
+        ways[offered++].path.name = NULL;
     adapter->paths = SC_PATHS_OF(ways);
     adapter->store = store;
 }

@@ -16,6 +16,7 @@ enum fixture {
     FIXTURE_ALL_WEAK_METATABLE,
     FIXTURE_GC_NAME, /* pushing a new string could take a step of collection */
     FIXTURE_PROXY,
+    FIXTURE_GLOBALS, /* no script uses it, so it serves as the forwarder of paths.c */
     FIXTURE_REVIVED,
     FIXTURE_SET_INDEX, /* from here on, the functions of the script in main.c, in its order */
     FIXTURE_SET_CONSTANT,
@@ -45,7 +46,14 @@ __attribute__((noreturn)) int crash_on_error(lua_State *lua);
 
 /* ---- blocks.c: the allocator ---- */
 
-enum block_state { BLOCK_IN_USE, BLOCK_TO_FINALIZE, BLOCK_TO_REVIVE, BLOCK_FREED, BLOCK_POISONED };
+enum block_state {
+    BLOCK_IN_USE,
+    BLOCK_CHUNK, /* a function of chunks.c, which is in use too */
+    BLOCK_TO_FINALIZE,
+    BLOCK_TO_REVIVE,
+    BLOCK_FREED,
+    BLOCK_POISONED
+};
 
 /* Precedes each of Lua's allocations. */
 struct block {
@@ -70,6 +78,7 @@ struct allocator {
     bool may_refuse;    /* only calls that can report a failure get one */
     bool spares_freed;  /* freed blocks stay as they were */
     struct block *newest_userdata;
+    size_t thread_offset; /* of a lua_State in its memory */
 };
 extern struct allocator allocator;
 
@@ -88,13 +97,24 @@ struct collector_view {
     size_t major_base;            /* changes when a step that was to be a minor is a major */
 };
 
+/* Which of them were found in this Lua. */
+extern struct known_internals {
+    bool collector, ages, slots, string_table;
+} internals_known;
+
+void internals_start(lua_State *lua);
 struct collector_view internals_view(void);
 size_t internals_string_table_bytes(void);
 /* Never 0: for a freed block, or a value that is not the program's, an id that no object has. */
 sc_id internals_id_on_top(lua_State *lua);
 bool internals_is_old(lua_State *lua, int index);
 void internals_store_raw(lua_State *lua, int holder, int32_t slot, int value);
-void internals_check(lua_State *lua);
+
+/* ---- chunks.c ---- */
+
+void chunk_start(lua_State *lua);
+void chunk_push(lua_State *lua, sc_id id, bool is_binary);
+void chunk_check(lua_State *lua, sc_id id); /* crashes if the one on top has lost a part */
 
 /* ---- shapes.c ---- */
 
@@ -110,6 +130,8 @@ enum shape {
     SHAPE_STACK,
     SHAPE_COROUTINE,
     SHAPE_STRING,
+    SHAPE_TEXT_CHUNK,
+    SHAPE_BINARY_CHUNK,
     SHAPE_WEAK_VALUES,
     SHAPE_WEAK_HASH,
     SHAPE_WEAK_KEYS,
@@ -168,6 +190,10 @@ void collection_report_since(const struct collector_view *before);
 /* Runs work that may collect or run out of memory. Returns false in the latter case. */
 bool call_fallible(void (*work)(lua_State *lua, const void *request), const void *request);
 void raise_out_of_memory(lua_State *lua);
+/* For such work to call wherever Lua, or a function that Lua calls back, could collect. */
+void call_may_collect(void);
+/* Calls a Lua function, which could collect before each of its instructions, as a hook may. */
+void call_interruptibly(lua_State *lua, int arguments, int results);
 
 /* ---- native.c ---- */
 

@@ -9,7 +9,8 @@ enum { MANY = 1 << 24, MOST_MEMBERS = 32, MOST_USER_VALUES = 60000, MOST_STACK_S
 /* A weak table never lets go of a string. */
 #define NOT_STRINGS                                                                                \
     "table hash record keys userdata c-closure lua-closure open-closure stack coroutine "          \
-    "weak-values weak-hash weak-keys ephemeron all-weak metatable-v metatable-k metatable-kv"
+    "text-chunk binary-chunk weak-values weak-hash weak-keys ephemeron all-weak metatable-v "      \
+    "metatable-k metatable-kv"
 #define STRONG_TABLE(name, most)                                                                   \
     {                                                                                              \
         name, most, .flags = SC_FINALIZABLE, .named = { {"metatable", SC_STRONG, "table hash"} }   \
@@ -38,6 +39,8 @@ const struct sc_shape shape_list[SHAPE_COUNT + 1] = {
     [SHAPE_STACK] = {"stack", MOST_STACK_SLOTS, .flags = SC_UNPROTECTED},
     [SHAPE_COROUTINE] = {"coroutine", .flags = SC_COROUTINE},
     [SHAPE_STRING] = {"string", .flags = SC_PAYLOAD},
+    [SHAPE_TEXT_CHUNK] = {.name = "text-chunk"},
+    [SHAPE_BINARY_CHUNK] = {.name = "binary-chunk"},
     [SHAPE_WEAK_VALUES] = WEAK_TABLE("weak-values", MANY, "metatable-v"),
     [SHAPE_WEAK_HASH] = WEAK_TABLE("weak-hash", MANY, "metatable-v"),
     [SHAPE_WEAK_KEYS] = WEAK_TABLE("weak-keys", MOST_MEMBERS, "metatable-k"),
@@ -140,6 +143,7 @@ static void push_table(lua_State *lua, const struct sc_allocation *allocation)
     /* A hash part starts with no room, so that stores have to grow it. */
     lua_createtable(lua, shape == SHAPE_WEAK_VALUES ? (int)allocation->elements : 0, 0);
     if (shape >= SHAPE_WEAK_VALUES) {
+        call_may_collect();
         lua_pushnil(lua);
         metatable_set(lua, lua_gettop(lua) - 1, shape);
     }
@@ -160,7 +164,7 @@ static void allocate(lua_State *lua, const void *request)
         break;
     case SHAPE_LUA_CLOSURE:
         root_push(lua, FIXTURE_NEW_CLOSURE);
-        lua_call(lua, 0, 1);
+        call_interruptibly(lua, 0, 1);
         break;
     case SHAPE_OPEN_CLOSURE:
         push_open_closure(lua);
@@ -174,9 +178,14 @@ static void allocate(lua_State *lua, const void *request)
     case SHAPE_STRING:
         push_string(lua, allocation);
         break;
+    case SHAPE_TEXT_CHUNK:
+    case SHAPE_BINARY_CHUNK:
+        chunk_push(lua, allocation->id, allocation->shape == SHAPE_BINARY_CHUNK);
+        break;
     default:
         push_table(lua, allocation);
     }
+    call_may_collect(); /* Lua's constructors end with a check */
     block_of(lua, -1)->id = allocation->id;
     root_pop(lua, allocation->to);
 }
@@ -270,6 +279,8 @@ sc_id shape_load(void *context, const struct sc_load *load)
     sc_id id = is_there && !stands_for_empty(lua, load->slot) ? internals_id_on_top(lua) : 0;
     if (!id)
         lua_pushnil(lua);
+    else if (id != UINT32_MAX && lua_isfunction(lua, -1) && block_of(lua, -1)->state == BLOCK_CHUNK)
+        chunk_check(lua, id);
     root_pop(lua, load->to);
     lua_settop(lua, holder - 1);
     return id;
