@@ -6,6 +6,7 @@
 #include <sys/param.h>
 
 static struct sc_mode modes[3];
+static unsigned generational_mode;
 static bool is_generational;
 
 bool collection_is_automatic;
@@ -132,7 +133,7 @@ void collection_report_since(const struct collector_view *before)
 
 static void enter_mode(void)
 {
-    bool collects = is_generational && !internals_view().next_step;
+    bool collects = is_generational && internals_known.collector && !internals_view().next_step;
     lua_gc(running_thread, is_generational ? LUA_GCGEN : LUA_GCINC, 0, 0, 0);
     if (collects)
         sc_collected(SC_RAN_MAJOR);
@@ -141,7 +142,7 @@ static void enter_mode(void)
 static void set_mode(void *context, unsigned mode)
 {
     (void)context;
-    is_generational = modes[mode].declares & SC_GENERATIONS;
+    is_generational = mode == generational_mode;
     enter_mode();
 }
 
@@ -174,6 +175,7 @@ void collection_start(struct sc_adapter *adapter)
 {
     sc_choose_mode(modes, SC_GENERATIONS);
     is_generational = modes[0].declares & SC_GENERATIONS;
+    generational_mode = !is_generational;
     struct sc_setting settings[SC_COUNT(tunings) + 1] = {0};
     for (size_t i = 0; i < SC_COUNT(tunings); i++)
         settings[i] = tunings[i].setting;
@@ -187,10 +189,12 @@ void collection_start(struct sc_adapter *adapter)
         sc_collected(SC_RAN_NOTHING); /* so that a count of none is not taken for silence */
     adapter->collect = collect;
     adapter->attach = attach;
-    if (!internals_known.collector)
-        return;
-    adapter->declares |= modes[0].declares | SC_COUNTS_BUFFERS;
     adapter->modes = modes;
     adapter->set_mode = set_mode;
+    if (!internals_known.collector) {
+        modes[0].declares = modes[1].declares = 0;
+        return;
+    }
+    adapter->declares |= modes[0].declares | SC_COUNTS_BUFFERS;
     adapter->set_automatic = set_automatic;
 }

@@ -194,8 +194,7 @@ static bool is_state(const struct history *history, const uint64_t *held)
 {
     (void)history;
     return held[COLLECTED] == STATE_PAUSE && held[COLLECTED_AGAIN] == STATE_PAUSE &&
-           held[ENTERED] == STATE_PROPAGATE && held[MINOR] == STATE_PROPAGATE &&
-           held[LEFT] == STATE_PAUSE;
+           held[ENTERED] == STATE_PROPAGATE && held[MINOR] == STATE_PROPAGATE;
 }
 
 static bool is_kind(const struct history *history, const uint64_t *held)

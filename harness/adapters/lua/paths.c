@@ -169,7 +169,8 @@ static void by_table_move(const struct writing *w)
 static void truncate_holder(lua_State *lua, const struct sc_store *store)
 {
     root_push(lua, store->holder);
-    for (lua_Integer index = (lua_Integer)lua_rawlen(lua, -1); index > store->size; index--) {
+    for (lua_Integer index = (lua_Integer)lua_rawlen(lua, -1); index > (lua_Integer)store->size;
+         index--) {
         lua_pushnil(lua);
         lua_rawseti(lua, -2, index);
     }
