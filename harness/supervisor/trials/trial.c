@@ -194,7 +194,8 @@ static void run_under_settings(struct trial *trial, struct runner *runner, struc
     if (!(entry->needs & SC_FIXED_LIMIT)) {
         run_under(trial, runner, deaths, 0, budget);
         struct sc_tally tally = runner_tally(runner);
-        others = entry->is_control || trial->outcome == OUTCOME_FAIL || !tally.conclusive
+        others = entry->is_control || trial->outcome == OUTCOME_FAIL || !tally.conclusive ||
+                         tally.conclusive < tally.inconclusive
                      ? 0
                      : sc_other_settings(offer);
         if (others && budget != UINT32_MAX) {
@@ -203,8 +204,11 @@ static void run_under_settings(struct trial *trial, struct runner *runner, struc
         }
     }
     bool is_complete = runner_tally(runner).is_complete || entry->needs & SC_FIXED_LIMIT;
+    uint32_t inconclusive = runner_tally(runner).inconclusive;
     for (; others; others &= others - 1)
         run_under(trial, runner, deaths, sc_bit_in_turn(others, 0), budget);
+    if (!(entry->needs & SC_FIXED_LIMIT)) /* only a violation there takes the pass away */
+        runner->channel->tally.inconclusive = inconclusive;
     runner->channel->tally.is_complete = is_complete;
 }
 
