@@ -19,9 +19,8 @@ struct tuning {
 
 static const struct tuning tunings[] = {
     {.setting = {.name = "default"}},
-    {{.name = "eager"}, 140, 400, 0, 10, 40},
-    {{.name = "small-steps"}, 0, 0, 9, 0, 200},
-    {{.name = "large-steps"}, 0, 1000, 18, 60, 0},
+    {{.name = "eager"}, 140, 1000, 11, 10, 40},
+    {{.name = "large-steps"}, 0, 1000, 18, 60, 200},
 };
 static struct tuning tuning;
 
