@@ -72,6 +72,20 @@ class Lua(RuntimeTest):
         self.replays_cleanly("lua", "new r0 stack 100000", "resize r0 0 via lua_settop",
                              "limit-heap 1400000", "automatic on", "new r1 table")
 
+    def test_every_private_field_is_found(self):
+        self.assertNotIn("not found", self.sweepcheck("list", "collectors", "-c", "lua").stdout)
+
+    def test_each_kind_of_callback_is_a_point_of_collection(self):
+        for operation in ("new r1 text-chunk", "new r1 binary-chunk", "new r1 lua-closure 3",
+                          "store r0 0 r0 via op_setlist", "store r0 1 r0 via newindex",
+                          "insert r0 0 r0 via table.insert.forwarded"):
+            # A constructor's last point is its second, at most, unless it calls back.
+            point = 3 if operation.startswith("new") else 1
+            trace = self.write_trace("new r0 table 2", "new r2 table", "drop r2",
+                                     f"collect-inside major {point}", operation, "audit")
+            told = self.sweepcheck("replay", trace, "-c", "lua").stdout
+            self.assertRegex(told, rf"{operation}\s.*reclaimed.*#2")
+
     def test_an_all_weak_table_loses_its_metatable(self):
         self.assertEqual(self.signatures("lua:mode=incremental", "5.4.4",
                                          "incremental/hidden-behind-the-marker"),

@@ -1,12 +1,13 @@
 """Knocks out one call at a time, and finds what notices."""
 import argparse
 import re
+import sys
 import time
 from pathlib import Path
 from typing import Iterator, NamedTuple
 
 from .. import Refusal, estimates
-from ..loading import load
+from ..loading import clean, load
 from ..results import unexpected
 from . import originals, programs, sites
 from .sites import Site
@@ -113,6 +114,8 @@ class Bench:
 
     def knock_out(self, site: Site, source: str, template: str | None) -> Outcome:
         folder = self.folder_of(site)
+        if sys.stdout.isatty():  # a file's rows come only once all its calls have been tried
+            print(f"{clean(site.place)[-60:]} ...\x1b[K", end="\r", flush=True)
         for replacement in sites.replacements(site, template):
             with originals.changed(site.file, source, sites.without(site, source, replacement)):
                 code = self.build(folder)
