@@ -190,10 +190,11 @@ void collection_start(struct sc_adapter *adapter)
     adapter->attach = attach;
     adapter->modes = modes;
     adapter->set_mode = set_mode;
-    if (!internals_known.collector) {
+    if (!internals_known.collector)
         modes[0].declares = modes[1].declares = 0;
+    adapter->declares |= modes[0].declares;
+    if (!internals_known.pacing)
         return;
-    }
-    adapter->declares |= modes[0].declares | SC_COUNTS_BUFFERS;
+    adapter->declares |= SC_COUNTS_BUFFERS;
     adapter->set_automatic = set_automatic;
 }

@@ -15,9 +15,11 @@ void internals_start(lua_State *lua)
     layout = layout_discover();
     main_thread = (const char *)lua;
     allocator.thread_offset = layout.thread;
+    bool has_collector = layout.white && layout.state && layout.kind;
     internals_known = (struct known_internals){
-        .collector = layout.white && layout.state && layout.kind &&
-                     (LUA_VERSION_NUM != 504 || (layout.major_base && layout.last_atomic)),
+        .collector = has_collector,
+        .pacing =
+            has_collector && (LUA_VERSION_NUM != 504 || (layout.major_base && layout.last_atomic)),
         .ages = layout.marked,
         .slots = layout.tag && layout.user_values.tag && layout.c_upvalues.tag,
         .string_table = layout.string_table_size,
@@ -38,7 +40,8 @@ struct collector_view internals_view(void)
         .next_step = GLOBAL(uint8_t, kind) == KIND_GENERATIONAL ? SC_RAN_MINOR : SC_RAN_NOTHING,
         .white = GLOBAL(uint8_t, white),
     };
-    if (LUA_VERSION_NUM == 504) { /* after a major that freed little, each step is a major */
+    /* After a major that freed little, each step is a major. */
+    if (LUA_VERSION_NUM == 504 && internals_known.pacing) {
         view.next_step = GLOBAL(size_t, last_atomic) ? SC_RAN_MAJOR : view.next_step;
         view.major_base = GLOBAL(size_t, major_base);
     }

@@ -179,29 +179,31 @@ static struct history make_history(struct probe *probe)
     return history;
 }
 
-/* Says whether what one place held at each moment fits a field. */
+/* Says whether what one place held at each moment fits a field. The first three do not rely on
+ * the steps, so that a Lua whose steps are broken is still tested on them. */
 typedef bool field_test(const struct history *history, const uint64_t *held);
 
 static bool is_white(const struct history *history, const uint64_t *held)
 {
     (void)history;
-    return __builtin_popcountll(held[COLLECTED]) == 1 && __builtin_popcountll(held[MINOR]) == 1 &&
-           held[COLLECTED] != held[MINOR] && held[COLLECTED_AGAIN] == held[MINOR] &&
-           held[ENTERED] == held[COLLECTED] && held[GROWN] == held[COLLECTED];
+    return __builtin_popcountll(held[COLLECTED]) == 1 &&
+           __builtin_popcountll(held[COLLECTED_AGAIN]) == 1 &&
+           held[COLLECTED_AGAIN] != held[COLLECTED] && held[ENTERED] == held[COLLECTED] &&
+           held[GROWN] == held[COLLECTED];
 }
 
 static bool is_state(const struct history *history, const uint64_t *held)
 {
     (void)history;
     return held[COLLECTED] == STATE_PAUSE && held[COLLECTED_AGAIN] == STATE_PAUSE &&
-           held[ENTERED] == STATE_PROPAGATE && held[MINOR] == STATE_PROPAGATE;
+           held[ENTERED] == STATE_PROPAGATE && held[GROWN] == STATE_PROPAGATE;
 }
 
 static bool is_kind(const struct history *history, const uint64_t *held)
 {
     (void)history;
     return !held[COLLECTED] && !held[COLLECTED_AGAIN] && held[ENTERED] == KIND_GENERATIONAL &&
-           held[MINOR] == KIND_GENERATIONAL && !held[LEFT];
+           held[GROWN] == KIND_GENERATIONAL && !held[LEFT];
 }
 
 static bool is_major_base(const struct history *history, const uint64_t *held)

@@ -124,6 +124,8 @@ static const char *loaded_version(void)
         sc_set_text(version, "%s", LUA_VERSION_MAJOR "." LUA_VERSION_MINOR);
     if (!internals_known.collector)
         sc_add_text(version, " (majors only: the collector's state was not found)");
+    else if (!internals_known.pacing)
+        sc_add_text(version, " (no automatic collection: its counters were not found)");
     if (!internals_known.ages)
         sc_add_text(version, " (no ages: they were not found)");
     if (!internals_known.slots)

@@ -99,7 +99,7 @@ struct collector_view {
 
 /* Which of them were found in this Lua. */
 extern struct known_internals {
-    bool collector, ages, slots, string_table;
+    bool collector, pacing, ages, slots, string_table;
 } internals_known;
 
 void internals_start(lua_State *lua);
