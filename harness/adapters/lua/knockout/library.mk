@@ -6,6 +6,6 @@ liblua.so: $(objects)
 	$(CC) $(CFLAGS) -shared -Wl,-soname,$@ -o $@ $^ -lm
 
 %.o: %.c
-	$(CC) $(CFLAGS) -fPIC -MMD -c $<
+	$(CC) $(CFLAGS) -DLUA_USE_POSIX -fPIC -MMD -c $<
 
 -include $(objects:.o=.d)
