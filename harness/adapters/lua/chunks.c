@@ -108,8 +108,9 @@ void chunk_check(lua_State *lua, sc_id id)
     struct chunk dumped;
     dumped.length = 0;
     write_id(&binary, id);
+    size_t start = binary.marks[0]; /* the header has a float, whose padding may be anything */
     if (lua_dump(lua, append, &dumped, false) != 0 || dumped.length != binary.length ||
-        memcmp(dumped.bytes, binary.bytes, binary.length) != 0)
+        memcmp(dumped.bytes + start, binary.bytes + start, binary.length - start) != 0)
         sc_crash("Lua freed a constant, a name or a prototype of a live function");
     lua_getupvalue(lua, -1, 1);
     if (!lua_istable(lua, -1) || block_of(lua, -1)->state != BLOCK_IN_USE || block_of(lua, -1)->id)
