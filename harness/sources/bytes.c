@@ -33,7 +33,8 @@ static int run_input(const uint8_t *bytes, size_t size)
     channel->tally.variants++;
     channel->tally.is_complete = true;
     const uint8_t *end = bytes + (size < MAX_INPUT_BYTES ? size : MAX_INPUT_BYTES);
-    sc_generator_start(generator, (struct sc_choices){0, bytes, end}, (struct sc_plan){.theme = SC_SMALL_PROGRAM});
+    sc_generator_start(generator, (struct sc_choices){0, bytes, end},
+                       (struct sc_plan){.theme = SC_SMALL_PROGRAM});
     sc_run_programs(generator->engine, (struct sc_source){refill_from_bytes, NULL, generator});
     return 0;
 }

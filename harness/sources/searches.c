@@ -33,7 +33,8 @@ static bool is_last_of_batch(uint64_t number)
 static uint32_t work_for_counts(uint64_t number)
 {
     enum { PERIOD = 16, HEAVY_PROGRAMS = 6 };
-    uint64_t place = number % SC_BATCH_PROGRAMS, first_heavy = SC_BATCH_PROGRAMS - 1 - HEAVY_PROGRAMS;
+    uint64_t place = number % SC_BATCH_PROGRAMS,
+             first_heavy = SC_BATCH_PROGRAMS - 1 - HEAVY_PROGRAMS;
     if (place >= first_heavy) {
         uint64_t turn = number / SC_BATCH_PROGRAMS * HEAVY_PROGRAMS + place - first_heavy + 1;
         return (1U << 17) << MIN(MAX(__builtin_ctzll(turn), 2) - 2, 4);

@@ -91,8 +91,7 @@ static void make_wide_holder(struct sc_generator *g, uint8_t kind)
                                                       : sc_draw_table(g, elements).shape;
     elements = sc_nearest_size(&g->offer->shapes[shape], elements);
     g->extra_elements = MAX(g->extra_elements, elements);
-    sc_add(g, (struct sc_op){
-                  .kind = kind, .value = FIRST_PROBE, .name = shape, .count = elements});
+    sc_add(g, (struct sc_op){.kind = kind, .value = FIRST_PROBE, .name = shape, .count = elements});
     int setter = sc_find_setter(g->offer, shape, 0);
     if (setter >= 0 && sc_draw(g, 2)) {
         const struct sc_table table = {shape, (uint8_t)setter, elements};

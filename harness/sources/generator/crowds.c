@@ -45,11 +45,16 @@ static void park_member(struct sc_generator *g, uint8_t kind)
 }
 
 static const struct sc_role roles[] = {
-    {link_member, SC_OP_STORE, SC_SEQUENCE},    {link_member, SC_OP_STORE, SC_HOLDER},
-    {link_member, SC_OP_STORE, SC_WEAK_HOLDER}, {link_member, SC_OP_STORE, SC_EPHEMERON},
-    {park_member, SC_OP_RESUME, 0},             {sc_add_move, SC_OP_FINALIZER, 0},
-    {sc_add_move, SC_OP_REVIVER, 0},            {sc_add_move, SC_OP_IDENTITY, 0},
-    {sc_add_move, SC_OP_ATTACH, 0},             {sc_add_move, SC_OP_UNPROTECT, 0},
+    {link_member, SC_OP_STORE, SC_SEQUENCE},
+    {link_member, SC_OP_STORE, SC_HOLDER},
+    {link_member, SC_OP_STORE, SC_WEAK_HOLDER},
+    {link_member, SC_OP_STORE, SC_EPHEMERON},
+    {park_member, SC_OP_RESUME, 0},
+    {sc_add_move, SC_OP_FINALIZER, 0},
+    {sc_add_move, SC_OP_REVIVER, 0},
+    {sc_add_move, SC_OP_IDENTITY, 0},
+    {sc_add_move, SC_OP_ATTACH, 0},
+    {sc_add_move, SC_OP_UNPROTECT, 0},
 };
 
 static uint32_t slot_of_member(struct sc_generator *g)
@@ -186,6 +191,7 @@ void sc_begin_counted_crowd(struct sc_generator *g)
     const struct sc_op member = {.kind = SC_OP_NEW,
                                  .name = g->crowd.shape,
                                  .count = g->offer->shapes[g->crowd.shape].min_elements};
-    uint64_t work = sc_work_of(g, &member) + sc_work_of(g, &(struct sc_op){.kind = g->crowd.role->kind});
+    uint64_t work =
+        sc_work_of(g, &member) + sc_work_of(g, &(struct sc_op){.kind = g->crowd.role->kind});
     begin(g, sc_draw_count(g, work + WORK_OF_ROUNDS, SC_MAX_ELEMENTS), true);
 }

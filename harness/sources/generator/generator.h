@@ -48,16 +48,16 @@ struct sc_passage {
 
 /* Work is an estimate of time, in plain operations: see work.c. */
 struct sc_budget {
-    uint64_t for_count;    /* what one large count may take */
-    uint64_t most, spent;  /* of the program; `most` is 0 until something could make it long */
-    uint64_t refusals;     /* the tally's, as far as they are paid for */
+    uint64_t for_count;   /* what one large count may take */
+    uint64_t most, spent; /* of the program; `most` is 0 until something could make it long */
+    uint64_t refusals;    /* the tally's, as far as they are paid for */
 };
 
 struct sc_bursts {
     uint32_t left;
     enum { SC_BURST_IS_AWAITED, SC_BURST_IS_DUE, SC_PROBE_IS_DUE } stage;
-    uint64_t work;     /* that they may take together, or a counted crowd */
-    uint32_t probes;   /* holders that are written just after the present one */
+    uint64_t work;      /* that they may take together, or a counted crowd */
+    uint32_t probes;    /* holders that are written just after the present one */
     uint32_t moves_end; /* where in the journal the ordinary moves before it ended */
 };
 
@@ -87,8 +87,8 @@ struct sc_generator {
     uint8_t shapes[SC_MAX_SHAPES];
     uint32_t most_elements, most_steps, most_garbage;
     uint32_t extra_elements; /* that a holder may grow to, for the sake of a large count */
-    uint32_t path_salt;   /* not 0: leaves out about half of the paths */
-    bool reports_devices; /* buffers stand for far more memory than they take */
+    uint32_t path_salt;      /* not 0: leaves out about half of the paths */
+    bool reports_devices;    /* buffers stand for far more memory than they take */
     uint64_t barred_kinds;
     const struct sc_move *favourite; /* far more frequent than usual; may be NULL */
     struct sc_deck deck;
@@ -111,8 +111,8 @@ struct sc_generator {
 enum sc_theme { SC_SMALL_PROGRAM, SC_COUNTS, SC_LARGE_CROWD, SC_FLOOD, SC_RAW_STORES, SC_MUTATION };
 struct sc_plan {
     enum sc_theme theme;
-    uint32_t work;                /* for SC_COUNTS: what each count may take */
-    const struct sc_guide *guide; /* for SC_MUTATION: the parents */
+    uint32_t work;                       /* for SC_COUNTS: what each count may take */
+    const struct sc_guide *guide;        /* for SC_MUTATION: the parents */
     const struct sc_specimen *unchanged; /* likewise: one to run as it is; or NULL */
 };
 /* The caller frees it. */

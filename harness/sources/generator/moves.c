@@ -306,9 +306,10 @@ static void attach(struct sc_generator *g, uint8_t kind)
 {
     uint32_t bytes = sc_draw_size(g, g->most_elements * 64);
     uint32_t reported = g->reports_devices ? (uint32_t)SC_MAX_BYTES >> sc_draw(g, 2) : bytes;
-    sc_add(g,
-           (struct sc_op){
-               .kind = kind, .reg = sc_draw_occupied_register(g), .count = bytes, .amount = reported});
+    sc_add(g, (struct sc_op){.kind = kind,
+                             .reg = sc_draw_occupied_register(g),
+                             .count = bytes,
+                             .amount = reported});
 }
 
 static void change_setting(struct sc_generator *g, uint8_t kind)

@@ -12,10 +12,12 @@ static void follow(struct sc_generator *g, const struct sc_specimen *specimen)
     g->mutation.end = g->mutation.next + specimen->count;
 }
 
-/* The later ones have reached what is rarer. */
+/* Those fresh from the folder get a share, and the later ones have reached what is rarer. */
 static const struct sc_specimen *draw_specimen(struct sc_generator *g)
 {
     const struct sc_guide *guide = g->mutation.guide;
+    if (guide->untried && sc_draw(g, 4) == 0)
+        return &guide->specimens[sc_draw(g, guide->untried)];
     uint32_t first = sc_draw(g, guide->count), second = sc_draw(g, guide->count);
     return &guide->specimens[MAX(first, second)];
 }
@@ -94,7 +96,8 @@ void sc_begin_mutation(struct sc_generator *g, const struct sc_plan *plan)
     sc_bound_work(g, MOST_WORK);
     g->extra_elements = WORK_OF_REPEATS;
     /* Or it would spread through the corpus, and slow down every program. */
-    g->barred_kinds = plan->unchanged || sc_draw(g, 8) == 0 ? 0 : SC_KIND(VERIFYING) | SC_KIND(VERIFY);
+    g->barred_kinds =
+        plan->unchanged || sc_draw(g, 8) == 0 ? 0 : SC_KIND(VERIFYING) | SC_KIND(VERIFY);
     g->most_elements = MIN(g->most_elements, 300);
     g->most_garbage = MIN(g->most_garbage, 8);
     g->moves_left = 0;

@@ -1,5 +1,6 @@
 /* Plays operations that were made for another moment, or by someone else. Each is held to what the
- * moves keep to, in the heap as it is by then, so no passage can make a mistake of the program's. */
+ * moves keep to, in the heap as it is by then, so no passage can make a mistake of the program's.
+ */
 #include "sources/generator/generator.h"
 
 enum { MOST_RUNNING = 16, LEAST_HEAP_LIMIT = 64 << 10 };

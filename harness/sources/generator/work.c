@@ -10,7 +10,9 @@ enum { BYTES_PER_UNIT = 64 };
 static uint64_t work_of_object(const struct sc_generator *g, const struct sc_op *op)
 {
     uint32_t traits = g->offer->shapes[op->name].traits;
-    uint64_t work = traits & (SC_COROUTINE | SC_EPHEMERON) ? 256 : traits & SC_WEAK_HOLDER ? 128 : 1;
+    uint64_t work = traits & (SC_COROUTINE | SC_EPHEMERON) ? 256
+                    : traits & SC_WEAK_HOLDER              ? 128
+                                                           : 1;
     return work + op->count / 2 + op->amount / BYTES_PER_UNIT;
 }
 
@@ -21,8 +23,8 @@ static uint64_t work_of_heap(const struct sc_generator *g)
 
 static uint64_t work_of_collection(const struct sc_generator *g, bool is_full)
 {
-    uint64_t fixed = sc_model_declares(g->model, SC_SLOW_MAJORS) ? (is_full ? 2048 : 128)
-                                                                 : (is_full ? 32 : 16);
+    uint64_t fixed =
+        sc_model_declares(g->model, SC_SLOW_MAJORS) ? (is_full ? 2048 : 128) : (is_full ? 32 : 16);
     return fixed + work_of_heap(g) / (is_full ? 2 : 16);
 }
 
@@ -59,10 +61,13 @@ uint64_t sc_work_of(const struct sc_generator *g, const struct sc_op *op)
         return op->times * work_of_collection(g, false) +
                MIN(op->times, MINORS_READ_BACK) * work_of_reading_back(g);
     case SC_OP_STEP: /* a cycle takes several */
-        return op->times * (sc_model_declares(g->model, SC_SLOW_STEPS) ? major / 8
-                                                                       : 4 + major / 64);
+        return op->times *
+               (sc_model_declares(g->model, SC_SLOW_STEPS) ? major / 8 : 4 + major / 64);
     case SC_OP_MAJOR:
         return op->times * major;
+    case SC_OP_COLLECT_INSIDE:
+        return sc_work_of(
+            g, &(struct sc_op){.kind = sc_kind_of_request(op->name), .times = op->times});
     case SC_OP_SETTLE:
     case SC_OP_COMPACT:
         return 4 * major;

@@ -48,8 +48,7 @@ static void note_collection(struct sc_observer *observer)
             uint64_t strength = sc_slot_at(sc_model_shape(model, holder), index)->strength;
             bool is_only_hold = sc_model_at(model, edge->target)->referrers <= 1;
             note(observer, UINT64_C(1) << 63 | (uint64_t)model->program.last_collection << 56 |
-                               strength << 48 |
-                               describe_object(observer, holder) << 24 |
+                               strength << 48 | describe_object(observer, holder) << 24 |
                                describe_object(observer, edge->target) << 1 | is_only_hold);
         }
     }
@@ -62,8 +61,7 @@ static void note_op(struct sc_observer *observer, const struct sc_op *op)
 {
     const struct sc_model *model = &observer->engine->model;
     note(observer, UINT64_C(1) << 62 | (uint64_t)model->program.last_collection << 32 |
-                       model->program.mode << 16 |
-                       op->kind << 8 | op->name);
+                       model->program.mode << 16 | op->kind << 8 | op->name);
 }
 
 void sc_observe(struct sc_observer *observer)

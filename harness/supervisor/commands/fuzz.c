@@ -86,6 +86,25 @@ static void tell_progress(char *line, size_t size, size_t finished, void *contex
     search_tell_progress(&fuzz->search, line, size);
 }
 
+/* A known defect is left out, since it would only be found again. */
+static void save_corpus(struct fuzz *fuzz, struct corpus *corpus)
+{
+    bool had_coverage = guidance_end(fuzz->guidance);
+    const json_t *violations = fuzz->search.origin.violations;
+    for (size_t index = 0; index < json_array_size(violations); index++) {
+        const json_t *violation = json_array_get(violations, index);
+        if (json_is_true(json_object_get(violation, "known")))
+            continue;
+        char *path = words_format("%s/%s", options.out,
+                                  json_string_value(json_object_get(violation, "trace")));
+        corpus_add_find(corpus, path);
+        free(path);
+    }
+    corpus_write(corpus);
+    corpus_tell(corpus, had_coverage);
+    corpus_free(corpus);
+}
+
 static void fuzz_collector(struct fuzz *fuzz, const struct collector *collector)
 {
     char *seed = words_format("%lu", fuzz->seed);
@@ -102,12 +121,8 @@ static void fuzz_collector(struct fuzz *fuzz, const struct collector *collector)
     }
     pool_run(&(struct pool){options.jobs, run_batches, tell_progress, fuzz});
     search_close(&fuzz->search, coverage);
-    if (fuzz->corpus) {
-        bool had_coverage = guidance_end(fuzz->guidance);
-        corpus_write(&corpus);
-        corpus_tell(&corpus, had_coverage);
-        corpus_free(&corpus);
-    }
+    if (fuzz->corpus)
+        save_corpus(fuzz, &corpus);
     if (options.shard_index == 0 && !fuzz->input)
         ledger_try_witnesses(collector);
     free(coverage);

@@ -11,7 +11,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MOST_FILE_BYTES = 256 << 10 };
+enum { MOST_FILE_BYTES = 256 << 10, MOST_FINDS = 64 };
+static const char find_prefix[] = "find-";
 
 void corpus_prepare_folder(const char *folder)
 {
@@ -23,9 +24,10 @@ void corpus_prepare_folder(const char *folder)
 }
 
 /* A file is named after its text, which tells it from any that a person has written or edited. */
-static char *path_for(const struct corpus *corpus, const char *text, size_t size)
+static char *path_for(const struct corpus *corpus, const char *prefix, const char *text,
+                      size_t size)
 {
-    return words_format("%s/%016lx.trace", corpus->folder, words_hash(text, size));
+    return words_format("%s/%s%016lx.trace", corpus->folder, prefix, words_hash(text, size));
 }
 
 static bool is_as_written(const struct corpus *corpus, const char *path)
@@ -35,7 +37,7 @@ static bool is_as_written(const struct corpus *corpus, const char *path)
     if (!file)
         return false;
     char *text = words_allocate((size_t)link.st_size + 1, 1);
-    char *expected = path_for(corpus, text, fread(text, 1, (size_t)link.st_size, file));
+    char *expected = path_for(corpus, "", text, fread(text, 1, (size_t)link.st_size, file));
     bool is_same = strcmp(path, expected) == 0;
     free(expected);
     free(text);
@@ -64,6 +66,7 @@ static void read_file(struct corpus *corpus, const char *name, bool is_first_pas
     bool is_for_collector = is_open && strcmp(trace.collector, corpus->collector->spec) == 0;
     if (is_for_collector == is_first_pass) {
         corpus->files += is_for_collector;
+        corpus->finds += is_for_collector && words_after(name, find_prefix);
         entry.is_own = is_for_collector && is_as_written(corpus, entry.path);
         if (is_open && corpus->read.count < CORPUS_MOST_TRACES &&
             read_ops(corpus, &trace, &entry.ops)) {
@@ -125,6 +128,20 @@ void corpus_keep(struct corpus *corpus, struct corpus_entry *entry)
     *entry = (struct corpus_entry){0};
 }
 
+void corpus_add_find(struct corpus *corpus, const char *path)
+{
+    struct corpus_entry entry = {.is_find = true};
+    struct sc_trace trace = {0};
+    struct sc_error error;
+    if (corpus->finds < MOST_FINDS && sc_trace_open(&trace, path, &error) &&
+        read_ops(corpus, &trace, &entry.ops) && entry.ops.count < SC_SPECIMEN_OPS) {
+        corpus->finds++;
+        corpus_keep(corpus, &entry);
+    }
+    sc_trace_close(&trace);
+    corpus_discard(corpus, &entry);
+}
+
 /* Returns whether at most so many of the collector's files are left. */
 static bool make_room(struct corpus *corpus, size_t most)
 {
@@ -144,9 +161,11 @@ static void write_entry(struct corpus *corpus, struct corpus_entry *entry)
     struct draft draft;
     draft_open(&draft);
     sc_trace_write(draft.file, &corpus->collector->offer, corpus->collector->spec,
-                   "fuzz keeps this program because it reached something new", "", &entry->ops);
+                   entry->is_find ? "This program once ended in a violation."
+                                  : "This program reached something new.",
+                   "", &entry->ops);
     draft_close(&draft);
-    entry->path = path_for(corpus, draft.text, draft.size);
+    entry->path = path_for(corpus, entry->is_find ? find_prefix : "", draft.text, draft.size);
     if (access(entry->path, F_OK) != 0 && make_room(corpus, CORPUS_MOST_TRACES - 1) &&
         files_create(entry->path, draft.text, draft.size)) {
         corpus->files++;

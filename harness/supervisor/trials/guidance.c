@@ -54,17 +54,18 @@ static uint64_t batches_seen_by(uint64_t batch)
     return batch - MIN(batch, MIN(1 + batch / 2, MOST_UNDER_WAY));
 }
 
-/* Batches that run side by side find the same things, and the first of them is kept. */
+/* Batches that run side by side find the same things, and the first of them is kept. A trace that
+ * is in the folder for some other reason is worth mutating, whatever it reaches. */
 static void merge_next(struct guidance *guidance)
 {
     struct harvest *harvest = harvest_of(guidance, guidance->merged++);
     SC_EACH (find, &harvest->finds) {
         const struct sc_novelties *novelties = &find->novelties;
-        bool is_new = false;
+        bool is_kept = find->read && !find->read->is_own;
         for (size_t i = 0; i < MIN(novelties->count, SC_COUNT(novelties->features)); i++)
-            is_new |= sc_add_feature(&guidance->seen, novelties->features[i]);
-        (is_new ? corpus_keep : corpus_discard)(guidance->corpus,
-                                                find->read ? find->read : &find->entry);
+            is_kept |= sc_add_feature(&guidance->seen, novelties->features[i]);
+        (is_kept ? corpus_keep : corpus_discard)(guidance->corpus,
+                                                 find->read ? find->read : &find->entry);
     }
     for (size_t i = 0; i < SC_COUNT(guidance->seen.words); i++)
         guidance->seen.words[i] |= harvest->seen->words[i];
