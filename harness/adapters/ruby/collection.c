@@ -120,15 +120,10 @@ static void make_spares(void)
 }
 
 /* Ruby sets one free page in seven aside for a cycle, uses two of them for a step, and then marks
- * all the rest at once. A pinned object in each page keeps the heap from shrinking. Every sweep
- * visits these pages, so they wait for the first cycle that is stepped. */
+ * all the rest at once. A pinned object in each page keeps the heap from shrinking. */
 static void reserve_pages(void)
 {
     enum { PAGES = 45, SLOTS_IN_A_PAGE = 408 };
-    static bool is_done;
-    if (is_done || !CRUBY_HAS_BRAKES || sc_is_benchmark())
-        return;
-    is_done = true;
     for (long made = 0; made < PAGES * SLOTS_IN_A_PAGE; made++) {
         VALUE object = rb_ary_new();
         if (made % SLOTS_IN_A_PAGE == 0)
@@ -154,7 +149,6 @@ static void step(void)
         cruby_set_braking(false);
         return;
     }
-    reserve_pages();
     make_major_due();
     start(incremental_options);
 }
@@ -216,6 +210,8 @@ void cruby_start_collection(struct sc_adapter *adapter)
     rb_gc_disable();
     if (!sc_is_native())
         make_spares();
+    if (CRUBY_HAS_BRAKES && !sc_is_benchmark())
+        reserve_pages();
     /* Once Ruby's own objects are old, the first minors of a program are like any others. */
     for (int age = 0; age < CRUBY_OLD_AGE; age++)
         collect(NULL, SC_COLLECT_MAJOR);
