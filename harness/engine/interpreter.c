@@ -44,7 +44,7 @@ static bool applies(struct sc_engine *engine, struct sc_op *op)
 {
     const struct sc_job *job = &engine->channel->job;
     const char *problem = sc_op_problem(&engine->model, op);
-    if (job->kind == SC_JOB_FUZZ && sc_op_uses(op, &job->avoided))
+    if (job->is_lenient && sc_op_uses(op, &job->avoided))
         problem = sc_not_offered;
     op->skipped = problem != NULL;
     if (!problem || job->is_lenient ||

@@ -130,7 +130,7 @@ struct sc_tally {
 struct sc_case_entry {
     char name[SC_MAX_CASE_NAME + 1], file[256], summary[200];
     sc_name rule;
-    uint32_t index, needs, budget, is_control;
+    uint32_t index, needs, budget, is_control, is_random;
 };
 
 /* The words for an option that takes numbers. Its one value is its default. */

@@ -64,6 +64,7 @@ struct sc_case {
     unsigned needs;  /* declarations and capabilities */
     unsigned budget; /* variants run before the rest are left to --thorough; 0 for the default */
     bool is_control; /* runs only on behalf of other cases; see docs/rules.md */
+    bool is_random;  /* it calls sc_play_random_program, and goes round known failures */
 };
 
 /* Defines the case FAMILY/NAME, where FAMILY is the file's folder and NAME is the identifier with
@@ -267,6 +268,10 @@ void sc_check_minor_reuse(struct sc_mutator *m);
 void sc_change_mode(struct sc_mutator *m); /* to each other mode */
 void sc_check_identity(struct sc_mutator *m, struct sc_root object);
 void sc_audit(struct sc_mutator *m); /* reads back all that the registers strongly reach */
+/* The whole variant is the random program with that number, as `fuzz` makes them. Unless `work` is
+ * 0, it has large counts of things, each of which takes about so many operations. */
+__attribute__((noreturn)) void sc_play_random_program(struct sc_mutator *m, uint32_t number,
+                                                      uint32_t work);
 /* One line of a trace. Do not mix it with the calls that take an sc_root. A name that the collector
  * lacks leaves the variant out, and any other mistake is an error. */
 void sc_perform(struct sc_mutator *m, const char *operation);

@@ -68,6 +68,7 @@ void sc_describe_cases(struct sc_description *description)
             sc_fatal("%s: a rule's id has at most %d bytes", definition->file, SC_MAX_NAME);
         *entry = (struct sc_case_entry){.index = index,
                                         .is_control = definition->is_control,
+                                        .is_random = definition->is_random,
                                         .needs = definition->needs,
                                         .budget = definition->budget};
         sc_set_text(entry->name, "%.*s/%s", length, family, definition->identifier);

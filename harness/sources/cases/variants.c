@@ -5,7 +5,9 @@
  * on it, and only queues operations for the engine. */
 #include "base/asan.h"
 #include "sources/cases/mutator.h"
+#include "sources/generator/generator.h"
 
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <ucontext.h>
 
@@ -18,6 +20,7 @@ struct variants {
     struct sc_choice_tree *choices;
     bool is_in_variant;
     uint64_t attempts;
+    struct sc_generator *generator; /* NULL until a variant is a random program */
     ucontext_t case_side, engine_side;
     struct sc_extent engine_stack; /* which may be a coroutine's */
     char stack[CASE_STACK_BYTES];
@@ -67,6 +70,18 @@ void sc_inconclusive(struct sc_mutator *m, const char *reason)
 {
     sc_doubt(m->model, reason);
     sc_emit_program_end(m->engine);
+    leave_case(m);
+}
+
+void sc_play_random_program(struct sc_mutator *m, uint32_t number, uint32_t work)
+{
+    struct variants *variants = (struct variants *)m;
+    if (!variants->generator)
+        variants->generator = sc_generator_new(m->engine);
+    struct sc_choices choices = {.random_state = sc_mix(sc_mix(m->offer->setting) + number)};
+    sc_generator_start(
+        variants->generator, choices,
+        (struct sc_plan){.theme = work ? SC_COUNTS : SC_SMALL_PROGRAM, .work = work});
     leave_case(m);
 }
 
@@ -141,6 +156,10 @@ static bool refill(void *state)
 {
     struct variants *variants = state;
     struct sc_mutator *m = &variants->mutator;
+    if (variants->generator && variants->generator->is_in_program) {
+        sc_generate(variants->generator);
+        return true;
+    }
     if (!variants->is_in_variant) {
         if (!choose_next_variant(variants))
             return false;
@@ -180,5 +199,7 @@ void sc_run_case(struct sc_engine *engine, uint32_t index)
         engine->adapter.location && definition->needs & (SC_MOVING | SC_COMPACTION);
     sc_run_programs(engine, (struct sc_source){refill, abandon, variants});
     sc_asan_forget_frames((struct sc_extent){variants->stack, CASE_STACK_BYTES});
+    free(variants->generator);
+    engine->channel->job.is_lenient = false;
     munmap(variants, sizeof *variants);
 }

@@ -137,13 +137,14 @@ struct triage triage_find(known_list *list, struct runner *runner, struct incide
     return triage;
 }
 
-struct sc_ingredients triage_ingredients_to_avoid(const known_list *list)
+struct sc_ingredients triage_ingredients_to_avoid(const known_list *list, bool only_shown)
 {
     struct sc_ingredients avoided = {0};
     /* The first need is the rarest. A flood needs what every flood does, and floods are few. */
     SC_EACH (entry, list)
         for (size_t i = 0; i < SC_COUNT(avoided.words); i++)
-            if (entry->was_shown && entry->needs.count && !sc_rule_is_policy(entry->witness.rule))
+            if ((entry->was_shown || !only_shown) && entry->needs.count &&
+                !sc_rule_is_policy(entry->witness.rule))
                 avoided.words[i] |= entry->needs.items[0].words[i];
     return avoided;
 }

@@ -16,4 +16,4 @@ struct triage triage_find(known_list *list, struct runner *runner, struct incide
                           const char *case_name);
 
 /* What a search can leave out, so as not to meet again the defects that it has shown. */
-struct sc_ingredients triage_ingredients_to_avoid(const known_list *list);
+struct sc_ingredients triage_ingredients_to_avoid(const known_list *list, bool only_shown);

@@ -288,9 +288,10 @@ void ledger_try_witnesses(const struct collector *collector)
     runner_free(runner);
 }
 
-struct sc_ingredients ledger_ingredients_to_avoid(const struct collector *collector)
+struct sc_ingredients ledger_ingredients_to_avoid(const struct collector *collector,
+                                                  bool only_shown)
 {
-    return triage_ingredients_to_avoid(&account_of(collector)->known);
+    return triage_ingredients_to_avoid(&account_of(collector)->known, only_shown);
 }
 
 void ledger_add_untested(char *message)

@@ -56,7 +56,8 @@ void ledger_note_judged(const struct collector *collector, const char *name);
 /* Tries the witnesses that no find has called for, so that those which pass are told as stale. */
 void ledger_try_witnesses(const struct collector *collector);
 /* See triage_ingredients_to_avoid. */
-struct sc_ingredients ledger_ingredients_to_avoid(const struct collector *collector);
+struct sc_ingredients ledger_ingredients_to_avoid(const struct collector *collector,
+                                                  bool only_shown);
 /* Something else that fails the run, because it leaves the collector untested. */
 #define ledger_note_untested(...) ledger_add_untested(words_format(__VA_ARGS__))
 void ledger_add_untested(char *message);

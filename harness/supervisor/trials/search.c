@@ -64,7 +64,8 @@ static struct sc_ingredients ingredients_to_avoid(const struct search *search)
     process_lock();
     bool is_swamped = search->triage_s > search->searched_s / 3;
     process_unlock();
-    return is_swamped ? ledger_ingredients_to_avoid(search->collector) : (struct sc_ingredients){0};
+    return is_swamped ? ledger_ingredients_to_avoid(search->collector, true)
+                      : (struct sc_ingredients){0};
 }
 
 /* Returns how long it took, if the defect was known. */
@@ -120,7 +121,6 @@ void search_tell_progress(const struct search *search, char *line, size_t size)
 
 static void review(const struct search *search)
 {
-    enum { MOST_PROGRAMS_FOR_A_VERDICT = 10 };
     const char *name = search->collector->spec;
     if (!search->programs)
         return;
@@ -128,7 +128,7 @@ static void review(const struct search *search)
     if (search->failures > search->known_failures)
         return;
     struct sc_error doubt = controls_doubt(search->collector, search->ran_minors);
-    if (search->conclusive * MOST_PROGRAMS_FOR_A_VERDICT < search->programs)
+    if (search->conclusive * TRIAL_PROGRAMS_PER_VERDICT < search->programs)
         ledger_note_untested("only %lu of %lu programs were conclusive on %s: %s",
                              search->conclusive, search->programs, name,
                              *search->doubt ? search->doubt : "the others met known failures");

@@ -1,5 +1,6 @@
 #include "supervisor/trials/trial.h"
 
+#include "base/random.h"
 #include "supervisor/process/pool.h"
 #include "supervisor/system/process.h"
 #include "supervisor/system/terminal.h"
@@ -137,7 +138,9 @@ static enum outcome decide(struct trial *trial)
                     *tally->skipped_because ? tally->skipped_because : "no variant applies");
         return OUTCOME_SKIP;
     }
-    if (tally->conclusive && tally->conclusive >= tally->inconclusive && !unseen)
+    uint64_t weight =
+        trial->definition && trial->definition->is_random ? TRIAL_PROGRAMS_PER_VERDICT - 1 : 1;
+    if (tally->conclusive && weight * tally->conclusive >= tally->inconclusive && !unseen)
         return OUTCOME_PASS;
     if (unseen)
         explain_unseen_control(trial, unseen);
@@ -199,8 +202,9 @@ static void run_under_settings(struct trial *trial, struct runner *runner, struc
                      ? 0
                      : sc_other_settings(offer);
         if (others && budget != UINT32_MAX) {
-            others = 1U << sc_bit_in_turn(others, words_hash(entry->name, strlen(entry->name)));
-            budget = (tally.variants + SHARE - 1) / SHARE;
+            uint64_t luck = sc_mix(words_hash(entry->name, strlen(entry->name)));
+            budget = (uint32_t)((tally.variants + luck % SHARE) / SHARE);
+            others = budget ? 1U << sc_bit_in_turn(others, luck / SHARE) : 0;
         }
     }
     bool is_complete = runner_tally(runner).is_complete || entry->needs & SC_FIXED_LIMIT;
@@ -225,6 +229,8 @@ void trial_run_case(struct trial *trial, struct runner *runner, uint32_t budget)
     }
     runner_begin(runner, trial->collector, SC_JOB_CASE);
     runner->job.case_index = entry->index;
+    if (entry->is_random) /* or each known defect would be met, and shrunk, over and over */
+        runner->job.avoided = ledger_ingredients_to_avoid(trial->collector, false);
     runner->job.needs_one_verdict = entry->is_control;
     sc_set_text(runner->job.source, "%s", entry->file);
     struct deaths deaths = {0};

@@ -5,6 +5,9 @@
 
 enum outcome { OUTCOME_NONE, OUTCOME_PASS, OUTCOME_FAIL, OUTCOME_SKIP, OUTCOME_INCONCLUSIVE };
 
+/* Of random programs, one in so many must be conclusive. */
+enum { TRIAL_PROGRAMS_PER_VERDICT = 10 };
+
 struct trial {
     const struct collector *collector;
     const struct sc_case_entry *definition; /* NULL for a trace */
