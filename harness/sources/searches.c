@@ -2,7 +2,7 @@
  * on from there in a fresh worker. */
 #include "base/clock.h"
 #include "sources/generator/generator.h"
-#include "sources/guidance/guidance.h"
+#include "sources/observer.h"
 #include "sources/sources.h"
 
 #include <stdlib.h>

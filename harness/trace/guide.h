@@ -6,7 +6,7 @@
 
 enum { SC_FEATURES = 1 << 18, SC_SPECIMEN_OPS = 1024 };
 
-/* A feature is the hash of something that a program reached: a state of the model, or some code. */
+/* A feature is the hash of a state of the model that a program reached. */
 struct sc_features {
     uint64_t words[SC_FEATURES / 64];
 };
@@ -36,7 +36,6 @@ struct sc_guide {
      * follow, and from `dealt` on come the batch's own. */
     uint32_t tried, untried, dealt, count;
     uint32_t op_count;
-    uint32_t has_coverage;
     struct sc_features seen;
     struct sc_specimen specimens[512];
     struct sc_op ops[1 << 16];

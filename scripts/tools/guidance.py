@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Compares blind and guided `fuzz` at equal CPU time, on mutants of refgc that are hard to find.
+"""Compares `fuzz` with and without --corpus at equal CPU time, on mutants of refgc that are hard to find.
 
 A mutant is hard if the cases or a longer search catch it, and a first batch of blind programs does
 not. A hash of its name puts it in the development set or the held-out one. Tune on the first only.
@@ -13,16 +13,13 @@ import signal
 import subprocess
 import tempfile
 import time
+from collections import Counter
 from pathlib import Path
-from typing import Iterable
 
 import mutate
 from common import ROOT, command_in, parser_with_build, results_in, run
 
 SCREEN = ("--seed", "0", "--programs", "500")
-COVERAGE = "-fsanitize-coverage=trace-pc"
-# Each arm has its compiler's flags, and whether it has a corpus, which starts empty.
-ARMS = {"blind": ((), False), "model": ((), True), "coverage": ((COVERAGE,), True)}
 ADAPTER, SUPPORT = ROOT / "harness/adapters/refgc", ROOT / "harness/adapters/support"
 FLAGS = ("-O2", "-w", "-DNDEBUG", "-D_GNU_SOURCE", "-DREFGC_BARRIER_OBJECT",
          "-DREFGC_CHECKS=CHECKS_ABSENT", '-DSC_REFGC_NAME="refgc"', '-DSC_REFGC_VERSION="0"',
@@ -52,26 +49,28 @@ class Workshop:
     def __init__(self, build: Path, folder: Path) -> None:
         self.build, self.folder = build, folder
         folder.mkdir(parents=True, exist_ok=True)
+        self.headers = digest("".join(path.read_text() for part in ("harness", "reference")
+                                      for path in sorted((ROOT / part).rglob("*.h"))))
         self.collector = {file: mutate.release_code(mutate.REFERENCE / file)
                           for file in mutate.source_files()
                           if file.endswith(".c") and mutate.worker_of(file) == "refgc"}
         self.adapter = [path for path in (*ADAPTER.glob("*.c"), *SUPPORT.glob("*.c"))
                         if path.stem not in ("faulty", "switch_pcl")]
 
-    def compiled(self, text: str, home: Path, flags: Iterable[str]) -> Path:
+    def compiled(self, text: str, home: Path) -> Path:
         """The object file, which is missing if the text does not compile."""
-        made = self.folder / f"{digest(text + ' '.join(flags))}.o"
+        made = self.folder / f"{digest(self.headers + text)}.o"
         if not made.exists():
-            subprocess.run(["cc", f"-I{home}", *FLAGS, *flags, "-xc", "-c", "-", "-o", made],
+            subprocess.run(["cc", f"-I{home}", *FLAGS, "-xc", "-c", "-", "-o", made],
                            input=text, text=True, capture_output=True)
         return made
 
-    def worker(self, mutant: mutate.Mutant, flags: Iterable[str]) -> Path | None:
-        objects = [self.compiled(text, (mutate.REFERENCE / file).parent, flags)
+    def worker(self, mutant: mutate.Mutant) -> Path | None:
+        objects = [self.compiled(text, (mutate.REFERENCE / file).parent)
                    for file, text in (self.collector | {mutant.file: mutant.text}).items()]
         if not all(path.exists() for path in objects):
             return None
-        objects += [self.compiled(path.read_text(), path.parent, ()) for path in self.adapter]
+        objects += [self.compiled(path.read_text(), path.parent) for path in self.adapter]
         run("cc", "-s", "-o", self.folder / "worker", *objects,
             self.build / "lib/libsweepcheck-worker.a", "-lm")
         return self.folder / "worker"
@@ -105,54 +104,47 @@ def hard_mutants(workshop: Workshop) -> list[mutate.Mutant]:
         if mutant.digest in is_hard:
             continue
         home = (mutate.REFERENCE / mutant.file).parent
-        made, original = (workshop.compiled(text, home, ())
+        made, original = (workshop.compiled(text, home)
                           for text in (mutant.text, workshop.collector[mutant.file]))
         differs = made.exists() and made.read_bytes() != original.read_bytes()
-        worker = workshop.worker(mutant, ()) if differs else None
+        worker = workshop.worker(mutant) if differs else None
         is_hard[mutant.digest] = bool(
             worker and seconds_to_find(workshop.build, worker, 10, *SCREEN) == math.inf)
         saved.write_text(json.dumps(is_hard))
     return [mutant for mutant in mutants if is_hard[mutant.digest]]
 
 
-def compare(workshop: Workshop, mutants: list[mutate.Mutant], arms: list[str], seeds: range,
-            most_s: float) -> None:
-    times: dict[str, list[float]] = {arm: [] for arm in arms}
+def compare(workshop: Workshop, mutants: list[mutate.Mutant], seeds: int, most_s: float) -> None:
+    found: Counter[tuple[bool, ...]] = Counter()
     corpus = workshop.folder / "corpus"
+    print("blind guided (seconds to the first violation)")
     for mutant in mutants:
-        for arm in arms:
-            flags, has_corpus = ARMS[arm]
-            worker = workshop.worker(mutant, flags)
-            assert worker
-            for seed in seeds:
-                shutil.rmtree(corpus, ignore_errors=True)
-                # Each mutant has seeds of its own, so that one lucky program cannot decide.
-                own = str(int(digest(f"{seed} {mutant.name}"), 16))
-                times[arm].append(seconds_to_find(workshop.build, worker, most_s, "--seed", own,
-                                                  *("--corpus", str(corpus)) * has_corpus))
-        print(*(f"{found:5.2f}" for arm in arms for found in times[arm][-len(seeds):]),
-              mutant.name, flush=True)
-    first = times[arms[0]]
-    for arm, found in times.items():
-        pairs = [(mine < math.inf, other < math.inf) for mine, other in zip(found, first)]
-        print(f"{arm}: found in {sum(mine for mine, _ in pairs)} of {len(found)} runs of {most_s} "
-              f"s; {pairs.count((True, False))} that {arms[0]} missed, and missed "
-              f"{pairs.count((False, True))} that it found")
+        worker = workshop.worker(mutant)
+        assert worker
+        for seed in range(seeds):
+            shutil.rmtree(corpus, ignore_errors=True)
+            # Each mutant has seeds of its own, so that one lucky program cannot decide.
+            own = str(int(digest(f"{seed} {mutant.name}"), 16))
+            times = [seconds_to_find(workshop.build, worker, most_s, "--seed", own, *guide)
+                     for guide in ((), ("--corpus", str(corpus)))]
+            found[tuple(seconds < math.inf for seconds in times)] += 1
+            print(*(f"{seconds:5.2f}" for seconds in times), mutant.name, flush=True)
+    print(f"Of {found.total()} runs of {most_s} s, both found {found[True, True]}, only blind "
+          f"{found[True, False]}, and only guided {found[False, True]}.")
 
 
 def main() -> None:
     parser = parser_with_build(__doc__)
     parser.add_argument("set", choices=("development", "held-out"))
-    parser.add_argument("--arms", nargs="*", choices=ARMS, default=list(ARMS))
     parser.add_argument("--seconds", type=float, default=2, help="of CPU time for each run (2)")
-    parser.add_argument("--seeds", type=int, default=1, help="runs for each mutant and arm (1)")
+    parser.add_argument("--seeds", type=int, default=1, help="runs for each mutant (1)")
     parser.add_argument("--work", type=Path, default=ROOT / "build-guidance",
                         help="where the mutants are kept (build-guidance)")
     arguments = parser.parse_args()
     workshop = Workshop(arguments.build, arguments.work.resolve())
     mutants = [mutant for mutant in hard_mutants(workshop) if set_of(mutant) == arguments.set]
     print(f"{len(mutants)} hard mutants in the {arguments.set} set", flush=True)
-    compare(workshop, mutants, arguments.arms, range(arguments.seeds), arguments.seconds)
+    compare(workshop, mutants, arguments.seeds, arguments.seconds)
 
 
 if __name__ == "__main__":

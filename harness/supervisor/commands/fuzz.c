@@ -89,7 +89,7 @@ static void tell_progress(char *line, size_t size, size_t finished, void *contex
 /* A known defect is left out, since it would only be found again. */
 static void save_corpus(struct fuzz *fuzz, struct corpus *corpus)
 {
-    bool had_coverage = guidance_end(fuzz->guidance);
+    guidance_end(fuzz->guidance);
     const json_t *violations = fuzz->search.origin.violations;
     for (size_t index = 0; index < json_array_size(violations); index++) {
         const json_t *violation = json_array_get(violations, index);
@@ -101,7 +101,7 @@ static void save_corpus(struct fuzz *fuzz, struct corpus *corpus)
         free(path);
     }
     corpus_write(corpus);
-    corpus_tell(corpus, had_coverage);
+    corpus_tell(corpus);
     corpus_free(corpus);
 }
 

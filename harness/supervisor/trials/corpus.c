@@ -182,11 +182,11 @@ void corpus_write(struct corpus *corpus)
             write_entry(corpus, &corpus->kept.items[index]);
 }
 
-void corpus_tell(const struct corpus *corpus, bool had_coverage)
+void corpus_tell(const struct corpus *corpus)
 {
-    printf("  corpus, guided by %s: %zu trace%s read, %zu passed over, %zu written, %zu deleted\n",
-           had_coverage ? "code coverage" : "the model's states", corpus->read.count,
-           sc_plural(corpus->read.count), corpus->unusable, corpus->written, corpus->deleted);
+    printf("  corpus: %zu trace%s read, %zu passed over, %zu written, %zu deleted\n",
+           corpus->read.count, sc_plural(corpus->read.count), corpus->unusable, corpus->written,
+           corpus->deleted);
 }
 
 void corpus_free(struct corpus *corpus)

@@ -32,5 +32,5 @@ void corpus_discard(struct corpus *corpus, struct corpus_entry *entry);
 /* Keeps the saved trace of a violation too, if it is short and there are not too many. */
 void corpus_add_find(struct corpus *corpus, const char *path);
 void corpus_write(struct corpus *corpus);
-void corpus_tell(const struct corpus *corpus, bool had_coverage);
+void corpus_tell(const struct corpus *corpus);
 void corpus_free(struct corpus *corpus);

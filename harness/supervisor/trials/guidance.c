@@ -28,7 +28,6 @@ struct guidance {
     pthread_cond_t change;
     uint64_t dealt, merged; /* batches */
     size_t next_untried;
-    bool has_coverage;
     struct sc_features seen;
     struct harvest harvests[MOST_UNDER_WAY + 1]; /* a ring */
 };
@@ -152,19 +151,16 @@ void guidance_collect(struct guidance *guidance, uint64_t batch, const struct ru
     harvest->seen = words_allocate(1, sizeof *harvest->seen);
     *harvest->seen = guide->seen;
     pthread_mutex_lock(&guidance->lock);
-    guidance->has_coverage |= guide->has_coverage == 1;
     harvest->is_collected = true;
     pthread_cond_broadcast(&guidance->change);
     pthread_mutex_unlock(&guidance->lock);
 }
 
-bool guidance_end(struct guidance *guidance)
+void guidance_end(struct guidance *guidance)
 {
     while (guidance->merged < guidance->dealt)
         merge_next(guidance);
-    bool had_coverage = guidance->has_coverage;
     pthread_cond_destroy(&guidance->change);
     pthread_mutex_destroy(&guidance->lock);
     free(guidance);
-    return had_coverage;
 }

@@ -10,5 +10,5 @@ struct guidance *guidance_new(struct corpus *corpus, uint64_t seed);
 /* Any thread may call these. Batches count from 0, and each must be dealt, and then collected. */
 void guidance_deal(struct guidance *guidance, uint64_t batch, struct runner *runner);
 void guidance_collect(struct guidance *guidance, uint64_t batch, const struct runner *runner);
-/* Completes the corpus, and frees the guidance. Returns whether the worker had coverage. */
-bool guidance_end(struct guidance *guidance);
+/* Completes the corpus, and frees the guidance. */
+void guidance_end(struct guidance *guidance);

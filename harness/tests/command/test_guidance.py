@@ -2,7 +2,7 @@
 import os
 import shutil
 
-from support import MOCKS, violations
+from support import violations
 from test_quantities import COUNTS, FIELDS
 from toy import BARRIER, ToyTest
 
@@ -18,7 +18,8 @@ class Counts(ToyTest):
         self.toy(*COUNTS["a holder stamped with an 8-bit epoch"])
         found = self.first_find()
         self.assertLessEqual(found["operations"], 10)
-        self.assertRegex((self.folder / "out" / found["trace"]).read_text(), r"\n(minor|major) 25\d")
+        trace = self.folder / "out" / found["trace"]
+        self.assertRegex(trace.read_text(), r"\n(minor|major) 25\d")
 
     def test_counts_of_holders_and_stores_are_found(self):
         for name in "a remembered set of 4,096", "a 16-bit count of stores":
@@ -112,17 +113,10 @@ class Corpus(ToyTest):
         self.assertIn("premature-sweep", self.fuzz("--no-shrink", "--fail-fast", collector=toy,
                                                    programs=400, expect=1))
 
-    def test_compiled_coverage_takes_the_place_of_the_model(self):
-        self.assertIn("guided by the model", self.fuzz(collector=MOCKS / "five_calls", programs=9))
-        toy = self.toy(flags=["-fsanitize-coverage=trace-pc"])
-        for corpus in "first", "second":
-            self.assertIn("guided by code coverage", self.fuzz(collector=toy, corpus=corpus))
-        self.assertGreater(len(self.files("first")), 3)
-        self.assertEqual(self.files("first"), self.files("second"))
-
     def test_bad_input(self):
         (self.folder / "file").write_text("")
         for arguments, words in [(("--corpus", "file"), "cannot make the folder file"),
                                  (("--corpus", ""), "--corpus"),
                                  (("--corpus", "a", "--input", "file"), "cannot go with")]:
-            self.assertIn(words, self.sweepcheck("fuzz", "-c", "refgc", *arguments, expect=2).stderr)
+            done = self.sweepcheck("fuzz", "-c", "refgc", *arguments, expect=2)
+            self.assertIn(words, done.stderr)

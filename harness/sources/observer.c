@@ -1,6 +1,7 @@
 /* Turns what a program does into features, and keeps the programs that have a new one. */
+#include "sources/observer.h"
+
 #include "base/random.h"
-#include "sources/guidance/guidance.h"
 #include "trace/trace.h"
 
 #include <sys/param.h>
@@ -74,10 +75,6 @@ void sc_observe(struct sc_observer *observer)
     observer->is_on = observer->ran <= SC_SPECIMEN_OPS + SC_ENDING_OPS;
     if (!observer->is_on)
         return;
-    for (uint32_t edge; (edge = sc_coverage_next());)
-        note(observer, edge);
-    if (channel->guide.has_coverage)
-        return;
     for (uint32_t place = first; place < observer->seen; place++)
         if (!channel->journal[place].skipped)
             note_op(observer, &channel->journal[place]);
@@ -98,7 +95,6 @@ void sc_observer_start(struct sc_observer *observer, struct sc_engine *engine,
         .start = start,
         .seen = start,
     };
-    guide->has_coverage = sc_coverage_restart();
 }
 
 static void add_specimen(const struct sc_observer *observer)
@@ -122,6 +118,5 @@ void sc_observer_finish(struct sc_observer *observer)
         observer->retried->novelties = observer->novelties;
     else if (observer->novelties.count)
         add_specimen(observer);
-    sc_coverage_stop();
     *observer = (struct sc_observer){0};
 }

@@ -3,7 +3,7 @@
 
 #include "engine/engine.h"
 
-/* observer.c. A zeroed one is off. */
+/* A zeroed one is off. */
 struct sc_observer {
     struct sc_engine *engine;
     bool is_on;
@@ -23,11 +23,3 @@ void sc_observer_start(struct sc_observer *observer, struct sc_engine *engine,
 void sc_observe(struct sc_observer *observer);
 /* After a program that met no violation: adds it to the guide, if it reached something new. */
 void sc_observer_finish(struct sc_observer *observer);
-
-/* coverage.c: the code that has run, if the collector has -fsanitize-coverage=trace-pc */
-
-/* Counts from nothing again. Returns whether any code has that flag. */
-bool sc_coverage_restart(void);
-void sc_coverage_stop(void);
-/* The next edge of the code to have been taken for the 1st, 2nd, 4th... time; 0 if none is left. */
-uint32_t sc_coverage_next(void);
