@@ -44,7 +44,7 @@ static bool applies(struct sc_engine *engine, struct sc_op *op)
 {
     const struct sc_job *job = &engine->channel->job;
     const char *problem = sc_op_problem(&engine->model, op);
-    if (job->kind == SC_JOB_FUZZ && sc_op_uses(op, &job->avoided))
+    if (job->is_lenient && sc_op_uses(op, &job->avoided))
         problem = sc_not_offered;
     op->skipped = problem != NULL;
     if (!problem || job->is_lenient ||
@@ -78,6 +78,8 @@ static inline void run_next(struct sc_engine *engine)
     channel->progress.harness_bytes = sc_model_own_bytes(model, channel->progress.written);
     if (channel->job.narrates)
         sc_narrate_op(engine, op);
+    if (engine->watches.old_count)
+        sc_catch_up_before(engine, op);
     if (flags & SC_COLLECTS || model->program.heap_limit)
         scrub(engine); /* so that the runner's frame is made on a clean stack */
     if (model->program.mistakes && !(flags & SC_ONLY_READS))

@@ -61,9 +61,10 @@ struct sc_job {
     uint32_t extra_majors;                  /* that garbage is given, beyond those declared */
     bool needs_one_verdict;                 /* stop at the first conclusive variant */
     bool repeat;                            /* run the last variant again, rather than the next */
-    bool is_lenient;    /* pass over an operation that does not apply, as the shrinker needs */
-    bool narrates;      /* tell each operation on standard output */
-    char drawing[1024]; /* where to draw the heap at a violation; empty for nowhere */
+    bool is_lenient;     /* pass over an operation that does not apply, as the shrinker needs */
+    bool may_skip_polls; /* see engine/watches.c; the runner sets it */
+    bool narrates;       /* tell each operation on standard output */
+    char drawing[1024];  /* where to draw the heap at a violation; empty for nowhere */
 };
 
 enum sc_worker_status {
@@ -88,6 +89,7 @@ struct sc_backtrace {
     _Atomic uint32_t is_taken;
     uint32_t count;
     struct sc_frame frames[SC_MAX_FRAMES]; /* the innermost first */
+    uint32_t harness_frames;               /* a bit for each that seems to be the harness's */
 };
 
 /* One worker's life. */
@@ -100,12 +102,15 @@ struct sc_progress {
     uint32_t heartbeat;     /* changes whenever a call into the adapter returns */
     /* The program, or one before it, broke the embedder's obligations: this control's bit. */
     uint32_t broke, broke_earlier;
-    uint32_t is_exposed; /* since `broke`, the collector has had a chance to meet the mistake */
+    uint32_t is_exposed;   /* since `broke`, the collector has had a chance to meet the mistake */
+    uint32_t has_unpolled; /* an old object may have died unseen: see engine/watches.c */
     uint64_t peak_rss_bytes;
     uint64_t harness_bytes; /* of that, about how much is the model's and the journal's */
     struct sc_error error;
     struct sc_finding finding;
     struct sc_backtrace backtrace;
+    struct sc_backtrace last_backtrace; /* at a fatal signal */
+    uint32_t has_asan;
 };
 
 /* One job's totals, over all the workers that it takes. */
@@ -125,7 +130,7 @@ struct sc_tally {
 struct sc_case_entry {
     char name[SC_MAX_CASE_NAME + 1], file[256], summary[200];
     sc_name rule;
-    uint32_t index, needs, budget, is_control;
+    uint32_t index, needs, budget, is_control, is_random;
 };
 
 /* The words for an option that takes numbers. Its one value is its default. */
@@ -135,6 +140,7 @@ struct sc_description {
     struct sc_offer offer;
     char options[16384]; /* a line for each value of each sc_option: key, tab, value, tab, words */
     char environment[1024]; /* the patterns of sc_reads_environment */
+    uint64_t build;         /* a hash of the worker's own code */
     uint32_t case_count;
     struct sc_case_entry cases[SC_MAX_CASES];
 };

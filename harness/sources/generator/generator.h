@@ -214,6 +214,9 @@ bool sc_perhaps_add_burst(struct sc_generator *g);
 void sc_deal(struct sc_generator *g, struct sc_deck *deck, uint64_t kinds);
 void sc_play(struct sc_generator *g, const struct sc_deck *deck);
 
+/* pins.c */
+void sc_toggle_pin(struct sc_generator *g, uint8_t kind);
+
 /* tables.c */
 /* -1 if no shape has these traits. */
 int sc_draw_shape_with(struct sc_generator *g, uint32_t traits);
