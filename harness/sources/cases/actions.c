@@ -87,14 +87,18 @@ void sc_collect_each_way(struct sc_mutator *m)
 
 void sc_collect_inside_each_way(struct sc_mutator *m)
 {
-    enum { FIRST_POINTS = 6, ALL_POINTS = 64 };
+    enum { FIRST_POINTS = 6, ALL_POINTS = 64, ALL_SLOW_POINTS = 8 };
     uint32_t offered[SC_COLLECT_COMPACT + 1], count = 0;
     for (enum sc_request request = 0; request <= SC_COLLECT_COMPACT; request++)
         if (sc_model_declares(m->model, sc_op_forms[sc_kind_of_request(request)].needs))
             offered[count++] = request;
     uint32_t request = sc_each_listed(m, offered, count);
     bool is_at_all = sc_each_flag(m);
-    SC_SUBMIT(m, COLLECT_INSIDE, .name = request, .times = is_at_all ? ALL_POINTS : 1,
+    bool is_slow = request != SC_COLLECT_MINOR && sc_model_declares(m->model, SC_SLOW_MAJORS);
+    SC_SUBMIT(m, COLLECT_INSIDE, .name = request,
+              .times = !is_at_all ? 1
+                       : is_slow  ? ALL_SLOW_POINTS
+                                  : ALL_POINTS,
               .count = is_at_all ? 1 : sc_each_between(m, 1, FIRST_POINTS));
 }
 
