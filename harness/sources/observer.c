@@ -1,6 +1,7 @@
 /* Turns what a program does into features, and keeps the programs that have a new one. */
+#include "sources/observer.h"
+
 #include "base/random.h"
-#include "sources/guidance/guidance.h"
 #include "trace/trace.h"
 
 #include <sys/param.h>
@@ -48,8 +49,7 @@ static void note_collection(struct sc_observer *observer)
             uint64_t strength = sc_slot_at(sc_model_shape(model, holder), index)->strength;
             bool is_only_hold = sc_model_at(model, edge->target)->referrers <= 1;
             note(observer, UINT64_C(1) << 63 | (uint64_t)model->program.last_collection << 56 |
-                               strength << 48 |
-                               describe_object(observer, holder) << 24 |
+                               strength << 48 | describe_object(observer, holder) << 24 |
                                describe_object(observer, edge->target) << 1 | is_only_hold);
         }
     }
@@ -62,8 +62,7 @@ static void note_op(struct sc_observer *observer, const struct sc_op *op)
 {
     const struct sc_model *model = &observer->engine->model;
     note(observer, UINT64_C(1) << 62 | (uint64_t)model->program.last_collection << 32 |
-                       model->program.mode << 16 |
-                       op->kind << 8 | op->name);
+                       model->program.mode << 16 | op->kind << 8 | op->name);
 }
 
 void sc_observe(struct sc_observer *observer)
@@ -75,10 +74,6 @@ void sc_observe(struct sc_observer *observer)
         observer->ran += !channel->journal[place].skipped;
     observer->is_on = observer->ran <= SC_SPECIMEN_OPS + SC_ENDING_OPS;
     if (!observer->is_on)
-        return;
-    for (uint32_t edge; (edge = sc_coverage_next());)
-        note(observer, edge);
-    if (channel->guide.has_coverage)
         return;
     for (uint32_t place = first; place < observer->seen; place++)
         if (!channel->journal[place].skipped)
@@ -100,7 +95,6 @@ void sc_observer_start(struct sc_observer *observer, struct sc_engine *engine,
         .start = start,
         .seen = start,
     };
-    guide->has_coverage = sc_coverage_restart();
 }
 
 static void add_specimen(const struct sc_observer *observer)
@@ -124,6 +118,5 @@ void sc_observer_finish(struct sc_observer *observer)
         observer->retried->novelties = observer->novelties;
     else if (observer->novelties.count)
         add_specimen(observer);
-    sc_coverage_stop();
     *observer = (struct sc_observer){0};
 }
