@@ -23,9 +23,10 @@ endif()
 # Link-time optimisation cannot see the names that this file's assembly defines and uses.
 set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
 
-set(shared_sources allocate arena collect finalize heap mark objects policy remember roots stacks
-                   sweep types unprotected verify waiters weak
-                   check/after_marking check/between_pauses check/conditions check/walk)
+set(shared_sources allocate arena buffers collect finalize heap mark objects policy remember roots
+                   runs stacks sweep threads types unprotected verify waiters weak world
+                   check/after_marking check/between_pauses check/conditions check/threads
+                   check/walk)
 list(TRANSFORM shared_sources REPLACE ".+" "src/\\0.c")
 
 # refgc_add_core(NAME ROOT CHECKS) compiles the sources under ROOT that every barrier shares.

@@ -1,73 +1,124 @@
-/* Allocation. The inline path bumps a cursor through a *run*: free cells of one type that lie
- * side by side, already zeroed. It writes no state, so a new object is young and unmarked at no
- * cost.
+/* The slow path of allocation, for when the thread's run (runs.c) is used up or the object is
+ * large. It is a safepoint, and it is where automatic collections start.
  *
- * When the run is used up, the slow path here finds the next one, going once through each block
- * from low addresses to high. This is also where automatic collections start. */
+ * Most calls only find another run in the same block, and take no lock. They cannot ask the policy,
+ * so each thread has an *allowance* of bytes, which is renewed whenever it takes a block. */
 #include "internal.h"
-
-#include <string.h>
 
 /* Bounds the sweeping that one allocation does before it grows the heap instead. */
 enum { MAX_LAZILY_SWEPT_BLOCKS = 256 };
 
-static void *take(struct refgc_heap *heap, struct refgc_type *type, size_t bytes);
-static void *take_after_major(struct refgc_heap *heap, struct refgc_type *type, size_t bytes);
-static void *take_small(struct refgc_heap *heap, struct refgc_type *type);
-static void *take_large(struct refgc_heap *heap, struct refgc_type *type, size_t bytes);
-static bool find_run(struct refgc_heap *heap, struct refgc_type *type);
-static struct block *next_block(struct refgc_heap *heap, struct refgc_type *type);
-static void enter_block(struct refgc_heap *heap, struct refgc_type *type, struct block *block);
-static void leave_block(struct refgc_heap *heap, struct refgc_type *type);
-static void sweep_for_room(struct refgc_heap *heap, const struct refgc_type *type, size_t bytes);
+static bool ask_policy(struct mutator *self, size_t bytes);
+static inline void *take(struct mutator *self, struct refgc_type *type, size_t bytes);
+static void *take_after_major(struct mutator *self, struct refgc_type *type, size_t bytes);
+static inline void *take_small(struct mutator *self, struct refgc_type *type);
+static void *take_large(struct heap *heap, struct refgc_type *type, size_t bytes);
+static bool change_block(struct mutator *self, struct refgc_type *type);
+static struct block *next_block(struct heap *heap, struct refgc_type *type);
+static void sweep_for_room(struct heap *heap, const struct refgc_type *type, size_t bytes);
 
-static void *allocate(struct refgc_heap *heap, struct refgc_type *type, size_t bytes)
+/* No safepoint follows the taking of a cell, since no root holds the object yet. */
+static void *allocate(struct mutator *self, struct refgc_type *type, size_t bytes)
 {
-    if (heap->allocations_until_failure && --heap->allocations_until_failure == 0) {
-        refgc_collect(heap, REQUEST_MAJOR, 0);
+    struct heap *heap = self->heap;
+    if (__atomic_load_n(&self->handle.must_stop, __ATOMIC_RELAXED))
+        refgc_park(self);
+    size_t incoming = min_size(bytes, heap->arena.bytes);
+    if (self->allocated + incoming >= self->allowance && !ask_policy(self, incoming))
         return NULL;
-    }
-    refgc_policy_poll(heap, min_size(bytes, heap->arena.bytes));
-    void *object = take(heap, type, bytes);
+    void *object = take(self, type, bytes);
     if (!object)
-        object = take_after_major(heap, type, bytes);
+        object = take_after_major(self, type, bytes);
     REQUIRE(heap, "heap.zeroed", !object || refgc_starts_with_zeros(object, bytes));
     if (is_verifying(heap))
-        refgc_verify_set_newest(heap, object);
+        refgc_verify_set_newest(self, object);
     return object;
 }
 
-static void *take(struct refgc_heap *heap, struct refgc_type *type, size_t bytes)
+/* Adds the thread's bytes to the heap's count, and renews its allowance. Needs the lock. */
+void refgc_settle_allocation(struct mutator *thread)
 {
-    return is_large(type) ? take_large(heap, type, bytes) : take_small(heap, type);
+    struct heap *heap = thread->heap;
+    heap->stats.allocated_bytes += thread->allocated;
+    thread->allocated = 0;
+    thread->sees_every_object = is_verifying(heap) || heap->allocations_until_failure;
+    thread->allowance = heap->allocations_until_failure ? 0 : refgc_policy_allowance(heap);
 }
 
-/* What the first major keeps for finalizers, only a second can free. */
-static void *take_after_major(struct refgc_heap *heap, struct refgc_type *type, size_t bytes)
+/* Collects if that is due. Returns false if this allocation is to fail. */
+static bool ask_policy(struct mutator *self, size_t bytes)
 {
-    uint64_t finalized = heap->stats.finalized_objects;
-    refgc_collect(heap, REQUEST_MAJOR, 0);
-    void *object = take(heap, type, bytes);
-    if (object || heap->stats.finalized_objects == finalized)
-        return object;
-    refgc_collect(heap, REQUEST_MAJOR, 0);
-    return take(heap, type, bytes);
-}
-
-static void *take_small(struct refgc_heap *heap, struct refgc_type *type)
-{
-    while (type->run.cursor == type->run.limit && !find_run(heap, type)) {
-        struct block *block = next_block(heap, type);
-        if (!block)
-            return NULL;
-        enter_block(heap, type, block);
+    struct heap *heap = self->heap;
+    lock_heap(heap);
+    bool must_fail = heap->allocations_until_failure && --heap->allocations_until_failure == 0;
+    refgc_settle_allocation(self);
+    bool is_due = bytes >= refgc_policy_allowance(heap);
+    unlock_heap(heap);
+    if (must_fail) {
+        refgc_collect(self, REQUEST_MAJOR, 0);
+    } else if (is_due) {
+        refgc_stop_world(self);
+        refgc_policy_poll(heap, bytes);
+        refgc_resume_and_finalize(self);
     }
-    void *cell = (void *)type->run.cursor;
-    type->run.cursor += type->run.cell_bytes;
-    return cell;
+    return !must_fail;
 }
 
-static void *take_large(struct refgc_heap *heap, struct refgc_type *type, size_t bytes)
+static inline void *take(struct mutator *self, struct refgc_type *type, size_t bytes)
+{
+    if (self->newest)
+        refgc_verify_close_newest(self);
+    if (!is_large(type))
+        return take_small(self, type);
+    lock_heap(self->heap);
+    void *object = take_large(self->heap, type, bytes);
+    refgc_settle_allocation(self);
+    unlock_heap(self->heap);
+    return object;
+}
+
+/* The cell is taken before other threads can use up the room, unless finalizers must run first.
+ * What the first major keeps for those, only a second can free. */
+static void *take_after_major(struct mutator *self, struct refgc_type *type, size_t bytes)
+{
+    void *object = NULL;
+    bool finalizes = true;
+    for (int majors = 0; majors < 2 && finalizes && !object; majors++) {
+        refgc_stop_world(self);
+        refgc_serve(self->heap, REQUEST_MAJOR, 0);
+        finalizes = refgc_finalizers_are_due(self);
+        if (!finalizes)
+            object = take(self, type, bytes);
+        refgc_resume_and_finalize(self);
+        if (finalizes)
+            object = take(self, type, bytes);
+    }
+    return object;
+}
+
+static inline void *take_small(struct mutator *self, struct refgc_type *type)
+{
+    struct refgc_run *run = run_for(self, type);
+    while (run->cursor == run->limit && !refgc_find_run(self, run, type->head.cell_bytes))
+        if (!change_block(self, type))
+            return NULL;
+    return refgc_bump(run, type->head.cell_bytes);
+}
+
+static __attribute__((noinline)) bool change_block(struct mutator *self, struct refgc_type *type)
+{
+    lock_heap(self->heap);
+    struct block *block = next_block(self->heap, type);
+    refgc_settle_allocation(self);
+    if (block)
+        refgc_enter_block(self, run_for(self, type), block);
+    unlock_heap(self->heap);
+    return block != NULL;
+}
+
+/* ---- With the lock held --------------------------------------------------------------------- */
+
+static void *take_large(struct heap *heap, struct refgc_type *type, size_t bytes)
 {
     if (bytes > heap->arena.bytes)
         return NULL;
@@ -76,105 +127,31 @@ static void *take_large(struct refgc_heap *heap, struct refgc_type *type, size_t
     struct block *block = refgc_arena_take(heap, type, bytes);
     if (!block)
         return NULL;
-    REQUIRE(heap, "heap.occupied", *refgc_state(heap, block_start(heap, block)) == 0);
+    REQUIRE(heap, "heap.occupied", *state_of(heap, block_start(heap, block)) == 0);
     block->frontier = MIN_CELL_BYTES;
     refgc_note_young_block(heap, block);
     heap->stats.allocated_bytes += round_up(bytes, BLOCK_BYTES);
     return block_start(heap, block);
 }
 
-/* ---- Finding a run -------------------------------------------------------------------------- */
-
-/* Looks in the rest of the type's block. Ahead of the cursor, a cell is free exactly if its
- * state is 0 (heap.occupied). */
-static bool find_run(struct refgc_heap *heap, struct refgc_type *type)
-{
-    size_t cell_bytes = type->run.cell_bytes;
-    uintptr_t start = type->run.cursor;
-    while (start < type->cells_end && *refgc_state(heap, (void *)start))
-        start += cell_bytes;
-    type->run.cursor = type->run.limit = start;
-    if (start == type->cells_end)
-        return false;
-
-    bool sees_every_object = is_verifying(heap) || heap->allocations_until_failure;
-    uintptr_t most = start + (sees_every_object ? cell_bytes : type->max_run_bytes);
-    uintptr_t limit = min_size(most, type->cells_end);
-    /* Past the extent there is no survivor to stop at. */
-    if (start % BLOCK_BYTES < type->block->extent) {
-        uintptr_t cell = start + cell_bytes;
-        while (cell < limit && !*refgc_state(heap, (void *)cell))
-            cell += cell_bytes;
-        limit = cell;
-    }
-    type->run.limit = limit;
-    REQUIRE(heap, "heap.occupied", refgc_run_is_free(heap, &type->run));
-    heap->stats.allocated_bytes += limit - start;
-    memset((void *)start, 0, limit - start);
-    return true;
-}
-
 /* A block of this type that has room, or else a free one. NULL if the heap is full. */
-static struct block *next_block(struct refgc_heap *heap, struct refgc_type *type)
+static struct block *next_block(struct heap *heap, struct refgc_type *type)
 {
+    REQUIRE(heap, "threads.exclusive", refgc_is_exclusive(heap));
     sweep_for_room(heap, type, BLOCK_BYTES);
     struct block *block;
     /* The sweep would take new, unmarked objects for dead ones (sweep.before-reuse). */
     while ((block = LIST_FIRST(&type->with_room)) && awaits_sweep(heap, block))
         refgc_sweep_block(heap, block);
     if (!block)
-        return refgc_arena_take(heap, type, type->run.cell_bytes);
+        return refgc_arena_take(heap, type, type->head.cell_bytes);
     LIST_REMOVE(block, room_link);
     block->has_room = false;
     return block;
 }
 
-static void enter_block(struct refgc_heap *heap, struct refgc_type *type, struct block *block)
-{
-    REQUIRE(heap, "sweep.before-reuse", !awaits_sweep(heap, block));
-    REQUIRE(heap, "heap.blocks", block->type == type);
-    if (type->block)
-        leave_block(heap, type);
-    else
-        SLIST_INSERT_HEAD(&heap->allocating_types, type, allocating_link);
-    type->block = block;
-    type->run.cursor = type->run.limit = (uintptr_t)block_start(heap, block);
-    type->cells_end = type->run.cursor + cells_in(block) * block->cell_bytes;
-    refgc_note_young_block(heap, block);
-}
-
-/* New objects have state 0, like free cells. Only the frontier tells the two apart
- * (heap.occupied). */
-static void leave_block(struct refgc_heap *heap, struct refgc_type *type)
-{
-    type->block->frontier = type->run.cursor - (uintptr_t)block_start(heap, type->block);
-}
-
-/* Makes the next allocation of every type take the slow path. */
-void refgc_interrupt_runs(struct refgc_heap *heap)
-{
-    struct refgc_type *type;
-    SLIST_FOREACH (type, &heap->allocating_types, allocating_link) {
-        heap->stats.allocated_bytes -= type->run.limit - type->run.cursor;
-        type->run.limit = type->run.cursor;
-    }
-}
-
-/* Hands every block back, to be swept. */
-void refgc_retire_runs(struct refgc_heap *heap)
-{
-    refgc_interrupt_runs(heap);
-    struct refgc_type *type;
-    SLIST_FOREACH (type, &heap->allocating_types, allocating_link) {
-        leave_block(heap, type);
-        type->block = NULL;
-        type->run.cursor = type->run.limit = type->cells_end = 0;
-    }
-    SLIST_INIT(&heap->allocating_types);
-}
-
 /* While a major's sweep is unfinished, sweeping a little more is better than growing the heap. */
-static void sweep_for_room(struct refgc_heap *heap, const struct refgc_type *type, size_t bytes)
+static void sweep_for_room(struct heap *heap, const struct refgc_type *type, size_t bytes)
 {
     const struct refgc_stats *stats = &heap->stats;
     for (int swept = 0; heap->phase == REFGC_SWEEPING && swept < MAX_LAZILY_SWEPT_BLOCKS; swept++) {
@@ -186,22 +163,24 @@ static void sweep_for_room(struct refgc_heap *heap, const struct refgc_type *typ
 
 /* ---- Public calls --------------------------------------------------------------------------- */
 
-void *refgc_alloc_typed_slow_entered(struct refgc_heap *heap, struct refgc_type *type,
+void *refgc_alloc_typed_slow_entered(struct refgc_heap *handle, struct refgc_type *type,
                                      uintptr_t entry)
 {
-    heap->stacks.entry = entry;
-    return allocate(heap, type, type->run.cell_bytes);
+    return allocate(enter(handle, entry), type, type->head.cell_bytes);
 }
 
-void *refgc_alloc_sized_slow_entered(struct refgc_heap *heap, enum refgc_contents contents,
+void *refgc_alloc_sized_slow_entered(struct refgc_heap *handle, enum refgc_contents contents,
                                      size_t bytes, uintptr_t entry)
 {
-    heap->stacks.entry = entry;
-    return allocate(heap, refgc_type_for(heap, contents, bytes), bytes);
+    return allocate(enter(handle, entry), refgc_type_for(heap_of(handle), contents, bytes), bytes);
 }
 
-void refgc_fail_allocation(struct refgc_heap *heap, size_t nth)
+void refgc_fail_allocation_entered(struct refgc_heap *handle, size_t nth, uintptr_t entry)
 {
-    heap->allocations_until_failure = nth;
-    refgc_interrupt_runs(heap);
+    struct mutator *self = enter(handle, entry);
+    refgc_stop_world(self);
+    self->heap->allocations_until_failure = nth;
+    FOR_EACH_THREAD (thread, self->heap)
+        refgc_interrupt_runs(thread);
+    refgc_resume_world(self);
 }

@@ -11,7 +11,7 @@
 #define MAX_ARENA_BYTES (MIB * MIB * 16)
 #define KEPT_WORK_LIST_BYTES (64 * KIB)
 
-static void take_block(struct refgc_heap *heap, size_t index, const struct block *description);
+static void take_block(struct heap *heap, size_t index, const struct block *description);
 static size_t find_free_blocks(struct arena *arena, size_t count);
 static size_t next_block(const struct arena *arena, size_t from, size_t to, bool in_use);
 
@@ -23,8 +23,9 @@ static size_t blocks_for(size_t cell_bytes)
 }
 
 /* One block for small cells, or enough for one large object. NULL at the limit. */
-struct block *refgc_arena_take(struct refgc_heap *heap, struct refgc_type *type, size_t cell_bytes)
+struct block *refgc_arena_take(struct heap *heap, struct refgc_type *type, size_t cell_bytes)
 {
+    REQUIRE(heap, "threads.exclusive", refgc_is_exclusive(heap));
     struct arena *arena = &heap->arena;
     size_t count = blocks_for(cell_bytes), limit = heap->options.heap_limit_bytes;
     size_t first = find_free_blocks(arena, count);
@@ -46,7 +47,7 @@ struct block *refgc_arena_take(struct refgc_heap *heap, struct refgc_type *type,
     return &arena->blocks[first];
 }
 
-static void take_block(struct refgc_heap *heap, size_t index, const struct block *description)
+static void take_block(struct heap *heap, size_t index, const struct block *description)
 {
     struct block *block = &heap->arena.blocks[index];
     REQUIRE(heap, "heap.blocks", !block->type);
@@ -61,7 +62,7 @@ static void take_block(struct refgc_heap *heap, size_t index, const struct block
     heap->stats.heap_bytes += BLOCK_BYTES;
 }
 
-void refgc_arena_free(struct refgc_heap *heap, struct block *first)
+void refgc_arena_free(struct heap *heap, struct block *first)
 {
     struct arena *arena = &heap->arena;
     size_t start = (size_t)(first - arena->blocks), count = blocks_for(first->cell_bytes);
@@ -116,7 +117,7 @@ static struct work_list carve_work_list(uintptr_t *cursor, size_t bytes)
 
 /* Places the arena and its tables from `cursor` on, and returns where they end. A work list as big
  * as the arena can hold every object, or every slot. */
-static uintptr_t lay_out(struct refgc_heap *heap, uintptr_t cursor, size_t bytes)
+static uintptr_t lay_out(struct heap *heap, uintptr_t cursor, size_t bytes)
 {
     struct arena *arena = &heap->arena;
     size_t blocks = bytes / BLOCK_BYTES;
@@ -130,9 +131,8 @@ static uintptr_t lay_out(struct refgc_heap *heap, uintptr_t cursor, size_t bytes
     heap->remembered_holders = carve_work_list(&cursor, bytes);
     heap->barrier_log = carve_work_list(&cursor, bytes);
 
-    heap->fast.state_bias = states - (arena->start >> REFGC_STATE_SHIFT);
-    heap->fast.card_bias = (uintptr_t)heap->barrier_table - (arena->start >> REFGC_CARD_SHIFT);
-    heap->marker.state_bias = heap->fast.state_bias;
+    heap->card_bias = (uintptr_t)heap->barrier_table - (arena->start >> REFGC_CARD_SHIFT);
+    heap->marker.state_bias = states - (arena->start >> REFGC_STATE_SHIFT);
     heap->marker.arena_start = arena->start;
     heap->marker.arena_words = bytes / REFGC_WORD;
     return cursor;
@@ -147,7 +147,7 @@ void refgc_arena_use_huge_pages(const struct arena *arena, bool use)
         madvise((void *)(arena->start + small_bytes), arena->bytes - small_bytes, MADV_HUGEPAGE);
 }
 
-bool refgc_arena_reserve(struct refgc_heap *heap, size_t bytes)
+bool refgc_arena_reserve(struct heap *heap, size_t bytes)
 {
     struct arena *arena = &heap->arena;
     for (bytes = min_size(bytes, MAX_ARENA_BYTES);; bytes /= 2) {
@@ -187,7 +187,7 @@ static void discard(void *memory, size_t bytes)
 }
 
 /* Returns free blocks, highest first, until no more than `resident_bytes` are resident. */
-void refgc_arena_trim(struct refgc_heap *heap, size_t resident_bytes)
+void refgc_arena_trim(struct heap *heap, size_t resident_bytes)
 {
     struct block *blocks = heap->arena.blocks;
     size_t *resident = &heap->stats.resident_bytes;
@@ -203,19 +203,22 @@ void refgc_arena_trim(struct refgc_heap *heap, size_t resident_bytes)
             char *memory = block_start(heap, &blocks[start]);
             size_t bytes = (end - start) * BLOCK_BYTES;
             discard(memory, bytes);
-            discard(refgc_state(heap, memory), bytes >> REFGC_STATE_SHIFT);
+            discard(state_of(heap, memory), bytes >> REFGC_STATE_SHIFT);
         }
         end = start < end ? start : end - 1;
     }
 }
 
-void refgc_trim(struct refgc_heap *heap)
+void refgc_trim(struct refgc_heap *handle)
 {
+    struct heap *heap = heap_of(handle);
+    lock_heap(heap);
     refgc_arena_trim(heap, 0);
+    unlock_heap(heap);
 }
 
 /* No entry is NULL, so a NULL just past the part that is kept means the list never grew there. */
-void refgc_work_list_clear(const struct refgc_heap *heap, struct work_list *list)
+void refgc_work_list_clear(const struct heap *heap, struct work_list *list)
 {
     size_t most_bytes = heap->arena.top * BLOCK_BYTES;
     void **beyond = list->base + KEPT_WORK_LIST_BYTES / REFGC_WORD;

@@ -3,7 +3,9 @@
  * Most objects die young. So a *minor* collection marks and sweeps only the young objects, and
  * takes every old one for alive. Its cost then depends on the survivors, and not on the size of
  * the heap. An object that survives enough collections becomes old, and only a *major*, which
- * marks the whole heap, can free it. */
+ * marks the whole heap, can free it.
+ *
+ * All of this runs on the thread that asked for it, with the others stopped (world.c). */
 #include "internal.h"
 
 #include <string.h>
@@ -11,14 +13,14 @@
 /* A mutator that keeps making work could put off the end of a marking for ever. */
 enum { MAX_ROOT_RESCANS = 8 };
 
-static void begin_major_marking(struct refgc_heap *heap, bool incremental);
-static void finish_major_marking(struct refgc_heap *heap);
-static void finish_marking(struct refgc_heap *heap, enum refgc_collection collection);
-static void mark_some(struct refgc_heap *heap, size_t budget);
-static void rescan_roots(struct refgc_heap *heap);
-static void begin_pause(struct refgc_heap *heap, enum refgc_collection collection);
-static void end_pause(struct refgc_heap *heap, enum refgc_collection collection);
-static void notify(const struct refgc_heap *heap, enum refgc_event event,
+static void begin_major_marking(struct heap *heap, bool incremental);
+static void finish_major_marking(struct heap *heap);
+static void finish_marking(struct heap *heap, enum refgc_collection collection);
+static void mark_some(struct heap *heap, size_t budget);
+static void rescan_roots(struct heap *heap);
+static void begin_pause(struct heap *heap, enum refgc_collection collection);
+static void end_pause(struct heap *heap, enum refgc_collection collection);
+static void notify(const struct heap *heap, enum refgc_event event,
                    enum refgc_collection collection);
 
 /* ---- Minors and majors ---------------------------------------------------------------------- */
@@ -33,7 +35,7 @@ static void notify(const struct refgc_heap *heap, enum refgc_event event,
  *     its registers and its owner. One whose owner is not yet marked waits for finish_marking.
  *
  * Marking from there stops at old objects, because they are still marked (gen.sticky). */
-static void collect_minor(struct refgc_heap *heap)
+static void collect_minor(struct heap *heap)
 {
     REQUIRE(heap, "sweep.before-reuse", heap->phase == REFGC_IDLE);
     begin_pause(heap, REFGC_MINOR);
@@ -45,7 +47,7 @@ static void collect_minor(struct refgc_heap *heap)
 }
 
 /* A major in one pause. */
-static void collect_major(struct refgc_heap *heap)
+static void collect_major(struct heap *heap)
 {
     begin_pause(heap, REFGC_MAJOR);
     begin_major_marking(heap, false);
@@ -56,7 +58,7 @@ static void collect_major(struct refgc_heap *heap)
 
 /* Swapping the meaning of the two mark bits unmarks every object at once. What lets a minor skip
  * work is then thrown away, and is rebuilt from the objects that prove to be alive. */
-static void begin_major_marking(struct refgc_heap *heap, bool incremental)
+static void begin_major_marking(struct heap *heap, bool incremental)
 {
     REQUIRE(heap, "sweep.before-reuse", heap->phase == REFGC_IDLE);
     heap->marker.mark ^= STATE_MARKS;
@@ -67,7 +69,7 @@ static void begin_major_marking(struct refgc_heap *heap, bool incremental)
     refgc_mark_roots(heap);
 }
 
-static void finish_major_marking(struct refgc_heap *heap)
+static void finish_major_marking(struct heap *heap)
 {
     REQUIRE(heap, "incremental.rescan", heap->phase != REFGC_MARKING || heap->root_rescans > 0);
     finish_marking(heap, REFGC_MAJOR);
@@ -77,7 +79,7 @@ static void finish_major_marking(struct refgc_heap *heap)
 /* Ends any marking, in the pause that marked its roots. The order matters (weak.order): first
  * all that is strongly reachable is marked, then weak references are cleared, then finalizable
  * objects are revived. */
-static void finish_marking(struct refgc_heap *heap, enum refgc_collection collection)
+static void finish_marking(struct heap *heap, enum refgc_collection collection)
 {
     refgc_scan_grey(heap, SIZE_MAX);
     refgc_stacks_await_owners(heap);
@@ -97,9 +99,11 @@ static void finish_marking(struct refgc_heap *heap, enum refgc_collection collec
     if (is_checking(heap))
         refgc_check_marking_end(heap, collection);
     refgc_work_list_clear(heap, &heap->marker.grey);
-    refgc_retire_runs(heap);
+    FOR_EACH_THREAD (thread, heap)
+        refgc_retire_runs(thread);
     refgc_policy_marked(heap, collection);
     ++*(collection == REFGC_MINOR ? &heap->stats.minors : &heap->stats.majors);
+    heap->world.stopper->collections[collection]++;
     notify(heap, REFGC_MARKED, collection);
 }
 
@@ -109,14 +113,14 @@ static void finish_marking(struct refgc_heap *heap, enum refgc_collection collec
  * marked object (incremental.no-black-to-white). New objects start unmarked. No minor runs until
  * the cycle has ended. */
 
-static void start_major(struct refgc_heap *heap)
+static void start_major(struct heap *heap)
 {
     begin_pause(heap, REFGC_MAJOR);
     begin_major_marking(heap, true);
     end_pause(heap, REFGC_MAJOR);
 }
 
-static void step(struct refgc_heap *heap, size_t budget)
+static void step(struct heap *heap, size_t budget)
 {
     if (heap->phase == REFGC_IDLE || budget == 0)
         return;
@@ -130,7 +134,7 @@ static void step(struct refgc_heap *heap, size_t budget)
 
 /* Marking may end only in a pause that has both seen the roots and run out of grey objects. If the
  * roots lead to more than the budget, a later step tries again, so the last pause is short too. */
-static void mark_some(struct refgc_heap *heap, size_t budget)
+static void mark_some(struct heap *heap, size_t budget)
 {
     budget -= refgc_scan_grey(heap, budget);
     if (budget == 0)
@@ -142,7 +146,7 @@ static void mark_some(struct refgc_heap *heap, size_t budget)
 }
 
 /* These are written without barriers, so they may have changed since (incremental.rescan). */
-static void rescan_roots(struct refgc_heap *heap)
+static void rescan_roots(struct heap *heap)
 {
     heap->root_rescans++;
     refgc_mark_roots(heap);
@@ -150,7 +154,7 @@ static void rescan_roots(struct refgc_heap *heap)
 }
 
 /* Does in one pause whatever is left of a major in steps. */
-static void finish_cycle(struct refgc_heap *heap)
+static void finish_cycle(struct heap *heap)
 {
     if (heap->phase == REFGC_IDLE)
         return;
@@ -165,9 +169,22 @@ static void finish_cycle(struct refgc_heap *heap)
 
 /* ---- Pauses and requests -------------------------------------------------------------------- */
 
-static void begin_pause(struct refgc_heap *heap, enum refgc_collection collection)
+/* Of two pauses in one stop of the world, the first takes the time to safepoint. */
+static void count_pause(struct heap *heap)
 {
-    heap->stats.pauses++;
+    struct refgc_stats *stats = &heap->stats;
+    uint64_t waited = heap->world.waited_ns;
+    heap->world.waited_ns = 0;
+    stats->pauses++;
+    stats->time_to_safepoint_ns = waited;
+    stats->total_time_to_safepoint_ns += waited;
+    stats->max_time_to_safepoint_ns = max_size(stats->max_time_to_safepoint_ns, waited);
+}
+
+static void begin_pause(struct heap *heap, enum refgc_collection collection)
+{
+    REQUIRE(heap, "threads.stopped", heap->world.is_stopped);
+    count_pause(heap);
     notify(heap, REFGC_PAUSE_START, collection);
     if (is_verifying(heap))
         refgc_verify_check(heap);
@@ -175,7 +192,7 @@ static void begin_pause(struct refgc_heap *heap, enum refgc_collection collectio
         refgc_check_pause_start(heap);
 }
 
-static void end_pause(struct refgc_heap *heap, enum refgc_collection collection)
+static void end_pause(struct heap *heap, enum refgc_collection collection)
 {
     if (is_verifying(heap))
         refgc_verify_snapshot(heap);
@@ -184,16 +201,16 @@ static void end_pause(struct refgc_heap *heap, enum refgc_collection collection)
     notify(heap, REFGC_PAUSE_END, collection);
 }
 
-static void notify(const struct refgc_heap *heap, enum refgc_event event,
+static void notify(const struct heap *heap, enum refgc_event event,
                    enum refgc_collection collection)
 {
     if (heap->listener)
-        heap->listener(heap, event, collection, heap->listener_data);
+        heap->listener(&heap->world.stopper->handle, event, collection, heap->listener_data);
 }
 
-/* Not inlined, so that its frames lie where wipe_dead_frames will reach them. */
-static __attribute__((noinline)) void serve(struct refgc_heap *heap, enum request request,
-                                            size_t budget)
+/* The world must be stopped. Not inlined, so that its frames lie where wipe_dead_frames will reach
+ * them. */
+__attribute__((noinline)) void refgc_serve(struct heap *heap, enum request request, size_t budget)
 {
     if (request == REQUEST_STEP) {
         step(heap, budget);
@@ -216,42 +233,64 @@ static __attribute__((noinline, no_sanitize_address)) void wipe_dead_frames(void
     explicit_bzero(frames, sizeof frames);
 }
 
-struct refgc_outcome refgc_collect(struct refgc_heap *heap, enum request request, size_t budget)
+void refgc_resume_and_finalize(struct mutator *self)
 {
-    uint64_t minors = heap->stats.minors, majors = heap->stats.majors;
-    uintptr_t entry = heap->stacks.entry;
-    serve(heap, request, budget);
-    if (heap->options.run_finalizers)
-        refgc_run_finalizers(heap);
-    heap->stacks.entry = entry; /* a finalizer may have entered again, from deeper down */
+    uintptr_t entry = self->entry;
+    bool finalizes = refgc_finalizers_are_due(self);
+    refgc_resume_world(self);
+    if (finalizes)
+        refgc_run_finalizers(&self->handle);
+    self->entry = entry; /* a finalizer may have entered again, from deeper down */
     wipe_dead_frames();
-    return (struct refgc_outcome){min_size(heap->stats.minors - minors, UINT8_MAX),
-                                  min_size(heap->stats.majors - majors, UINT8_MAX), heap->phase};
+}
+
+static struct refgc_outcome outcome_since(const struct mutator *self, const uint64_t *before)
+{
+    const uint64_t *now = self->collections;
+    return (struct refgc_outcome){min_size(now[REFGC_MINOR] - before[REFGC_MINOR], UINT8_MAX),
+                                  min_size(now[REFGC_MAJOR] - before[REFGC_MAJOR], UINT8_MAX),
+                                  self->heap->phase};
+}
+
+struct refgc_outcome refgc_collect(struct mutator *self, enum request request, size_t budget)
+{
+    uint64_t before[] = {self->collections[REFGC_MINOR], self->collections[REFGC_MAJOR]};
+    refgc_stop_world(self);
+    refgc_serve(self->heap, request, budget);
+    refgc_resume_and_finalize(self);
+    return outcome_since(self, before);
 }
 
 /* The public calls arrive here through platform/, which has saved their caller's registers at
  * `entry`. */
-struct refgc_outcome refgc_collect_minor_entered(struct refgc_heap *heap, uintptr_t entry)
+struct refgc_outcome refgc_collect_minor_entered(struct refgc_heap *handle, uintptr_t entry)
 {
-    heap->stacks.entry = entry;
-    return refgc_collect(heap, REQUEST_MINOR, 0);
+    return refgc_collect(enter(handle, entry), REQUEST_MINOR, 0);
 }
 
-struct refgc_outcome refgc_collect_major_entered(struct refgc_heap *heap, uintptr_t entry)
+struct refgc_outcome refgc_collect_major_entered(struct refgc_heap *handle, uintptr_t entry)
 {
-    heap->stacks.entry = entry;
-    refgc_policy_forget_target(heap);
-    return refgc_collect(heap, REQUEST_MAJOR, 0);
+    struct mutator *self = enter(handle, entry);
+    lock_heap(self->heap);
+    refgc_policy_forget_target(self->heap);
+    unlock_heap(self->heap);
+    return refgc_collect(self, REQUEST_MAJOR, 0);
 }
 
-struct refgc_outcome refgc_start_major_entered(struct refgc_heap *heap, uintptr_t entry)
+struct refgc_outcome refgc_start_major_entered(struct refgc_heap *handle, uintptr_t entry)
 {
-    heap->stacks.entry = entry;
-    return refgc_collect(heap, REQUEST_START, 0);
+    return refgc_collect(enter(handle, entry), REQUEST_START, 0);
 }
 
-struct refgc_outcome refgc_step_entered(struct refgc_heap *heap, size_t budget, uintptr_t entry)
+/* A program may well step whenever it has time to spare, so an idle step stops no one. */
+struct refgc_outcome refgc_step_entered(struct refgc_heap *handle, size_t budget, uintptr_t entry)
 {
-    heap->stacks.entry = entry;
-    return refgc_collect(heap, REQUEST_STEP, budget);
+    struct mutator *self = enter(handle, entry);
+    if (self->heap->phase != REFGC_IDLE)
+        return refgc_collect(self, REQUEST_STEP, budget);
+    uint64_t before[] = {self->collections[REFGC_MINOR], self->collections[REFGC_MAJOR]};
+    refgc_park(self);
+    if (self->heap->options.run_finalizers)
+        refgc_run_finalizers(handle);
+    return outcome_since(self, before);
 }

@@ -3,13 +3,21 @@
  *
  * Objects never move, so a generation is not a place. Young and old objects lie side by side in
  * *blocks* of equal *cells*, and one byte for each object, its *state*, says how old it is and
- * whether it is marked. */
+ * whether it is marked.
+ *
+ * Threads share the `struct heap`, and each has a `struct mutator` of its own. */
 #ifndef REFGC_HEAP_H
 #define REFGC_HEAP_H
 
+#include "atomics.h"
 #include "refgc/refgc.h"
 
+#include <pthread.h>
 #include <sys/queue.h>
+
+/* For a function that scans stacks. Frames have red zones under ASan. And a blocked thread may
+ * write to its callers' variables during the scan, which is harmless: it moves no reference. */
+#define READS_STACKS __attribute__((no_sanitize_address, no_sanitize("thread")))
 
 #define KIB ((size_t)1 << 10)
 #define MIB ((size_t)1 << 20)
@@ -20,6 +28,8 @@ enum {
     CARD_BYTES = 1 << REFGC_CARD_SHIFT,
     MIN_CELL_BYTES = 1 << REFGC_STATE_SHIFT,
     MEDIUM_CLASSES = 22,
+    MAX_TYPES = 1 << 18,
+    BUFFER_ITEMS = 256,
 };
 
 /* The states are in a side table, where other collectors have a header. Allocation does not
@@ -40,6 +50,7 @@ enum {
     STATE_REMEMBERED = 0x40,
     /* Stores into it take the barrier's slow path (gen.watched). */
     STATE_WATCHED = REFGC_WATCHED,
+    STATE_ANY = 0xff,
 };
 
 /* How an object's references are found. */
@@ -65,19 +76,19 @@ struct block {
     uint8_t swept_for;     /* the mark in force at its last sweep */
     uint32_t blocks_after; /* how far it lies after the first block of its large object */
     size_t cell_bytes;
+    struct refgc_run *run; /* the one that lies in it, or NULL (threads.runs) */
     LIST_ENTRY(block) room_link;
     SLIST_ENTRY(block) young_link;
 };
 
 struct refgc_type {
-    struct refgc_run run; /* first: the inline allocator reads it */
-    struct block *block;  /* where the run lies, or NULL */
-    uintptr_t cells_end;  /* of that block */
+    struct refgc_type_head head; /* first: the inline allocator reads it */
+    size_t sized_run_offset;     /* not 0 for an inline size, whose run is in the handle itself */
     size_t max_run_bytes;
     enum tracing tracing;
     struct refgc_layout layout; /* `bytes` is 0 for the two types of large objects */
     LIST_HEAD(, block) with_room;
-    SLIST_ENTRY(refgc_type) allocating_link, defined_link;
+    SLIST_ENTRY(refgc_type) defined_link;
 };
 
 /* The address space reserved for objects, and which of its blocks are in use. */
@@ -95,6 +106,13 @@ struct arena {
 /* A stack in address space reserved for its worst case, so that a push cannot fail. */
 struct work_list {
     void **base, **top;
+};
+
+/* A thread's latest additions to a work list, which it makes with no lock. */
+struct buffer {
+    struct work_list *list;
+    size_t count;
+    void *items[BUFFER_ITEMS];
 };
 
 struct marker {
@@ -137,17 +155,17 @@ struct weak_lists {
 struct refgc_stack {
     struct waiter waiter; /* the key is the owner, or NULL */
     uintptr_t base, top;
-    uintptr_t saved;       /* where its saved registers and frames begin; 0 unless suspended */
-    uint64_t scanned_pass; /* the last pass over the roots that scanned it */
-    bool is_dirty;
+    uintptr_t saved;        /* where its saved registers and frames begin; 0 unless suspended */
+    uint64_t scanned_pass;  /* the last pass over the roots that scanned it */
+    struct mutator *runner; /* the thread that is running on it, or NULL */
+    bool is_main;           /* a thread's own, and not a coroutine's */
+    _Atomic bool is_dirty, has_been_host;
     struct refgc_stack *host;        /* the stack that it was carved from, or NULL */
     LIST_HEAD(, refgc_stack) carved; /* by rising address */
     LIST_ENTRY(refgc_stack) link, dirty_link, carved_link;
 };
 
 struct stacks {
-    struct refgc_stack main, *running;
-    uintptr_t entry;                     /* like `saved`, for the call now inside refgc */
     LIST_HEAD(, refgc_stack) all, dirty; /* dirty: to be scanned (stack.dirty) */
     uint64_t pass;
 };
@@ -163,7 +181,6 @@ STAILQ_HEAD(finalizer_list, finalizer);
 
 struct finalizers {
     struct finalizer_list young, old, pending;
-    bool running;
 };
 
 struct policy {
@@ -183,7 +200,6 @@ struct verifier {
     struct edge *edges; /* an open-addressed set */
     size_t count, capacity;
     bool incomplete; /* malloc failed, so nothing can be proved until the next snapshot */
-    void *newest;
     struct refgc_missed_barrier finding;
 };
 
@@ -195,20 +211,68 @@ struct checker {
     struct vector sorted_grey;
 };
 
-struct refgc_heap {
-    struct refgc_fast_paths fast; /* first: the inline paths read it */
+enum activity {
+    RUNNING,
+    PARKED,  /* at a safepoint, until the world resumes */
+    QUEUED,  /* at a safepoint, until it is its turn to stop the world */
+    BLOCKED, /* in refgc_block */
+    DETACHED,
+};
+
+/* An attached thread. Others touch these members only while it is stopped, except for the first
+ * few, which are under the heap's lock. */
+struct mutator {
+    struct refgc_heap handle; /* first: the embedder has its address */
+    struct heap *heap;
+    pthread_t id;
+    enum activity activity;
+    LIST_ENTRY(mutator) link;
+
+    struct refgc_run *runs_in_use;
+    size_t allocated;       /* bytes that are not yet in the heap's count */
+    size_t allowance;       /* how far that may grow before the policy must be asked */
+    bool sees_every_object; /* to verify or to fail one, each allocation takes the slow path */
+    void *newest;           /* in verify mode: the object that it may still initialize */
+
+    struct refgc_stack main_stack, *running;
+    uintptr_t entry; /* like a stack's `saved`, for its call now inside refgc */
+
+    struct finalizer *finalizing;
+    uint64_t collections[2]; /* the minors and the majors that it has run */
+    struct buffer grey, remembered_holders, barrier_log;
+};
+
+/* The attached threads, and the means to stop them. */
+struct world {
+    pthread_mutex_t lock;
+    pthread_cond_t stopped, resumed;
+    LIST_HEAD(, mutator) threads;
+    struct mutator *stopper; /* the thread that has stopped the others, or is waiting for that */
+    bool is_stopped;
+    uint64_t next_turn, turn; /* threads that want to stop the world are served in order */
+    uint64_t waited_ns;       /* by the stopper, and not yet put down to a pause */
+};
+
+/* What a barrier reads changes only while the world is stopped, or is atomic. For the rest, a
+ * thread holds the lock or has stopped the world (threads.exclusive). */
+struct heap {
+    uintptr_t card_bias;
+    bool sees_every_store; /* each handle has a copy (threads.mode) */
     struct refgc_options options;
-    struct refgc_stats stats;
-    enum refgc_phase phase;
+    _Atomic enum refgc_phase phase;
     struct arena arena;
+    struct marker marker;
+    uint8_t aged[UINT8_MAX + 1];
+
+    struct world world;
+    struct refgc_stats stats;
 
     struct refgc_type small[2][REFGC_INLINE_WORDS + 1], medium[2][MEDIUM_CLASSES], large[2];
     struct refgc_type weak_type, ephemeron_type;
-    SLIST_HEAD(, refgc_type) defined_types, allocating_types;
+    SLIST_HEAD(, refgc_type) defined_types;
+    size_t type_count;
     size_t allocations_until_failure;
 
-    struct marker marker;
-    uint8_t aged[UINT8_MAX + 1];
     unsigned root_rescans; /* by the present incremental marking */
     uint64_t slots_scanned_singly;
 
@@ -219,6 +283,7 @@ struct refgc_heap {
     struct work_list barrier_log; /* this and the next are the barrier's own to use */
     uint8_t *barrier_table;       /* a bit for each word of the arena */
     struct vector unprotected;
+    _Atomic size_t remembered_unprotected;
 
     struct vector roots; /* the start and the end of each range */
     struct stacks stacks;
@@ -230,7 +295,35 @@ struct refgc_heap {
     refgc_listener_fn *listener;
     void *listener_data;
     struct checker checker;
+    struct mutator creator; /* its handle must outlive its thread */
 };
+
+#define FOR_EACH_THREAD(thread, heap)                                                              \
+    for (struct mutator * (thread) = LIST_FIRST(&(heap)->world.threads); (thread);                 \
+         (thread) = LIST_NEXT(thread, link))
+
+static inline struct mutator *mutator_of(const struct refgc_heap *handle)
+{
+    return (struct mutator *)handle;
+}
+
+static inline struct heap *heap_of(const struct refgc_heap *handle)
+{
+    return mutator_of(handle)->heap;
+}
+
+/* The lock is held briefly, and never across a safepoint or a finalizer. */
+static inline void lock_heap(struct heap *heap)
+{
+    if (!is_only_thread())
+        pthread_mutex_lock(&heap->world.lock);
+}
+
+static inline void unlock_heap(struct heap *heap)
+{
+    if (!is_only_thread())
+        pthread_mutex_unlock(&heap->world.lock);
+}
 
 static inline size_t min_size(size_t a, size_t b)
 {
@@ -254,37 +347,47 @@ static inline bool marker_is_reference(const struct marker *marker, const void *
     return (offset >> 3 | offset << 61) < marker->arena_words;
 }
 
-static inline bool is_reference(const struct refgc_heap *heap, const void *value)
+static inline bool is_reference(const struct heap *heap, const void *value)
 {
     return marker_is_reference(&heap->marker, value);
 }
 
-static inline bool has_state(const struct refgc_heap *heap, const void *object, uint8_t bits)
+static inline uint8_t *state_of(const struct heap *heap, const void *object)
 {
-    return *refgc_state(heap, object) & bits;
+    return (uint8_t *)(heap->marker.state_bias + ((uintptr_t)object >> REFGC_STATE_SHIFT));
 }
 
-static inline bool is_marked(const struct refgc_heap *heap, const void *object)
+static inline uint8_t *card_of(const struct heap *heap, const void *slot)
+{
+    return (uint8_t *)(heap->card_bias + ((uintptr_t)slot >> REFGC_CARD_SHIFT));
+}
+
+static inline bool has_state(const struct heap *heap, const void *object, uint8_t bits)
+{
+    return load_byte(state_of(heap, object)) & bits;
+}
+
+static inline bool is_marked(const struct heap *heap, const void *object)
 {
     return has_state(heap, object, heap->marker.mark);
 }
 
-static inline bool is_unmarked_reference(const struct refgc_heap *heap, const void *value)
+static inline bool is_unmarked_reference(const struct heap *heap, const void *value)
 {
     return is_reference(heap, value) && !is_marked(heap, value);
 }
 
-static inline bool is_young_reference(const struct refgc_heap *heap, const void *value)
+static inline bool is_young_reference(const struct heap *heap, const void *value)
 {
     return is_reference(heap, value) && !has_state(heap, value, STATE_OLD);
 }
 
-static inline struct block *block_of(const struct refgc_heap *heap, const void *address)
+static inline struct block *block_of(const struct heap *heap, const void *address)
 {
     return &heap->arena.blocks[((uintptr_t)address - heap->arena.start) >> BLOCK_SHIFT];
 }
 
-static inline char *block_start(const struct refgc_heap *heap, const struct block *block)
+static inline char *block_start(const struct heap *heap, const struct block *block)
 {
     return (char *)heap->arena.start + (block - heap->arena.blocks) * BLOCK_BYTES;
 }
@@ -294,7 +397,14 @@ static inline bool is_large(const struct refgc_type *type)
     return type->layout.bytes == 0;
 }
 
-static inline bool is_foreign(const struct refgc_heap *heap, const void *object)
+static inline struct refgc_run *run_for(const struct mutator *thread, const struct refgc_type *type)
+{
+    if (type->sized_run_offset)
+        return (struct refgc_run *)((const char *)&thread->handle + type->sized_run_offset);
+    return refgc_typed_run(&thread->handle, type);
+}
+
+static inline bool is_foreign(const struct heap *heap, const void *object)
 {
     return block_of(heap, object)->tracing == TRACE_FOREIGN;
 }
@@ -305,12 +415,12 @@ static inline size_t cells_in(const struct block *block)
 }
 
 /* True from the end of a major's marking until the sweep reaches the block. */
-static inline bool awaits_sweep(const struct refgc_heap *heap, const struct block *block)
+static inline bool awaits_sweep(const struct heap *heap, const struct block *block)
 {
     return heap->phase == REFGC_SWEEPING && block->swept_for != heap->marker.mark;
 }
 
-static inline bool is_verifying(const struct refgc_heap *heap)
+static inline bool is_verifying(const struct heap *heap)
 {
     return heap->options.verify != REFGC_VERIFY_OFF;
 }

@@ -1,9 +1,9 @@
 /* What must hold for no live object to be lost. Each invariant has an id, which comments,
  * assertions and the checker in check/ cite.
  *
- * The *mutator* is the program that uses the heap, and a *pause* is a stretch in which the
- * collector runs in its place. An *edge* leads from a *holder* to the *child* in one of its slots.
- * Unless it says otherwise, an invariant holds whenever a pause starts or ends.
+ * The *mutator* is the program that uses the heap, or one thread of it, and a *pause* is a stretch
+ * in which the collector runs in its place. An *edge* leads from a *holder* to the *child* in one
+ * of its slots. Unless it says otherwise, an invariant holds whenever a pause starts or ends.
  *
  * ---- Generations ----
  *
@@ -40,7 +40,7 @@
  *
  * stack.dirty
  *     A stack is clean, and is skipped, only if it has not run since a scan found its owner and all
- *     that it refers to old. A major starts by making every stack dirty. The main stack always is.
+ *     that it refers to old. A major starts by making every stack dirty. A main stack always is.
  *
  * ---- Marking ----
  *
@@ -79,7 +79,31 @@
  *
  * sweep.before-reuse
  *     Nothing is allocated in a block that awaits its sweep, which would take the new, unmarked
- *     objects for dead ones. No marking starts until the last one's sweep is done. */
+ *     objects for dead ones. No marking starts until the last one's sweep is done.
+ *
+ * ---- Threads ----
+ *
+ * threads.stopped
+ *     During a pause, every other attached thread is at a safepoint or blocked. No safepoint lies
+ *     between a store and its barrier, or between finding an object and returning it. So a pause
+ *     never sees half of either, and the invariants above need not hold while threads run.
+ *
+ * threads.exclusive
+ *     Blocks, lists and counts change only with the lock held or the world stopped. What a barrier
+ *     changes with neither, it changes atomically: states, cards, log bits and the tops of lists.
+ *
+ * threads.flushed
+ *     During a pause every barrier buffer is empty, and no entry has left with its thread.
+ *
+ * threads.mode
+ *     Whenever a thread runs, its handle says what the heap says about seeing every store.
+ *
+ * threads.runs
+ *     A block has at most one run, which is an attached thread's, and is not swept while it has.
+ *     So every thread's runs are retired when a marking ends, and its own when it detaches.
+ *
+ * threads.stacks
+ *     Each thread is the runner of the one stack that it is on, wherever that stack last ran. */
 #ifndef REFGC_INVARIANTS_H
 #define REFGC_INVARIANTS_H
 
@@ -92,7 +116,7 @@
 enum { CHECKS_ABSENT, CHECKS_OFF, CHECKS_ON, CHECKS = REFGC_CHECKS };
 
 /* In verify mode a missed barrier is a finding for the embedder to read, and must not abort. */
-static inline bool is_checking(const struct refgc_heap *heap)
+static inline bool is_checking(const struct heap *heap)
 {
     return CHECKS != CHECKS_ABSENT && heap->options.check_invariants && !is_verifying(heap);
 }
@@ -104,14 +128,15 @@ static inline bool is_checking(const struct refgc_heap *heap)
                                        : (void)0)
 
 /* check/walk.c. These walk the heap, and abort at the first broken invariant. */
-void refgc_check_pause_start(struct refgc_heap *heap);
-void refgc_check_marking_end(struct refgc_heap *heap, enum refgc_collection collection);
-void refgc_check_pause_end(struct refgc_heap *heap);
+void refgc_check_pause_start(struct heap *heap);
+void refgc_check_marking_end(struct heap *heap, enum refgc_collection collection);
+void refgc_check_pause_end(struct heap *heap);
 
 /* check/conditions.c: conditions for REQUIRE that take more than a line. */
-bool refgc_is_at_fixpoint(const struct refgc_heap *heap);
-bool refgc_may_be_clean(const struct refgc_heap *heap, const struct refgc_stack *stack);
-bool refgc_run_is_free(const struct refgc_heap *heap, const struct refgc_run *run);
+bool refgc_is_at_fixpoint(const struct heap *heap);
+bool refgc_may_be_clean(const struct heap *heap, const struct refgc_stack *stack);
+bool refgc_run_is_free(const struct heap *heap, const struct refgc_run *run);
+bool refgc_is_exclusive(struct heap *heap);
 bool refgc_starts_with_zeros(const void *object, size_t bytes);
 
 #endif

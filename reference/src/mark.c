@@ -18,31 +18,48 @@ static inline uint8_t shade(struct marker *marker, void *object)
     return state;
 }
 
-void refgc_mark(struct refgc_heap *heap, void *value)
+void refgc_mark(struct heap *heap, void *value)
 {
     REQUIRE(heap, "heap.no-dangling",
-            !is_reference(heap, value) || refgc_find_object(heap, value) == value);
+            !is_reference(heap, value) || refgc_object_at(heap, value) == value);
     if (is_reference(heap, value))
         shade(&heap->marker, value);
 }
 
+/* Between pauses, other threads may be changing the same state. The one that sets the mark makes
+ * the object grey. */
+void refgc_mark_by(struct heap *heap, struct mutator *by, void *value)
+{
+    if (!by) {
+        refgc_mark(heap, value);
+    } else if (is_reference(heap, value)) {
+        const struct marker *marker = &heap->marker;
+        uint8_t *entry = state_of(heap, value), state = load_byte(entry);
+        do {
+            if (state & marker->mark)
+                return;
+        } while (!replace_byte(entry, &state, marker->aged[state] | marker->stamp));
+        buffer_push(&by->grey, value);
+    }
+}
+
 /* The holder may just have become old while its child stays young. No store made that edge
  * old-to-young, so no barrier saw it, and the scan must record it (gen.old-to-young). */
-void refgc_scan_slot(struct refgc_heap *heap, void *holder, void **slot)
+void refgc_scan_slot(struct heap *heap, void *holder, void **slot)
 {
     heap->slots_scanned_singly++;
     refgc_mark(heap, *slot);
     if (has_state(heap, holder, STATE_OLD))
-        refgc_remember_edge(heap, holder, slot, *slot);
+        refgc_remember_edge(heap, NULL, holder, slot, *slot);
 }
 
 /* Turns a grey object black. */
-void refgc_scan_object(struct refgc_heap *heap, void *object)
+void refgc_scan_object(struct heap *heap, void *object)
 {
     REQUIRE(heap, "mark.complete", is_marked(heap, object));
     enum tracing tracing = block_of(heap, object)->tracing;
     if (tracing == TRACE_WEAK || tracing == TRACE_EPHEMERON)
-        refgc_weak_scan(heap, object);
+        refgc_weak_scan(heap, NULL, object);
     else
         refgc_each_slot(heap, object, refgc_scan_slot);
 }
@@ -62,7 +79,7 @@ static uint8_t one_survival_later(uint8_t state, unsigned promotion_age)
 }
 
 /* Tabulates the function above, so that ageing costs the marker one load. */
-void refgc_set_promotion_age(struct refgc_heap *heap, unsigned age)
+void refgc_set_promotion_age(struct heap *heap, unsigned age)
 {
     for (unsigned state = 0; state <= UINT8_MAX; state++)
         heap->aged[state] = one_survival_later(state, age);
@@ -90,7 +107,7 @@ static inline bool shade_children(struct marker *marker, void **slot, size_t cou
 }
 
 /* A large object's grey entry is the address of its first slot that is still unscanned. */
-static void scan_part_of_large(struct refgc_heap *heap, void **from)
+static void scan_part_of_large(struct heap *heap, void **from)
 {
     const struct block *block = block_of(heap, from);
     char *holder = block_start(heap, block - block->blocks_after);
@@ -104,7 +121,7 @@ static void scan_part_of_large(struct refgc_heap *heap, void **from)
         refgc_each_slot_between(heap, holder, from, from + count, refgc_scan_slot);
 }
 
-static __attribute__((noinline)) void scan_unusual(struct refgc_heap *heap, void *entry)
+static __attribute__((noinline)) void scan_unusual(struct heap *heap, void *entry)
 {
     if (block_of(heap, entry)->tracing == TRACE_LARGE_SLOTS)
         scan_part_of_large(heap, entry);
@@ -114,7 +131,7 @@ static __attribute__((noinline)) void scan_unusual(struct refgc_heap *heap, void
 
 /* Most objects are small and leave no edge to record. The others take the plain way, even if that
  * reads them twice. */
-static inline void scan_entry(struct refgc_heap *heap, struct marker *marker, void *entry)
+static inline void scan_entry(struct heap *heap, struct marker *marker, void *entry)
 {
     const struct block *block = block_of(heap, entry);
     if (block->tracing == TRACE_SLOTS &&
@@ -128,7 +145,7 @@ static inline void scan_entry(struct refgc_heap *heap, struct marker *marker, vo
 
 /* Scans up to `budget` grey entries and returns how many. Most of the time would go on waiting for
  * memory, so each entry is prefetched and then waits its turn in a short queue. */
-size_t refgc_scan_grey(struct refgc_heap *heap, size_t budget)
+size_t refgc_scan_grey(struct heap *heap, size_t budget)
 {
     struct marker marker = heap->marker; /* a copy can stay in registers */
     void *queue[PREFETCH_DEPTH];

@@ -2,19 +2,24 @@
  * and the block gives its size and layout. */
 #include "internal.h"
 
-/* Following a stack's stale word into a free cell would trace rubbish (heap.occupied). */
-static bool is_occupied(const struct refgc_heap *heap, const struct block *block, const char *cell)
+/* Following a stack's stale word into a free cell would trace rubbish (heap.occupied). `by` cannot
+ * read another thread's cursor, so it gives that thread's block the benefit of the doubt. */
+static bool is_occupied(const struct heap *heap, const struct mutator *by,
+                        const struct block *block, const char *cell)
 {
     if (awaits_sweep(heap, block))
         return is_marked(heap, cell);
-    if (*refgc_state(heap, cell))
+    if (has_state(heap, cell, STATE_ANY))
         return true;
-    if (block == block->type->block)
-        return (uintptr_t)cell < block->type->run.cursor;
-    return cell < block_start(heap, block) + block->frontier;
+    if (!block->run)
+        return cell < block_start(heap, block) + block->frontier;
+    if (by && block->run != run_for(by, block->type))
+        return true;
+    return (uintptr_t)cell < block->run->cursor;
 }
 
-void *refgc_find_object(const struct refgc_heap *heap, const void *address)
+static inline void *find_object(const struct heap *heap, const struct mutator *by,
+                                const void *address)
 {
     if ((uintptr_t)address - heap->arena.start >= heap->arena.top * BLOCK_BYTES)
         return NULL;
@@ -25,10 +30,25 @@ void *refgc_find_object(const struct refgc_heap *heap, const void *address)
     char *start = block_start(heap, block);
     size_t index = (size_t)((const char *)address - start) / block->cell_bytes;
     char *cell = start + index * block->cell_bytes;
-    return index < cells_in(block) && is_occupied(heap, block, cell) ? cell : NULL;
+    return index < cells_in(block) && is_occupied(heap, by, block, cell) ? cell : NULL;
 }
 
-void refgc_each_object(struct refgc_heap *heap, object_visitor *visit)
+/* The world must be stopped, as for refgc_each_object. */
+void *refgc_object_at(const struct heap *heap, const void *address)
+{
+    return find_object(heap, NULL, address);
+}
+
+void *refgc_find_object(const struct refgc_heap *handle, const void *address)
+{
+    struct heap *heap = heap_of(handle);
+    lock_heap(heap);
+    void *object = find_object(heap, heap->world.is_stopped ? NULL : mutator_of(handle), address);
+    unlock_heap(heap);
+    return object;
+}
+
+void refgc_each_object(struct heap *heap, object_visitor *visit)
 {
     for (size_t i = 0; i < heap->arena.top; i++) {
         const struct block *block = &heap->arena.blocks[i];
@@ -36,13 +56,13 @@ void refgc_each_object(struct refgc_heap *heap, object_visitor *visit)
             continue;
         char *cell = block_start(heap, block);
         for (size_t left = cells_in(block); left > 0; left--, cell += block->cell_bytes)
-            if (is_occupied(heap, block, cell))
+            if (is_occupied(heap, NULL, block, cell))
                 visit(heap, cell);
     }
 }
 
 struct refgc_tracer {
-    struct refgc_heap *heap;
+    struct heap *heap;
     void *holder;
     slot_visitor *visit;
 };
@@ -53,8 +73,8 @@ void refgc_trace_slot(struct refgc_tracer *tracer, void *slot)
 }
 
 /* Visits the strong slots in [from, to), or all of a foreign object's. */
-void refgc_each_slot_between(struct refgc_heap *heap, void *holder, const void *from,
-                             const void *to, slot_visitor *visit)
+void refgc_each_slot_between(struct heap *heap, void *holder, const void *from, const void *to,
+                             slot_visitor *visit)
 {
     const struct block *block = block_of(heap, holder);
     if (block->tracing == TRACE_FOREIGN) {
@@ -69,7 +89,7 @@ void refgc_each_slot_between(struct refgc_heap *heap, void *holder, const void *
         visit(heap, holder, slot);
 }
 
-void refgc_each_slot(struct refgc_heap *heap, void *holder, slot_visitor *visit)
+void refgc_each_slot(struct heap *heap, void *holder, slot_visitor *visit)
 {
     refgc_each_slot_between(heap, holder, NULL, (void *)UINTPTR_MAX, visit);
 }

@@ -3,7 +3,7 @@
  * (remember.c). */
 #include "internal.h"
 
-void refgc_mark_roots(struct refgc_heap *heap)
+void refgc_mark_roots(struct heap *heap)
 {
     for (size_t i = 0; i < heap->roots.count; i += 2)
         for (void **slot = heap->roots.items[i]; slot != heap->roots.items[i + 1]; slot++)
@@ -13,26 +13,31 @@ void refgc_mark_roots(struct refgc_heap *heap)
     refgc_stacks_mark(heap);
 }
 
-bool refgc_add_roots(struct refgc_heap *heap, void *slots, size_t count)
+bool refgc_add_roots(struct refgc_heap *handle, void *slots, size_t count)
 {
-    if (!refgc_vector_push(&heap->roots, slots))
-        return false;
-    if (refgc_vector_push(&heap->roots, (void **)slots + count))
-        return true;
-    heap->roots.count--;
-    return false;
+    struct heap *heap = heap_of(handle);
+    lock_heap(heap);
+    size_t before = heap->roots.count;
+    bool is_added = refgc_vector_push(&heap->roots, slots) &&
+                    refgc_vector_push(&heap->roots, (void **)slots + count);
+    if (!is_added)
+        heap->roots.count = before;
+    unlock_heap(heap);
+    return is_added;
 }
 
 /* Searches from the end, since ranges of local variables come and go in stack order. */
-void refgc_remove_roots(struct refgc_heap *heap, void *slots)
+void refgc_remove_roots(struct refgc_heap *handle, void *slots)
 {
+    struct heap *heap = heap_of(handle);
     struct vector *roots = &heap->roots;
-    for (size_t end = roots->count; end > 0; end -= 2) {
-        if (roots->items[end - 2] == slots) {
-            roots->items[end - 1] = roots->items[--roots->count];
-            roots->items[end - 2] = roots->items[--roots->count];
-            return;
-        }
-    }
-    refgc_abort("refgc_remove_roots: no range of roots starts at %p", slots);
+    lock_heap(heap);
+    size_t end = roots->count;
+    while (end > 0 && roots->items[end - 2] != slots)
+        end -= 2;
+    if (end == 0)
+        refgc_abort("refgc_remove_roots: no range of roots starts at %p", slots);
+    roots->items[end - 1] = roots->items[--roots->count];
+    roots->items[end - 2] = roots->items[--roots->count];
+    unlock_heap(heap);
 }

@@ -1,4 +1,4 @@
-/* The main stack and coroutines' stacks. They are scanned *conservatively*: refgc cannot tell a
+/* Threads' and coroutines' stacks. They are scanned *conservatively*: refgc cannot tell a
  * pointer from a number there, so any word that points into an object keeps it.
  *
  * With many coroutines, scanning every stack would make minors slow. A stack is written without
@@ -7,38 +7,43 @@
  * stacks (stack.dirty).
  *
  * A stack may have an *owner* object. It then keeps objects only if its owner is reachable, so
- * it waits for the owner to be marked (waiters.c). */
+ * it waits for the owner to be marked (waiters.c).
+ *
+ * Each thread has a *main* stack of its own, and is the *runner* of that or of a coroutine's. A
+ * stack with a runner is scanned from where that thread entered refgc (threads.stacks). */
 #include "internal.h"
 
-#include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 
 extern void *__libc_stack_end __attribute__((weak));
 
-static void scan_dirty(struct refgc_heap *heap, bool others_wait);
-static bool scan_frames(struct refgc_heap *heap, const struct refgc_stack *stack, uintptr_t from);
-static bool scan_words(struct refgc_heap *heap, uintptr_t from, uintptr_t to);
-static inline const uintptr_t *next_in_arena(const struct refgc_heap *heap, const uintptr_t *word,
+static void scan_dirty(struct heap *heap, bool others_wait);
+static bool scan_frames(struct heap *heap, const struct refgc_stack *stack, uintptr_t from);
+static bool scan_words(struct heap *heap, uintptr_t from, uintptr_t to);
+static inline const uintptr_t *next_in_arena(const struct heap *heap, const uintptr_t *word,
                                              const uintptr_t *end);
+static void make_dirty(struct heap *heap, struct refgc_stack *stack);
 static void make_clean(struct refgc_stack *stack);
-static void require_on_running_stack(const struct refgc_heap *heap, uintptr_t entry,
-                                     const char *doing);
+static void require_on_running_stack(const struct mutator *thread, const char *doing);
 
 /* ---- Scanning ------------------------------------------------------------------------------- */
 
 /* Starts a new pass over the stacks. A running coroutine is alive, so its owner is too. */
-void refgc_stacks_mark(struct refgc_heap *heap)
+void refgc_stacks_mark(struct heap *heap)
 {
-    if (heap->options.scan_stacks)
-        require_on_running_stack(heap, heap->stacks.entry, "collecting");
     heap->stacks.pass++;
-    refgc_mark(heap, heap->stacks.running->waiter.key);
+    FOR_EACH_THREAD (thread, heap) {
+        if (heap->options.scan_stacks)
+            require_on_running_stack(thread, "collecting");
+        refgc_mark(heap, thread->running->waiter.key);
+    }
     scan_dirty(heap, false);
 }
 
 /* Scans the dirty stacks that are known to be live and that this pass has not scanned. */
-static void scan_dirty(struct refgc_heap *heap, bool others_wait)
+static void scan_dirty(struct heap *heap, bool others_wait)
 {
     for (struct refgc_stack *stack = LIST_FIRST(&heap->stacks.dirty), *next; stack; stack = next) {
         next = LIST_NEXT(stack, dirty_link);
@@ -51,10 +56,10 @@ static void scan_dirty(struct refgc_heap *heap, bool others_wait)
     }
 }
 
-void refgc_stack_scan(struct refgc_heap *heap, struct refgc_stack *stack)
+void refgc_stack_scan(struct heap *heap, struct refgc_stack *stack)
 {
-    bool is_running = stack == heap->stacks.running, is_main = stack == &heap->stacks.main;
-    uintptr_t from = is_running ? heap->stacks.entry : stack->saved;
+    bool is_running = stack->runner, is_main = stack->is_main;
+    uintptr_t from = is_running ? stack->runner->entry : stack->saved;
     stack->scanned_pass = heap->stacks.pass;
     if (!heap->options.scan_stacks)
         return;
@@ -66,7 +71,7 @@ void refgc_stack_scan(struct refgc_heap *heap, struct refgc_stack *stack)
 }
 
 /* Skips the stacks carved out of this one: they have guard pages, and lives of their own. */
-static bool scan_frames(struct refgc_heap *heap, const struct refgc_stack *stack, uintptr_t from)
+static bool scan_frames(struct heap *heap, const struct refgc_stack *stack, uintptr_t from)
 {
     bool holds_young = false;
     const struct refgc_stack *carved;
@@ -79,15 +84,14 @@ static bool scan_frames(struct refgc_heap *heap, const struct refgc_stack *stack
 }
 
 /* Returns whether any word leads to an object that stays young. */
-static __attribute__((no_sanitize_address)) bool scan_words(struct refgc_heap *heap, uintptr_t from,
-                                                            uintptr_t to)
+static READS_STACKS bool scan_words(struct heap *heap, uintptr_t from, uintptr_t to)
 {
     bool holds_young = false;
     const uintptr_t *next = (const uintptr_t *)round_up(from, REFGC_WORD);
     const uintptr_t *end = (const uintptr_t *)(to - to % REFGC_WORD);
     while ((next = next_in_arena(heap, next, end)) < end) {
         void *word = (void *)*next++;
-        void *object = refgc_find_object(heap, word);
+        void *object = refgc_object_at(heap, word);
         if (!object)
             continue;
         refgc_mark(heap, object);
@@ -96,10 +100,9 @@ static __attribute__((no_sanitize_address)) bool scan_words(struct refgc_heap *h
     return holds_young;
 }
 
-/* Most words point outside the arena, so this loop is all of a scan. Frames have red zones under
- * ASan. */
-static inline __attribute__((no_sanitize_address)) const uintptr_t *
-next_in_arena(const struct refgc_heap *heap, const uintptr_t *word, const uintptr_t *end)
+/* Most words point outside the arena, so this loop is all of a scan. */
+static inline READS_STACKS const uintptr_t *
+next_in_arena(const struct heap *heap, const uintptr_t *word, const uintptr_t *end)
 {
     const uintptr_t start = heap->arena.start, bytes = heap->arena.bytes;
 #pragma GCC unroll 8
@@ -109,13 +112,13 @@ next_in_arena(const struct refgc_heap *heap, const uintptr_t *word, const uintpt
     return word;
 }
 
-void refgc_stacks_await_owners(struct refgc_heap *heap)
+void refgc_stacks_await_owners(struct heap *heap)
 {
     scan_dirty(heap, true);
 }
 
 /* A stack whose owner died was not scanned, so it is still dirty, and its words now dangle. */
-void refgc_stacks_reset_orphans(struct refgc_heap *heap)
+void refgc_stacks_reset_orphans(struct heap *heap)
 {
     struct refgc_stack *stack;
     LIST_FOREACH (stack, &heap->stacks.dirty, dirty_link) {
@@ -128,25 +131,34 @@ void refgc_stacks_reset_orphans(struct refgc_heap *heap)
 
 /* ---- Dirty and clean ------------------------------------------------------------------------ */
 
-void refgc_stack_barrier(struct refgc_heap *heap, struct refgc_stack *stack)
+void refgc_stack_barrier(struct refgc_heap *handle, struct refgc_stack *stack)
+{
+    if (stack->is_dirty)
+        return;
+    lock_heap(heap_of(handle));
+    make_dirty(heap_of(handle), stack);
+    unlock_heap(heap_of(handle));
+}
+
+static void make_dirty(struct heap *heap, struct refgc_stack *stack)
 {
     if (!stack->is_dirty)
         LIST_INSERT_HEAD(&heap->stacks.dirty, stack, dirty_link);
-    stack->is_dirty = true;
+    atomic_store_explicit(&stack->is_dirty, true, memory_order_relaxed);
 }
 
 static void make_clean(struct refgc_stack *stack)
 {
     if (stack->is_dirty)
         LIST_REMOVE(stack, dirty_link);
-    stack->is_dirty = false;
+    atomic_store_explicit(&stack->is_dirty, false, memory_order_relaxed);
 }
 
-void refgc_stacks_dirty_all(struct refgc_heap *heap)
+void refgc_stacks_dirty_all(struct heap *heap)
 {
     struct refgc_stack *stack;
     LIST_FOREACH (stack, &heap->stacks.all, link)
-        refgc_stack_barrier(heap, stack);
+        make_dirty(heap, stack);
 }
 
 /* ---- Switching ------------------------------------------------------------------------------ */
@@ -156,37 +168,66 @@ static bool contains(const struct refgc_stack *stack, uintptr_t address)
     return address >= stack->base && address < stack->top;
 }
 
-/* Scanning from a foreign stack pointer up to the known top would run through unmapped memory. */
-static void require_on_running_stack(const struct refgc_heap *heap, uintptr_t entry,
-                                     const char *doing)
+static bool is_in_carved(struct heap *heap, const struct refgc_stack *host, uintptr_t address)
 {
-    const struct refgc_stack *running = heap->stacks.running, *carved;
-    bool is_on_it = contains(running, entry);
-    LIST_FOREACH (carved, &running->carved, carved_link)
-        is_on_it &= !contains(carved, entry);
-    if (!is_on_it)
+    bool is_in = false;
+    const struct refgc_stack *carved;
+    lock_heap(heap);
+    LIST_FOREACH (carved, &host->carved, carved_link)
+        is_in |= contains(carved, address);
+    unlock_heap(heap);
+    return is_in;
+}
+
+/* Scanning from a foreign stack pointer up to the known top would run through unmapped memory. */
+static void require_on_running_stack(const struct mutator *thread, const char *doing)
+{
+    const struct refgc_stack *running = thread->running;
+    if (!contains(running, thread->entry) ||
+        (running->has_been_host && is_in_carved(thread->heap, running, thread->entry)))
         refgc_abort("%s on an unregistered stack (at %p), or on one entered without "
                     "refgc_stack_switch; see refgc_stack_register",
-                    doing, (void *)entry);
+                    doing, (void *)thread->entry);
 }
 
-static void set_running(struct refgc_heap *heap, struct refgc_stack *stack)
+static void set_running(struct mutator *self, struct refgc_stack *stack)
 {
-    heap->stacks.running = stack;
-    refgc_stack_barrier(heap, stack);
+    self->running->runner = NULL;
+    self->running = stack;
+    stack->runner = self;
+    refgc_stack_barrier(&self->handle, stack);
 }
 
-void refgc_stack_switch_entered(struct refgc_heap *heap, struct refgc_stack *to,
-                                void (*jump)(void *), void *argument, uintptr_t entry)
+/* Whoever switched to the stack has signed it, unless a coroutine that ended fell back to it. */
+static struct mutator *resumer_of(struct heap *heap, const struct refgc_stack *stack)
 {
-    struct refgc_stack *from = heap->stacks.running;
-    require_on_running_stack(heap, entry, "switching");
+    if (stack->runner)
+        return stack->runner;
+    lock_heap(heap);
+    struct mutator *self = refgc_calling_thread(heap);
+    unlock_heap(heap);
+    if (!self)
+        refgc_abort("a coroutine was resumed by a thread that is not attached");
+    return self;
+}
+
+struct refgc_heap *refgc_stack_switch_entered(struct refgc_heap *handle, struct refgc_stack *to,
+                                              void (*jump)(void *), void *argument, uintptr_t entry)
+{
+    struct mutator *self = enter(handle, entry);
+    struct heap *heap = self->heap;
+    struct refgc_stack *from = self->running;
+    require_on_running_stack(self, "switching");
+    if (to->runner && to != from)
+        refgc_abort("refgc_stack_switch: another thread is running on that stack");
     REQUIRE(heap, "stack.dirty", from->is_dirty);
     from->saved = entry;
-    set_running(heap, to);
+    set_running(self, to);
     jump(argument);
-    set_running(heap, from);
+    self = resumer_of(heap, from);
+    set_running(self, from);
     from->saved = 0;
+    return &self->handle;
 }
 
 /* ---- Registering ---------------------------------------------------------------------------- */
@@ -208,12 +249,40 @@ static void carve_from(struct refgc_stack *host, struct refgc_stack *stack)
     else
         LIST_INSERT_HEAD(&host->carved, stack, carved_link);
     stack->host = host;
+    host->has_been_host = true;
 }
 
-struct refgc_stack *refgc_stack_register(struct refgc_heap *heap, void *base, size_t bytes,
+static struct refgc_stack *host_of(const struct mutator *self, uintptr_t base)
+{
+    if (contains(self->running, base))
+        return self->running;
+    FOR_EACH_THREAD (thread, self->heap)
+        if (contains(&thread->main_stack, base))
+            return &thread->main_stack;
+    return NULL;
+}
+
+static void add_stack(struct heap *heap, struct refgc_stack *stack)
+{
+    LIST_INSERT_HEAD(&heap->stacks.all, stack, link);
+    make_dirty(heap, stack);
+}
+
+static void remove_stack(struct refgc_stack *stack)
+{
+    struct refgc_stack *carved;
+    LIST_FOREACH (carved, &stack->carved, carved_link)
+        carved->host = NULL;
+    if (stack->host)
+        LIST_REMOVE(stack, carved_link);
+    make_clean(stack);
+    LIST_REMOVE(stack, link);
+}
+
+struct refgc_stack *refgc_stack_register(struct refgc_heap *handle, void *base, size_t bytes,
                                          void *owner)
 {
-    if (!base || bytes == 0 || (owner && refgc_find_object(heap, owner) != owner))
+    if (!base || bytes == 0 || (owner && refgc_find_object(handle, owner) != owner))
         refgc_abort("refgc_stack_register: needs memory (got %zu bytes at %p) and an owner that "
                     "is NULL or a live object (got %p)",
                     bytes, base, owner);
@@ -223,36 +292,34 @@ struct refgc_stack *refgc_stack_register(struct refgc_heap *heap, void *base, si
     stack->waiter.key = owner;
     stack->base = (uintptr_t)base;
     stack->top = stack->base + bytes;
-    if (contains(heap->stacks.running, stack->base))
-        carve_from(heap->stacks.running, stack);
-    else if (contains(&heap->stacks.main, stack->base))
-        carve_from(&heap->stacks.main, stack);
-    LIST_INSERT_HEAD(&heap->stacks.all, stack, link);
-    refgc_stack_barrier(heap, stack);
+    struct heap *heap = heap_of(handle);
+    lock_heap(heap);
+    struct refgc_stack *host = host_of(mutator_of(handle), stack->base);
+    if (host)
+        carve_from(host, stack);
+    add_stack(heap, stack);
+    unlock_heap(heap);
     return stack;
 }
 
-void refgc_stack_reset(struct refgc_heap *heap, struct refgc_stack *stack)
+void refgc_stack_reset(struct refgc_heap *handle, struct refgc_stack *stack)
 {
-    if (stack == heap->stacks.running || stack == &heap->stacks.main)
+    (void)handle;
+    if (stack->runner || stack->is_main)
         refgc_abort("cannot reset or unregister the running stack or the main stack");
     stack->saved = 0;
 }
 
-void refgc_stack_unregister(struct refgc_heap *heap, struct refgc_stack *stack)
+void refgc_stack_unregister(struct refgc_heap *handle, struct refgc_stack *stack)
 {
-    refgc_stack_reset(heap, stack);
-    struct refgc_stack *carved;
-    LIST_FOREACH (carved, &stack->carved, carved_link)
-        carved->host = NULL;
-    if (stack->host)
-        LIST_REMOVE(stack, carved_link);
-    make_clean(stack);
-    LIST_REMOVE(stack, link);
+    refgc_stack_reset(handle, stack);
+    lock_heap(heap_of(handle));
+    remove_stack(stack);
+    unlock_heap(heap_of(handle));
     free(stack);
 }
 
-/* ---- The main stack ------------------------------------------------------------------------- */
+/* ---- Main stacks ---------------------------------------------------------------------------- */
 
 /* For the process's first thread, pthread_getattr_np would take 100 us to parse /proc. */
 static bool find_process_stack(struct refgc_stack *stack)
@@ -279,26 +346,39 @@ static bool find_thread_stack(struct refgc_stack *stack)
     return true;
 }
 
-bool refgc_stacks_init(struct refgc_heap *heap, void *top)
+bool refgc_find_main_stack(struct refgc_stack *stack, void *top)
 {
-    struct refgc_stack *stack = heap->stacks.running = &heap->stacks.main;
     if (!find_process_stack(stack) && !find_thread_stack(stack))
         return false;
     if (top)
         stack->top = (uintptr_t)top;
-    refgc_stack_barrier(heap, stack);
+    stack->is_main = true;
     return true;
 }
 
-void refgc_stacks_free(struct refgc_heap *heap)
+/* These two need the lock. */
+void refgc_stacks_attach(struct mutator *self)
+{
+    self->running = &self->main_stack;
+    self->main_stack.runner = self;
+    add_stack(self->heap, &self->main_stack);
+}
+
+void refgc_stacks_detach(struct mutator *self)
+{
+    remove_stack(&self->main_stack);
+}
+
+void refgc_stacks_free(struct heap *heap)
 {
     for (struct refgc_stack *stack = LIST_FIRST(&heap->stacks.all), *next; stack; stack = next) {
         next = LIST_NEXT(stack, link);
-        free(stack);
+        if (!stack->is_main)
+            free(stack);
     }
 }
 
-struct refgc_stack *refgc_main_stack(struct refgc_heap *heap)
+struct refgc_stack *refgc_main_stack(struct refgc_heap *handle)
 {
-    return &heap->stacks.main;
+    return &mutator_of(handle)->main_stack;
 }

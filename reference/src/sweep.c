@@ -9,12 +9,12 @@
 /* A block with less than this free is not worth the allocator's search. */
 enum { MIN_ROOM_BYTES = BLOCK_BYTES / 16 };
 
-static void file_block(struct refgc_heap *heap, struct block *block);
-static void sweep_states(struct refgc_heap *heap, struct block *block);
+static void file_block(struct heap *heap, struct block *block);
+static inline void sweep_states(struct heap *heap, struct block *block, bool is_shared);
 
 /* A minor sweeps only the blocks that may hold a young object, so its cost does not depend on
  * the size of the old heap. */
-void refgc_sweep_young(struct refgc_heap *heap)
+void refgc_sweep_young(struct heap *heap)
 {
     struct block *next = SLIST_FIRST(&heap->young_blocks);
     SLIST_INIT(&heap->young_blocks);
@@ -27,7 +27,7 @@ void refgc_sweep_young(struct refgc_heap *heap)
     refgc_policy_swept(heap, REFGC_MINOR);
 }
 
-void refgc_note_young_block(struct refgc_heap *heap, struct block *block)
+void refgc_note_young_block(struct heap *heap, struct block *block)
 {
     if (!block->is_young)
         SLIST_INSERT_HEAD(&heap->young_blocks, block, young_link);
@@ -35,7 +35,7 @@ void refgc_note_young_block(struct refgc_heap *heap, struct block *block)
 }
 
 /* A major's sweep visits every block, and may be spread over many calls. */
-void refgc_sweep_start(struct refgc_heap *heap)
+void refgc_sweep_start(struct heap *heap)
 {
     struct block *block;
     SLIST_FOREACH (block, &heap->young_blocks, young_link)
@@ -46,7 +46,7 @@ void refgc_sweep_start(struct refgc_heap *heap)
 }
 
 /* Sweeps up to `budget` blocks, and ends the major if none is left. */
-void refgc_sweep_some(struct refgc_heap *heap, size_t budget)
+void refgc_sweep_some(struct heap *heap, size_t budget)
 {
     for (; heap->sweep_cursor < heap->arena.top; heap->sweep_cursor++) {
         struct block *block = &heap->arena.blocks[heap->sweep_cursor];
@@ -56,22 +56,26 @@ void refgc_sweep_some(struct refgc_heap *heap, size_t budget)
             return;
         refgc_sweep_block(heap, block);
     }
-    refgc_set_phase(heap, REFGC_IDLE);
+    heap->phase = REFGC_IDLE; /* the barrier's mode stays, so this needs no pause */
     refgc_policy_swept(heap, REFGC_MAJOR);
 }
 
 /* ---- One block ------------------------------------------------------------------------------ */
 
-void refgc_sweep_block(struct refgc_heap *heap, struct block *block)
+void refgc_sweep_block(struct heap *heap, struct block *block)
 {
     REQUIRE(heap, "mark.complete", heap->phase != REFGC_MARKING);
-    REQUIRE(heap, "heap.occupied", block != block->type->block);
+    REQUIRE(heap, "threads.runs", !block->run);
+    REQUIRE(heap, "threads.exclusive", refgc_is_exclusive(heap));
     size_t bytes = block->cell_bytes;
     if (is_large(block->type))
         bytes = round_up(bytes, BLOCK_BYTES);
     heap->stats.live_bytes -= block->live_cells * bytes;
     heap->stats.old_bytes -= block->old_cells * bytes;
-    sweep_states(heap, block);
+    if (heap->world.is_stopped || heap->stats.threads == 1)
+        sweep_states(heap, block, false);
+    else
+        sweep_states(heap, block, true);
     heap->stats.live_bytes += block->live_cells * bytes;
     heap->stats.old_bytes += block->old_cells * bytes;
     block->swept_for = heap->marker.mark;
@@ -80,7 +84,7 @@ void refgc_sweep_block(struct refgc_heap *heap, struct block *block)
 
 /* Frees a block that is empty. Lists any other for the next minor and for the allocator, as each
  * needs it. */
-static void file_block(struct refgc_heap *heap, struct block *block)
+static void file_block(struct heap *heap, struct block *block)
 {
     if (block->has_room)
         LIST_REMOVE(block, room_link);
@@ -116,20 +120,43 @@ static uint16_t sum(state_vector counts)
     return total;
 }
 
+/* An allocation sweeps while other threads run, and their barriers change survivors' states. They
+ * leave the marks and ages alone, so it is enough not to write back what was read. */
+static inline state_vector load_states(const state_vector *states, bool is_shared)
+{
+    if (!is_shared)
+        return *states;
+    const uint64_t *words = (const uint64_t *)states;
+    return (state_vector)(word_vector){__atomic_load_n(&words[0], __ATOMIC_RELAXED),
+                                       __atomic_load_n(&words[1], __ATOMIC_RELAXED)};
+}
+
+static inline void mask_states(state_vector *states, state_vector mask, bool is_shared)
+{
+    if (!is_shared) {
+        *states &= mask;
+        return;
+    }
+    for (size_t i = 0; i < 2; i++)
+        __atomic_fetch_and((uint64_t *)states + i, ((word_vector)mask)[i], __ATOMIC_RELAXED);
+}
+
 /* Applies the three rules at the top of this file. A comparison gives 0xff, or -1, where it
  * holds. */
-static void sweep_states(struct refgc_heap *heap, struct block *block)
+static inline __attribute__((always_inline)) void sweep_states(struct heap *heap,
+                                                               struct block *block, bool is_shared)
 {
-    state_vector *states = (state_vector *)refgc_state(heap, block_start(heap, block));
+    state_vector *states = (state_vector *)state_of(heap, block_start(heap, block));
     size_t used = max_size(block->frontier, block->extent), kept = 0;
     state_vector live_counts = {0}, old_counts = {0};
     uint8_t mark = heap->marker.mark;
     for (size_t i = 0; i * BYTES_PER_VECTOR < used; i++) {
-        if (is_zero(states[i])) /* writing would cost a page of RSS for nothing */
+        state_vector before = load_states(&states[i], is_shared);
+        if (is_zero(before)) /* writing would cost a page of RSS for nothing */
             continue;
-        state_vector live = (state_vector)((states[i] & mark) != 0);
-        state_vector old = live & (state_vector)((states[i] & STATE_OLD) != 0);
-        states[i] &= live & (old | (uint8_t)~STATE_MARKS);
+        state_vector live = (state_vector)((before & mark) != 0);
+        state_vector old = live & (state_vector)((before & STATE_OLD) != 0);
+        mask_states(&states[i], live & (old | (uint8_t)~STATE_MARKS), is_shared);
         live_counts -= live;
         old_counts -= old;
         kept = is_zero(live) ? kept : i + 1;

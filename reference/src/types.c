@@ -14,44 +14,50 @@ static const uint16_t medium_bytes[MEDIUM_CLASSES] = {
     2048, 2336, 2720, 3264, 4096, 4672, 5456, 6544, 8192, 10912, 16384,
 };
 
-static void init_type(struct refgc_type *type, enum tracing tracing, struct refgc_layout layout)
+/* Types are numbered as they come, which gives each its place among a thread's runs. */
+static void init_type(struct heap *heap, struct refgc_type *type, enum tracing tracing,
+                      struct refgc_layout layout)
 {
+    type->head.run_offset = heap->type_count++ * sizeof(struct refgc_run);
     type->tracing = tracing;
     type->layout = layout;
     if (is_large(type))
         return;
     size_t cell_bytes = max_size(MIN_CELL_BYTES, round_up(layout.bytes, REFGC_WORD));
-    type->run.cell_bytes = cell_bytes;
+    type->head.cell_bytes = cell_bytes;
     type->max_run_bytes = round_up(RUN_BYTES, cell_bytes);
 }
 
-static void init_size_class(struct refgc_type *type, enum refgc_contents contents, size_t bytes)
+static void init_size_class(struct heap *heap, struct refgc_type *type,
+                            enum refgc_contents contents, size_t bytes)
 {
     size_t slots = contents == REFGC_SLOTS ? bytes / REFGC_WORD : 0;
-    init_type(type, TRACE_SLOTS, (struct refgc_layout){.bytes = bytes, .slot_count = slots});
+    init_type(heap, type, TRACE_SLOTS, (struct refgc_layout){.bytes = bytes, .slot_count = slots});
 }
 
-void refgc_types_init(struct refgc_heap *heap)
+void refgc_types_init(struct heap *heap)
 {
     for (enum refgc_contents contents = REFGC_SLOTS; contents <= REFGC_BYTES; contents++) {
         for (size_t words = MIN_CELL_BYTES / REFGC_WORD; words <= REFGC_INLINE_WORDS; words++) {
-            heap->fast.types[contents][words] = &heap->small[contents][words];
-            init_size_class(&heap->small[contents][words], contents, words * REFGC_WORD);
+            init_size_class(heap, &heap->small[contents][words], contents, words * REFGC_WORD);
+            heap->small[contents][words].sized_run_offset =
+                offsetof(struct refgc_heap, sized_runs[contents][words]);
         }
         for (size_t i = 0; i < MEDIUM_CLASSES; i++)
-            init_size_class(&heap->medium[contents][i], contents, medium_bytes[i]);
+            init_size_class(heap, &heap->medium[contents][i], contents, medium_bytes[i]);
     }
     heap->large[REFGC_SLOTS].tracing = TRACE_LARGE_SLOTS;
     heap->large[REFGC_BYTES].tracing = TRACE_SLOTS;
     struct refgc_layout ephemeron = {.bytes = sizeof(struct refgc_ephemeron)};
-    init_type(&heap->weak_type, TRACE_WEAK, ephemeron);
-    init_type(&heap->ephemeron_type, TRACE_EPHEMERON, ephemeron);
+    init_type(heap, &heap->weak_type, TRACE_WEAK, ephemeron);
+    init_type(heap, &heap->ephemeron_type, TRACE_EPHEMERON, ephemeron);
 }
 
-/* For sizes beyond the inline allocator's. */
-struct refgc_type *refgc_type_for(struct refgc_heap *heap, enum refgc_contents contents,
-                                  size_t bytes)
+/* An inline size has been rounded up already. */
+struct refgc_type *refgc_type_for(struct heap *heap, enum refgc_contents contents, size_t bytes)
 {
+    if (bytes <= (size_t)REFGC_INLINE_WORDS * REFGC_WORD)
+        return &heap->small[contents][bytes / REFGC_WORD];
     for (size_t i = 0; i < MEDIUM_CLASSES; i++)
         if (bytes <= medium_bytes[i])
             return &heap->medium[contents][i];
@@ -66,21 +72,26 @@ static bool is_valid(const struct refgc_layout *layout)
            !(layout->trace && layout->slot_count > 0);
 }
 
-struct refgc_type *refgc_define_type(struct refgc_heap *heap, const struct refgc_layout *layout)
+struct refgc_type *refgc_define_type(struct refgc_heap *handle, const struct refgc_layout *layout)
 {
     if (!is_valid(layout)) {
         errno = EINVAL;
         return NULL;
     }
-    struct refgc_type *type = calloc(1, sizeof *type);
+    struct heap *heap = heap_of(handle);
+    lock_heap(heap);
+    struct refgc_type *type = heap->type_count < MAX_TYPES ? calloc(1, sizeof *type) : NULL;
+    if (type) {
+        init_type(heap, type, layout->trace ? TRACE_FOREIGN : TRACE_SLOTS, *layout);
+        SLIST_INSERT_HEAD(&heap->defined_types, type, defined_link);
+    }
+    unlock_heap(heap);
     if (!type)
-        return NULL;
-    init_type(type, layout->trace ? TRACE_FOREIGN : TRACE_SLOTS, *layout);
-    SLIST_INSERT_HEAD(&heap->defined_types, type, defined_link);
+        errno = ENOMEM;
     return type;
 }
 
-void refgc_types_free(struct refgc_heap *heap)
+void refgc_types_free(struct heap *heap)
 {
     while (!SLIST_EMPTY(&heap->defined_types)) {
         struct refgc_type *type = SLIST_FIRST(&heap->defined_types);

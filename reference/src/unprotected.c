@@ -6,36 +6,36 @@
  * are remembered, and are roots of every minor (unprotected.remembered). */
 #include "internal.h"
 
-void refgc_unprotected_mark_remembered(struct refgc_heap *heap)
+void refgc_unprotected_mark_remembered(struct heap *heap)
 {
     for (size_t i = 0; i < heap->unprotected.count; i++)
         if (has_state(heap, heap->unprotected.items[i], STATE_REMEMBERED))
             refgc_mark(heap, heap->unprotected.items[i]);
 }
 
-void refgc_unprotected_remember(struct refgc_heap *heap, void *object)
+void refgc_unprotected_remember(struct heap *heap, void *object)
 {
     REQUIRE(heap, "unprotected.remembered", !has_state(heap, object, STATE_OLD));
-    heap->stats.remembered_unprotected_objects += !has_state(heap, object, STATE_REMEMBERED);
-    *refgc_state(heap, object) |= STATE_REMEMBERED;
+    if (!(change_bits(state_of(heap, object), STATE_REMEMBERED, 0) & STATE_REMEMBERED))
+        heap->remembered_unprotected++;
 }
 
 /* During a marking in steps, a black one may have been given a white child (incremental.rescan). */
-void refgc_unprotected_rescan_marked(struct refgc_heap *heap)
+void refgc_unprotected_rescan_marked(struct heap *heap)
 {
     for (size_t i = 0; i < heap->unprotected.count; i++)
         if (is_marked(heap, heap->unprotected.items[i]))
             refgc_scan_object(heap, heap->unprotected.items[i]);
 }
 
-void refgc_unprotected_forget(struct refgc_heap *heap)
+void refgc_unprotected_forget(struct heap *heap)
 {
     for (size_t i = 0; i < heap->unprotected.count; i++)
-        *refgc_state(heap, heap->unprotected.items[i]) &= ~STATE_REMEMBERED;
-    heap->stats.remembered_unprotected_objects = 0;
+        *state_of(heap, heap->unprotected.items[i]) &= ~STATE_REMEMBERED;
+    heap->remembered_unprotected = 0;
 }
 
-void refgc_unprotected_drop_dead(struct refgc_heap *heap)
+void refgc_unprotected_drop_dead(struct heap *heap)
 {
     struct vector *list = &heap->unprotected;
     size_t kept = 0;
@@ -49,36 +49,48 @@ void refgc_unprotected_drop_dead(struct refgc_heap *heap)
 
 /* Nothing records which old objects and clean stacks refer to an old one, so it must be remembered
  * until a major finds out. One that a marking under way has yet to reach needs no such care. */
-static void demote(struct refgc_heap *heap, void *object)
+static uint8_t demote(const struct heap *heap, uint8_t state)
 {
-    struct block *block = block_of(heap, object);
-    REQUIRE(heap, "heap.occupied", !awaits_sweep(heap, block));
-    uint8_t *state = refgc_state(heap, object);
-    bool remember = is_marked(heap, object);
-    *state &= ~(STATE_OLD | STATE_REMEMBERED);
+    bool remember = state & heap->marker.mark;
+    state &= ~(STATE_OLD | STATE_REMEMBERED);
     if (heap->phase != REFGC_MARKING)
-        *state &= ~STATE_MARKS;
+        state &= ~STATE_MARKS;
     if (remember)
-        refgc_unprotected_remember(heap, object);
-    refgc_note_young_block(heap, block);
+        state |= STATE_REMEMBERED;
+    return state;
 }
 
-bool refgc_unprotect(struct refgc_heap *heap, void *object)
+/* The state changes in one step, since another thread's barrier may be marking the object, which
+ * could make it old. */
+static void give_up_barrier(struct heap *heap, void *object)
 {
-    if (!object || refgc_find_object(heap, object) != object)
-        refgc_abort("refgc_unprotect: %p is not a live object", object);
     struct block *block = block_of(heap, object);
-    if (block->tracing == TRACE_WEAK || block->tracing == TRACE_EPHEMERON)
-        refgc_abort("refgc_unprotect: %p is a weak reference or an ephemeron", object);
-    if (has_state(heap, object, STATE_UNPROTECTED))
-        return true;
-    if (!refgc_vector_push(&heap->unprotected, object))
-        return false;
     /* The sweep needs the mark that demotion removes. */
     if (awaits_sweep(heap, block))
         refgc_sweep_block(heap, block);
-    if (has_state(heap, object, STATE_OLD))
-        demote(heap, object);
-    *refgc_state(heap, object) |= STATE_UNPROTECTED;
-    return true;
+    uint8_t *entry = state_of(heap, object), before = load_byte(entry), after;
+    do
+        after = (before & STATE_OLD ? demote(heap, before) : before) | STATE_UNPROTECTED;
+    while (!replace_byte(entry, &before, after));
+    if (before & STATE_OLD) {
+        REQUIRE(heap, "heap.occupied", !awaits_sweep(heap, block));
+        heap->remembered_unprotected += (after & STATE_REMEMBERED) != 0;
+        refgc_note_young_block(heap, block);
+    }
+}
+
+bool refgc_unprotect(struct refgc_heap *handle, void *object)
+{
+    struct heap *heap = heap_of(handle);
+    if (!object || refgc_find_object(handle, object) != object)
+        refgc_abort("refgc_unprotect: %p is not a live object", object);
+    enum tracing tracing = block_of(heap, object)->tracing;
+    if (tracing == TRACE_WEAK || tracing == TRACE_EPHEMERON)
+        refgc_abort("refgc_unprotect: %p is a weak reference or an ephemeron", object);
+    lock_heap(heap);
+    if (!has_state(heap, object, STATE_UNPROTECTED) &&
+        refgc_vector_push(&heap->unprotected, object))
+        give_up_barrier(heap, object);
+    unlock_heap(heap);
+    return has_state(heap, object, STATE_UNPROTECTED);
 }

@@ -13,41 +13,47 @@ struct edge {
     void *holder, *slot, *child;
 };
 
-static void check_object(struct refgc_heap *heap, void *object);
-static void check_slot(struct refgc_heap *heap, void *holder, void **slot);
-static void trust_object(struct refgc_heap *heap, void *object);
-static void trust_initializing_stores(struct refgc_heap *heap);
-static struct edge edge_for(const struct refgc_heap *heap, void *holder, void *slot, void *child);
+static void check_object(struct heap *heap, void *object);
+static void check_slot(struct heap *heap, void *holder, void **slot);
+static void trust_object(struct heap *heap, void *object);
+static void trust_initializing_stores(const struct mutator *thread);
+static struct edge edge_for(const struct heap *heap, void *holder, void *slot, void *child);
 static struct edge *place_of(const struct verifier *verifier, struct edge edge);
 static bool grow(struct verifier *verifier);
 
 /* ---- Looking for an unknown edge ------------------------------------------------------------ */
 
-bool refgc_verify(struct refgc_heap *heap, struct refgc_missed_barrier *finding)
+bool refgc_verify_entered(struct refgc_heap *handle, struct refgc_missed_barrier *finding,
+                          uintptr_t entry)
 {
+    struct mutator *self = enter(handle, entry);
+    struct heap *heap = self->heap;
+    refgc_stop_world(self);
     if (is_verifying(heap))
         refgc_verify_check(heap);
     *finding = heap->verifier.finding;
     heap->verifier.finding = (struct refgc_missed_barrier){0};
     if (finding->holder) /* so that each mistake is reported once */
         refgc_each_object(heap, trust_object);
+    refgc_resume_world(self);
     return finding->holder != NULL;
 }
 
-void refgc_verify_check(struct refgc_heap *heap)
+void refgc_verify_check(struct heap *heap)
 {
-    trust_initializing_stores(heap);
+    FOR_EACH_THREAD (thread, heap)
+        trust_initializing_stores(thread);
     if (refgc_has_barrier && !heap->verifier.incomplete)
         refgc_each_object(heap, check_object);
 }
 
-static void check_object(struct refgc_heap *heap, void *object)
+static void check_object(struct heap *heap, void *object)
 {
     if (!has_state(heap, object, STATE_UNPROTECTED))
         refgc_each_slot(heap, object, check_slot);
 }
 
-static void check_slot(struct refgc_heap *heap, void *holder, void **slot)
+static void check_slot(struct heap *heap, void *holder, void **slot)
 {
     struct verifier *verifier = &heap->verifier;
     if (!is_reference(heap, *slot) || verifier->finding.holder)
@@ -58,7 +64,7 @@ static void check_slot(struct refgc_heap *heap, void *holder, void **slot)
 
 /* ---- Learning edges ------------------------------------------------------------------------- */
 
-void refgc_verify_announce(struct refgc_heap *heap, void *holder, void *slot, void *child)
+static void learn_edge(struct heap *heap, void *holder, void *slot, void *child)
 {
     struct verifier *verifier = &heap->verifier;
     if (!is_reference(heap, child) || verifier->incomplete)
@@ -72,42 +78,61 @@ void refgc_verify_announce(struct refgc_heap *heap, void *holder, void *slot, vo
     *place = edge;
 }
 
-static void trust_slot(struct refgc_heap *heap, void *holder, void **slot)
+void refgc_verify_announce(struct heap *heap, void *holder, void *slot, void *child)
 {
-    refgc_verify_announce(heap, holder, slot, *slot);
+    lock_heap(heap);
+    learn_edge(heap, holder, slot, child);
+    unlock_heap(heap);
 }
 
-static void trust_object(struct refgc_heap *heap, void *object)
+static void trust_slot(struct heap *heap, void *holder, void **slot)
 {
-    *refgc_state(heap, object) |= STATE_WATCHED;
+    learn_edge(heap, holder, slot, *slot);
+}
+
+static void trust_object(struct heap *heap, void *object)
+{
+    *state_of(heap, object) |= STATE_WATCHED;
     refgc_each_slot(heap, object, trust_slot);
 }
 
 /* Forgets the announcements too: one that came before a pause does not cover a store after it. */
-void refgc_verify_snapshot(struct refgc_heap *heap)
+void refgc_verify_snapshot(struct heap *heap)
 {
-    free(heap->verifier.edges);
-    heap->verifier = (struct verifier){.finding = heap->verifier.finding};
+    struct refgc_missed_barrier finding = heap->verifier.finding;
+    refgc_verify_free(heap);
+    heap->verifier.finding = finding;
     refgc_each_object(heap, trust_object);
 }
 
-static void trust_initializing_stores(struct refgc_heap *heap)
+static void trust_initializing_stores(const struct mutator *thread)
 {
-    if (heap->verifier.newest && heap->options.verify != REFGC_VERIFY_STRICT)
-        refgc_each_slot(heap, heap->verifier.newest, trust_slot);
+    if (thread->newest && thread->heap->options.verify != REFGC_VERIFY_STRICT)
+        refgc_each_slot(thread->heap, thread->newest, trust_slot);
 }
 
-void refgc_verify_set_newest(struct refgc_heap *heap, void *object)
+void refgc_verify_set_newest(struct mutator *self, void *object)
 {
-    trust_initializing_stores(heap);
-    heap->verifier.newest = object;
+    self->newest = object;
     if (object)
-        *refgc_state(heap, object) |= STATE_WATCHED;
+        change_bits(state_of(self->heap, object), STATE_WATCHED, 0);
+}
+
+/* The thread is done initializing its newest object. Others may have been handed it already, so
+ * they must stop while its slots are read. */
+void refgc_verify_close_newest(struct mutator *self)
+{
+    if (self->newest && self->heap->options.verify != REFGC_VERIFY_STRICT) {
+        refgc_stop_world(self);
+        trust_initializing_stores(self);
+        refgc_resume_world(self);
+    }
+    self->newest = NULL;
 }
 
 /* ---- The set -------------------------------------------------------------------------------- */
 
-static struct edge edge_for(const struct refgc_heap *heap, void *holder, void *slot, void *child)
+static struct edge edge_for(const struct heap *heap, void *holder, void *slot, void *child)
 {
     return (struct edge){holder, is_foreign(heap, holder) ? NULL : slot, child};
 }
@@ -141,8 +166,10 @@ static bool grow(struct verifier *verifier)
     return true;
 }
 
-void refgc_verify_free(struct verifier *verifier)
+void refgc_verify_free(struct heap *heap)
 {
-    free(verifier->edges);
-    *verifier = (struct verifier){0};
+    free(heap->verifier.edges);
+    heap->verifier = (struct verifier){0};
+    FOR_EACH_THREAD (thread, heap)
+        thread->newest = NULL;
 }

@@ -8,13 +8,13 @@
 
 #include <stdlib.h>
 
-static void wake_waiters_for(struct refgc_heap *heap, const void *key);
+static void wake_waiters_for(struct heap *heap, const void *key);
 static struct waiter **bucket_for(const struct waiter_table *table, const void *key);
 static void insert(struct waiter_table *table, struct waiter *waiter);
 static void grow(struct waiter_table *table);
 
 /* While any waits, objects are scanned one at a time, since each may be a key. */
-void refgc_mark_to_fixpoint(struct refgc_heap *heap)
+void refgc_mark_to_fixpoint(struct heap *heap)
 {
     struct work_list *grey = &heap->marker.grey;
     for (refgc_weak_await_keys(heap); !work_list_is_empty(grey); refgc_weak_await_keys(heap)) {
@@ -24,7 +24,7 @@ void refgc_mark_to_fixpoint(struct refgc_heap *heap)
     }
 }
 
-static void wake_waiters_for(struct refgc_heap *heap, const void *key)
+static void wake_waiters_for(struct heap *heap, const void *key)
 {
     for (struct waiter **link = bucket_for(&heap->waiters, key), *waiter; (waiter = *link);) {
         if (waiter->key != key) {
@@ -40,7 +40,7 @@ static void wake_waiters_for(struct refgc_heap *heap, const void *key)
     }
 }
 
-void refgc_wait_for_key(struct refgc_heap *heap, struct waiter *waiter)
+void refgc_wait_for_key(struct heap *heap, struct waiter *waiter)
 {
     REQUIRE(heap, "weak.order", is_unmarked_reference(heap, waiter->key));
     struct waiter_table *table = &heap->waiters;
@@ -89,7 +89,7 @@ static void grow(struct waiter_table *table)
     free_buckets(table, before);
 }
 
-void refgc_waiters_clear(struct refgc_heap *heap)
+void refgc_waiters_clear(struct heap *heap)
 {
     struct waiter_table *table = &heap->waiters;
     free_buckets(table, table->buckets);

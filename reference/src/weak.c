@@ -4,7 +4,7 @@
  *
  * Whether a key is dead is known only when marking ends. So scanning one of these objects only
  * lists it, and the last pause decides (weak.order). Reading needs no barrier: what is read
- * lands in a root or passes the write barrier. */
+ * lands in a root or passes the write barrier, and no pause can come in between. */
 #include "internal.h"
 
 /* Ends each list, so that a NULL link can mean "not listed". */
@@ -26,22 +26,23 @@ static struct refgc_ephemeron *pop(struct refgc_ephemeron **list)
     return object;
 }
 
-void refgc_weak_init(struct refgc_heap *heap)
+void refgc_weak_init(struct heap *heap)
 {
     heap->weak = (struct weak_lists){&list_end, &list_end, &list_end};
 }
 
 /* ---- During a collection -------------------------------------------------------------------- */
 
-static bool has_young_child(const struct refgc_heap *heap, const struct refgc_ephemeron *object)
+static bool has_young_child(const struct heap *heap, const struct refgc_ephemeron *object)
 {
-    return is_young_reference(heap, object->waiter.key) || is_young_reference(heap, object->value);
+    return is_young_reference(heap, refgc_ephemeron_key(object)) ||
+           is_young_reference(heap, refgc_ephemeron_value(object));
 }
 
-void refgc_weak_scan(struct refgc_heap *heap, struct refgc_ephemeron *object)
+void refgc_weak_scan(struct heap *heap, struct mutator *by, struct refgc_ephemeron *object)
 {
     if (!is_unmarked_reference(heap, object->waiter.key)) {
-        refgc_mark(heap, object->value);
+        refgc_mark_by(heap, by, object->value);
         if (!has_young_child(heap, object))
             return; /* nothing to clear or remember, so the last pause need not see it */
     }
@@ -50,7 +51,7 @@ void refgc_weak_scan(struct refgc_heap *heap, struct refgc_ephemeron *object)
         push(is_ephemeron ? &heap->weak.undecided_ephemerons : &heap->weak.references, object);
 }
 
-void refgc_weak_await_keys(struct refgc_heap *heap)
+void refgc_weak_await_keys(struct heap *heap)
 {
     for (struct refgc_ephemeron *object; (object = pop(&heap->weak.undecided_ephemerons));) {
         push(&heap->weak.ephemerons, object);
@@ -62,72 +63,86 @@ void refgc_weak_await_keys(struct refgc_heap *heap)
 }
 
 /* An old one is remembered whole, so that the next minor treats its young key as weak too. */
-static void remember_if_needed(struct refgc_heap *heap, struct refgc_ephemeron *object)
+static void remember_if_needed(struct heap *heap, struct mutator *by,
+                               struct refgc_ephemeron *object)
 {
     if (has_state(heap, object, STATE_OLD) && has_young_child(heap, object))
-        refgc_remember_holder(heap, object);
+        refgc_remember_holder(heap, by, object);
 }
 
-static void clear_dead(struct refgc_heap *heap, struct refgc_ephemeron **list)
+static void clear_dead(struct heap *heap, struct refgc_ephemeron **list)
 {
     REQUIRE(heap, "weak.order", refgc_is_at_fixpoint(heap));
     for (struct refgc_ephemeron *object; (object = pop(list));) {
         if (is_unmarked_reference(heap, object->waiter.key))
             object->waiter.key = object->value = NULL;
-        remember_if_needed(heap, object);
+        remember_if_needed(heap, NULL, object);
     }
 }
 
-void refgc_weak_clear_references(struct refgc_heap *heap)
+void refgc_weak_clear_references(struct heap *heap)
 {
     clear_dead(heap, &heap->weak.references);
 }
 
-void refgc_weak_clear_ephemerons(struct refgc_heap *heap)
+void refgc_weak_clear_ephemerons(struct heap *heap)
 {
     clear_dead(heap, &heap->weak.ephemerons);
 }
 
 /* ---- Public calls --------------------------------------------------------------------------- */
 
-/* These objects have a barrier of their own, since the usual one would mark the key. */
-void refgc_ephemeron_set(struct refgc_heap *heap, struct refgc_ephemeron *ephemeron, void *key,
-                         void *value)
+static void set_pair(struct refgc_ephemeron *ephemeron, void *key, void *value)
 {
-    ephemeron->waiter.key = key;
-    ephemeron->value = value;
-    if (heap->phase != REFGC_MARKING)
-        remember_if_needed(heap, ephemeron);
-    else if (is_marked(heap, ephemeron))
-        refgc_weak_scan(heap, ephemeron);
+    __atomic_store_n(&ephemeron->waiter.key, key, __ATOMIC_RELEASE);
+    __atomic_store_n(&ephemeron->value, value, __ATOMIC_RELEASE);
 }
 
-static void *create(struct refgc_heap *heap, struct refgc_type *type, void *key, void *value)
+/* These objects have a barrier of their own, since the usual one would mark the key. During a
+ * marking it takes the lock, for the lists. */
+void refgc_ephemeron_set(struct refgc_heap *handle, struct refgc_ephemeron *ephemeron, void *key,
+                         void *value)
 {
-    struct refgc_ephemeron *object = refgc_alloc_typed(heap, type);
+    struct mutator *self = mutator_of(handle);
+    struct heap *heap = self->heap;
+    if (heap->phase != REFGC_MARKING) {
+        set_pair(ephemeron, key, value);
+        remember_if_needed(heap, self, ephemeron);
+        return;
+    }
+    lock_heap(heap);
+    set_pair(ephemeron, key, value);
+    if (is_marked(heap, ephemeron))
+        refgc_weak_scan(heap, self, ephemeron);
+    unlock_heap(heap);
+}
+
+static void *create(struct refgc_heap *handle, struct refgc_type *type, void *key, void *value)
+{
+    struct refgc_ephemeron *object = refgc_alloc_typed(handle, type);
     if (object)
         *object = (struct refgc_ephemeron){.waiter.key = key, .value = value};
     return object;
 }
 
-struct refgc_ephemeron *refgc_ephemeron_new(struct refgc_heap *heap, void *key, void *value)
+struct refgc_ephemeron *refgc_ephemeron_new(struct refgc_heap *handle, void *key, void *value)
 {
-    return create(heap, &heap->ephemeron_type, key, value);
+    return create(handle, &heap_of(handle)->ephemeron_type, key, value);
 }
 
 void *refgc_ephemeron_key(const struct refgc_ephemeron *ephemeron)
 {
-    return ephemeron->waiter.key;
+    return __atomic_load_n(&ephemeron->waiter.key, __ATOMIC_ACQUIRE);
 }
 
 void *refgc_ephemeron_value(const struct refgc_ephemeron *ephemeron)
 {
-    return ephemeron->value;
+    return __atomic_load_n(&ephemeron->value, __ATOMIC_ACQUIRE);
 }
 
-struct refgc_weak *refgc_weak_new(struct refgc_heap *heap, void *target)
+struct refgc_weak *refgc_weak_new(struct refgc_heap *handle, void *target)
 {
-    return create(heap, &heap->weak_type, target, NULL);
+    return create(handle, &heap_of(handle)->weak_type, target, NULL);
 }
 
 void *refgc_weak_get(const struct refgc_weak *weak)
@@ -135,7 +150,7 @@ void *refgc_weak_get(const struct refgc_weak *weak)
     return refgc_ephemeron_key((const struct refgc_ephemeron *)weak);
 }
 
-void refgc_weak_set(struct refgc_heap *heap, struct refgc_weak *weak, void *target)
+void refgc_weak_set(struct refgc_heap *handle, struct refgc_weak *weak, void *target)
 {
-    refgc_ephemeron_set(heap, (struct refgc_ephemeron *)weak, target, NULL);
+    refgc_ephemeron_set(handle, (struct refgc_ephemeron *)weak, target, NULL);
 }

@@ -14,49 +14,54 @@ enum {
 
 enum refgc_contents { REFGC_SLOTS, REFGC_BYTES };
 
-/* The start of every type: a run of free, zeroed cells. */
+/* Free, zeroed cells of one type, which are one thread's to allocate. */
 struct refgc_run {
     uintptr_t cursor, limit;
-    size_t cell_bytes;
+    void *block;            /* where it lies, or NULL */
+    uintptr_t cells_end;    /* of that block */
+    struct refgc_run *next; /* among the thread's runs that have a block */
 };
 
-/* The start of every heap. A bias is a side table's address less the heap's scaled address, so
- * that an entry is one shift and one add away from the address that it describes. */
-struct refgc_fast_paths {
+/* The start of every type. */
+struct refgc_type_head {
+    size_t cell_bytes;
+    size_t run_offset; /* in bytes, into each thread's typed_runs */
+};
+
+/* The start of a thread's own state. A bias is a side table's address less the heap's scaled
+ * address, so that an entry is one shift and one add away from the address that it describes. */
+struct refgc_heap {
     uintptr_t state_bias;
     uintptr_t card_bias;
     bool sees_every_store; /* while marking incrementally or verifying */
-    struct refgc_type *types[2][REFGC_INLINE_WORDS + 1];
+    bool must_stop;        /* another thread waits for this one to reach a safepoint */
+    struct refgc_run *typed_runs;
+    struct refgc_run sized_runs[2][REFGC_INLINE_WORDS + 1]; /* by contents and words */
 };
 
+void refgc_poll_slow(struct refgc_heap *heap);
 void *refgc_alloc_typed_slow(struct refgc_heap *heap, struct refgc_type *type);
 void *refgc_alloc_sized_slow(struct refgc_heap *heap, enum refgc_contents contents, size_t bytes);
 
 /* `slot` is NULL for a foreign holder. */
 void refgc_barrier_slow(struct refgc_heap *heap, void *holder, void *slot, void *value);
 
-static inline const struct refgc_fast_paths *refgc_fast_paths(const struct refgc_heap *heap)
+static inline void refgc_poll(struct refgc_heap *heap)
 {
-    return (const struct refgc_fast_paths *)heap;
+    if (REFGC_UNLIKELY(__atomic_load_n(&heap->must_stop, __ATOMIC_RELAXED)))
+        refgc_poll_slow(heap);
 }
 
-static inline uint8_t *refgc_state(const struct refgc_heap *heap, const void *object)
+static inline bool refgc_is_watched(const struct refgc_heap *heap, const void *object)
 {
-    return (uint8_t *)(refgc_fast_paths(heap)->state_bias +
-                       ((uintptr_t)object >> REFGC_STATE_SHIFT));
+    uint8_t *state = (uint8_t *)(heap->state_bias + ((uintptr_t)object >> REFGC_STATE_SHIFT));
+    return __atomic_load_n(state, __ATOMIC_RELAXED) & REFGC_WATCHED;
 }
 
-static inline uint8_t *refgc_card(const struct refgc_heap *heap, const void *slot)
+/* The run must not be empty. */
+static inline void *refgc_bump(struct refgc_run *run, size_t cell_bytes)
 {
-    return (uint8_t *)(refgc_fast_paths(heap)->card_bias + ((uintptr_t)slot >> REFGC_CARD_SHIFT));
-}
-
-static inline void *refgc_bump(struct refgc_heap *heap, struct refgc_type *type, size_t cell_bytes)
-{
-    struct refgc_run *run = (struct refgc_run *)type;
     uintptr_t cell = run->cursor;
-    if (REFGC_UNLIKELY(cell == run->limit))
-        return refgc_alloc_typed_slow(heap, type);
     if (cell == 0) /* lets the caller's test for NULL move to the slow path */
         __builtin_unreachable();
     run->cursor = cell + cell_bytes;
@@ -69,7 +74,17 @@ static inline void *refgc_alloc_sized(struct refgc_heap *heap, enum refgc_conten
     if (bytes > (size_t)REFGC_INLINE_WORDS * REFGC_WORD)
         return refgc_alloc_sized_slow(heap, contents, bytes);
     size_t words = bytes <= REFGC_WORD ? 2 : (bytes + REFGC_WORD - 1) / REFGC_WORD;
-    return refgc_bump(heap, refgc_fast_paths(heap)->types[contents][words], words * REFGC_WORD);
+    struct refgc_run *run = &heap->sized_runs[contents][words];
+    if (REFGC_UNLIKELY(run->cursor == run->limit))
+        return refgc_alloc_sized_slow(heap, contents, words * REFGC_WORD);
+    return refgc_bump(run, words * REFGC_WORD);
+}
+
+static inline struct refgc_run *refgc_typed_run(const struct refgc_heap *heap,
+                                                const struct refgc_type *type)
+{
+    size_t offset = ((const struct refgc_type_head *)type)->run_offset;
+    return (struct refgc_run *)((char *)heap->typed_runs + offset);
 }
 
 static inline void *refgc_alloc(struct refgc_heap *heap, size_t bytes)
@@ -84,7 +99,10 @@ static inline void *refgc_alloc_bytes(struct refgc_heap *heap, size_t bytes)
 
 static inline void *refgc_alloc_typed(struct refgc_heap *heap, struct refgc_type *type)
 {
-    return refgc_bump(heap, type, ((struct refgc_run *)type)->cell_bytes);
+    struct refgc_run *run = refgc_typed_run(heap, type);
+    if (REFGC_UNLIKELY(run->cursor == run->limit))
+        return refgc_alloc_typed_slow(heap, type);
+    return refgc_bump(run, ((const struct refgc_type_head *)type)->cell_bytes);
 }
 
 /* Each library's CMake target and pkg-config file define the name that matches it. */

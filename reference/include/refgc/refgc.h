@@ -1,7 +1,7 @@
 /* refgc: a non-moving, generational, incremental mark-and-sweep collector.
  *
- * A heap belongs to one thread. Objects have no header, never move, start zeroed and are aligned
- * to 8 bytes (to 16 when their size is a multiple of 16).
+ * Objects have no header, never move, start zeroed and are aligned to 8 bytes (to 16 when their
+ * size is a multiple of 16). A heap belongs to the thread that created it, until others attach.
  *
  * A *slot* is a word that the collector reads as a reference. It may hold the address of an
  * object's first byte, or an *immediate*, which is ignored: NULL, a word with any of its low three
@@ -20,6 +20,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* One thread's handle on a heap. */
 struct refgc_heap;
 
 /* ---- Heaps ---------------------------------------------------------------------------------- */
@@ -53,13 +54,43 @@ struct refgc_options refgc_default_options(void);
 /* NULL options are the defaults. Returns NULL with errno EINVAL or ENOMEM. */
 struct refgc_heap *refgc_create(const struct refgc_options *options);
 
-/* Frees every object, type and stack handle. Runs no finalizer. */
+/* Frees every object, type and stack handle. Runs no finalizer. Every other thread must have
+ * detached. */
 void refgc_destroy(struct refgc_heap *heap);
 
 /* Options may change at any time, in mid-cycle too; a cycle under way goes on. Never collects.
  * Returns false, and changes nothing, if a value is out of range. */
 struct refgc_options refgc_get_options(const struct refgc_heap *heap);
 bool refgc_set_options(struct refgc_heap *heap, const struct refgc_options *options);
+
+/* ---- Threads --------------------------------------------------------------------------------
+ * Each thread attaches, and passes its own handle to every call. Objects, types, roots, options and
+ * coroutines belong to the heap, and any thread may use them. Slots are plain memory: a slot that
+ * two threads share needs the embedder's own lock, or an atomic store and refgc_barrier.
+ *
+ * A pause waits until every other thread is at a *safepoint*: in refgc_poll, in refgc_block, or in
+ * an allocation that has left the inline path. So a thread must poll in a long loop that allocates
+ * little, and must wait for other threads, their locks included, only inside refgc_block.
+ *
+ * With several threads, these are collection points too: refgc_poll, refgc_block, refgc_detach,
+ * refgc_set_options, refgc_fail_allocation and refgc_verify. */
+
+/* Returns a handle for the calling thread, whose stack and registers become roots. `heap` is any
+ * thread's handle, and `stack_top` is as in the options. A cycle may be under way. What the thread
+ * is handed at its start is not a root until this returns. NULL if out of memory. */
+struct refgc_heap *refgc_attach(struct refgc_heap *heap, void *stack_top);
+
+/* A thread must detach before it ends, on its own stack and outside any finalizer. That frees its
+ * handle, except that the one from refgc_create stays good for refgc_attach and refgc_destroy. */
+void refgc_detach(struct refgc_heap *heap);
+
+/* A safepoint. It costs a load and a test. */
+static inline void refgc_poll(struct refgc_heap *heap);
+
+/* Calls `function(argument)`, and lets collections go on meanwhile. The caller's frames and
+ * registers stay roots. The function must not call refgc, switch stacks, or read or write a slot or
+ * a root. It may use the other bytes of objects that are kept alive. */
+void refgc_block(struct refgc_heap *heap, void (*function)(void *), void *argument);
 
 /* ---- Allocation -----------------------------------------------------------------------------
  * Out of memory or at the heap limit, these try a major (even with `automatic` off) and then
@@ -101,7 +132,7 @@ void refgc_fail_allocation(struct refgc_heap *heap, size_t nth);
  * Each reference written into an object must be announced, before or after the write, with no
  * collection point between the two. `holder` is the object's first byte and `slot` the address of
  * a slot in it. Exempt are immediates, stores into unprotected objects, and *initializing* stores:
- * those into the newest object, until the next collection point. */
+ * those into the thread's newest object, until its next collection point. */
 
 static inline void refgc_store(struct refgc_heap *heap, void *holder, void *slot, void *value);
 
@@ -152,11 +183,11 @@ void refgc_remove_roots(struct refgc_heap *heap, void *slots);
  * detect_stack_use_after_return=0. */
 struct refgc_stack;
 
-/* The stack of the thread that created the heap. */
+/* The calling thread's own stack. */
 struct refgc_stack *refgc_main_stack(struct refgc_heap *heap);
 
 /* Registers [base, base + bytes) as a coroutine's stack, guard pages included: only the part in
- * use is read. It may be carved out of the main stack or the running one, whose scan then skips
+ * use is read. It may be carved out of a thread's stack or the running one, whose scan then skips
  * it. With no owner the stack is a root. With one, it keeps objects only while it is running or
  * the owner is reachable, and is reset when the owner dies. A coroutine that waits for one that it
  * resumed is not running, so keep its owner reachable. The handle is valid until it is
@@ -169,22 +200,26 @@ void refgc_stack_unregister(struct refgc_heap *heap, struct refgc_stack *stack);
  * notes that `to` is running, and calls `jump(argument)`, which does the switch itself
  * (swapcontext, co_call...) and no collection point. So whatever the switcher saves need not be
  * scanned. It returns when `jump` does, and notes that the caller's stack is running again; a
- * coroutine that ends by returning (uc_link) therefore needs no call of its own. */
-void refgc_stack_switch(struct refgc_heap *heap, struct refgc_stack *to, void (*jump)(void *),
-                        void *argument);
+ * coroutine that ends by returning (uc_link) therefore needs no call of its own.
+ *
+ * Any attached thread may resume a coroutine. The result is the handle of the thread on which the
+ * call returns, which the coroutine must use from then on. */
+struct refgc_heap *refgc_stack_switch(struct refgc_heap *heap, struct refgc_stack *to,
+                                      void (*jump)(void *), void *argument);
 
 /* Says that a suspended stack holds nothing: its coroutine is finished or abandoned. The stack
  * can then be used for another. One that ended by returning holds nothing already. */
 void refgc_stack_reset(struct refgc_heap *heap, struct refgc_stack *stack);
 
 /* The barrier for writing a reference into a suspended coroutine's frame from outside, since
- * collections skip stacks that have not run. The main stack needs none. */
+ * collections skip stacks that have not run. A thread's own stack needs none. */
 void refgc_stack_barrier(struct refgc_heap *heap, struct refgc_stack *stack);
 
 /* ---- Weak references, ephemerons and finalizers --------------------------------------------- */
 
 /* Both are objects, to be kept reachable like any other and accessed only by these calls, which
- * include their barriers. The constructors are allocating calls. */
+ * include their barriers. The constructors are allocating calls. Threads may read and set one at
+ * once, but an ephemeron's key and value do not change as one. */
 struct refgc_weak;
 struct refgc_ephemeron;
 
@@ -206,7 +241,10 @@ void refgc_ephemeron_set(struct refgc_heap *heap, struct refgc_ephemeron *epheme
 /* A collection that finds the object unreachable keeps it, with all that it reaches, and queues
  * this call. It is made once, in no promised order, cycles included. It may allocate, collect,
  * revive the object and add a new finalizer, and must return. A later collection frees the object:
- * a major, if surviving made it old. False if out of memory. */
+ * a major, if surviving made it old. False if out of memory.
+ *
+ * Any attached thread may make the call, with its own handle, and must be the one that it returns
+ * on. Different finalizers may run at once. */
 typedef void refgc_finalizer_fn(struct refgc_heap *heap, void *object, void *data);
 bool refgc_add_finalizer(struct refgc_heap *heap, void *object, refgc_finalizer_fn *finalizer,
                          void *data);
@@ -219,8 +257,8 @@ size_t refgc_run_finalizers(struct refgc_heap *heap);
 /* ---- External memory ------------------------------------------------------------------------ */
 
 /* Reports bytes outside the heap that objects have acquired (positive) or released (negative).
- * Never collects. With `automatic` on, enough growth makes the next allocation collect, and
- * growth that minors do not undo brings a major. The total stops at 0 and at PTRDIFF_MAX. */
+ * Never collects. With `automatic` on, enough growth makes this thread's next allocation collect,
+ * and growth that minors do not undo brings a major. The total stops at 0 and at PTRDIFF_MAX. */
 void refgc_report_external(struct refgc_heap *heap, ptrdiff_t bytes);
 
 /* ---- Collecting ----------------------------------------------------------------------------- */
@@ -264,7 +302,8 @@ enum refgc_event {
 };
 
 /* A listener may call only the functions that take a const heap, and read weak references and
- * ephemerons. */
+ * ephemerons. It runs on the thread that collects, with the others stopped. From REFGC_PAUSE_START
+ * on, the stats say how long they took to stop. */
 typedef void refgc_listener_fn(const struct refgc_heap *heap, enum refgc_event event,
                                enum refgc_collection collection, void *data);
 void refgc_set_listener(struct refgc_heap *heap, refgc_listener_fn *listener, void *data);
@@ -276,14 +315,15 @@ bool refgc_is_old(const struct refgc_heap *heap, const void *object);
 bool refgc_is_unprotected(const struct refgc_heap *heap, const void *object);
 
 /* The object whose cell contains any address, or NULL. A dead object is still found during
- * REFGC_MARKED, and not after it. */
+ * REFGC_MARKED, and not after it. Outside a pause, so is a free cell in a block where another
+ * thread is allocating. */
 void *refgc_find_object(const struct refgc_heap *heap, const void *address);
 
 enum refgc_phase refgc_current_phase(const struct refgc_heap *heap);
 
 struct refgc_stats {
     uint64_t minors, majors, pauses;
-    uint64_t allocated_bytes;  /* since the heap was created */
+    uint64_t allocated_bytes;  /* since the heap was created; others' latest blocks may lag */
     uint64_t marked_objects;   /* likewise, as are the next three */
     uint64_t remembered_slots; /* slots that minors read because of the barrier's records */
     uint64_t scanned_stacks;
@@ -296,6 +336,10 @@ struct refgc_stats {
     size_t unprotected_objects;
     size_t remembered_unprotected_objects;
     size_t pending_finalizers;
+    size_t threads;                    /* that are attached */
+    uint64_t time_to_safepoint_ns;     /* how long the latest pause waited for other threads */
+    uint64_t max_time_to_safepoint_ns; /* and the longest and the sum of those */
+    uint64_t total_time_to_safepoint_ns;
 };
 
 struct refgc_stats refgc_get_stats(const struct refgc_heap *heap);

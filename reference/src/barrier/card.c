@@ -11,18 +11,18 @@ const char *refgc_barrier_name(void)
     return "card";
 }
 
-void refgc_barrier_record(struct refgc_heap *heap, void *holder, void **slot)
+void refgc_barrier_record(struct heap *heap, struct mutator *by, void *holder, void **slot)
 {
-    (void)holder;
-    *refgc_card(heap, slot) = 1;
+    (void)by, (void)holder;
+    __atomic_store_n(card_of(heap, slot), 1, __ATOMIC_RELAXED);
 }
 
-static size_t cards_in_use(const struct refgc_heap *heap)
+static size_t cards_in_use(const struct heap *heap)
 {
     return heap->arena.top * (BLOCK_BYTES / CARD_BYTES);
 }
 
-static void scan_card(struct refgc_heap *heap, char *card)
+static void scan_card(struct heap *heap, char *card)
 {
     const struct block *block = block_of(heap, card);
     if (!block->type)
@@ -38,7 +38,7 @@ static void scan_card(struct refgc_heap *heap, char *card)
 }
 
 /* Scanning dirties the card again if it still has a young child. */
-void refgc_barrier_scan(struct refgc_heap *heap)
+void refgc_barrier_scan(struct heap *heap)
 {
     uint8_t *table = heap->barrier_table, *end = table + cards_in_use(heap);
     for (uint8_t *entry = table; (entry = memchr(entry, 1, (size_t)(end - entry))); entry++) {
@@ -47,7 +47,7 @@ void refgc_barrier_scan(struct refgc_heap *heap)
     }
 }
 
-void refgc_barrier_forget(struct refgc_heap *heap)
+void refgc_barrier_forget(struct heap *heap)
 {
     memset(heap->barrier_table, 0, cards_in_use(heap));
 }

@@ -1,5 +1,8 @@
-/* Field logging: each old slot that is given a young child is logged once, so the minor reads
- * exactly those slots. The mutator pays instead: every store into an old object is a call. */
+/* Field logging: each old slot that is given a young child has its *log bit* set, so the minor
+ * reads exactly those slots. The mutator pays instead: every store into an old object is a call.
+ *
+ * The slots of one card share a word of bits, which threads may be setting at once. Whichever sets
+ * the first puts the card in the log, so that the minor need not search the table. */
 #include "../internal.h"
 
 const bool refgc_has_barrier = true;
@@ -9,42 +12,49 @@ const char *refgc_barrier_name(void)
     return "field";
 }
 
-/* Sets or clears the slot's "logged" bit, and returns what it was. */
-static bool exchange_logged(struct refgc_heap *heap, void **slot, bool logged)
+static uint64_t *log_bits(const struct heap *heap, const void *slot)
 {
-    size_t word = ((uintptr_t)slot - heap->arena.start) / REFGC_WORD;
-    uint8_t *bits = &heap->barrier_table[word / 8], bit = 1 << word % 8;
-    bool was_logged = *bits & bit;
-    *bits = logged ? *bits | bit : *bits & ~bit;
-    return was_logged;
+    return (uint64_t *)heap->barrier_table + ((uintptr_t)slot - heap->arena.start) / CARD_BYTES;
 }
 
-void refgc_barrier_record(struct refgc_heap *heap, void *holder, void **slot)
+void refgc_barrier_record(struct heap *heap, struct mutator *by, void *holder, void **slot)
 {
     (void)holder;
-    if (!exchange_logged(heap, slot, true))
-        work_list_push(&heap->barrier_log, slot);
+    size_t index = (uintptr_t)slot % CARD_BYTES / REFGC_WORD;
+    if (set_word_bit(log_bits(heap, slot), (uint64_t)1 << index) == 0)
+        log_push(heap, by, slot - index);
 }
 
-void refgc_barrier_scan(struct refgc_heap *heap)
+/* Returns the bits of those slots that still have a young child. */
+static uint64_t scan_logged(struct heap *heap, void **card, uint64_t bits)
+{
+    uint64_t kept = 0;
+    for (; bits; bits &= bits - 1) {
+        int index = __builtin_ctzll(bits);
+        heap->slots_scanned_singly++;
+        refgc_mark(heap, card[index]);
+        if (refgc_edge_needs_record(heap, card[index]))
+            kept |= (uint64_t)1 << index;
+    }
+    return kept;
+}
+
+void refgc_barrier_scan(struct heap *heap)
 {
     struct work_list *log = &heap->barrier_log;
     void **kept = log->base;
     for (void **entry = log->base; entry < log->top; entry++) {
-        void **slot = *entry;
-        heap->slots_scanned_singly++;
-        refgc_mark(heap, *slot);
-        if (refgc_edge_needs_record(heap, *slot))
-            *kept++ = slot;
-        else
-            exchange_logged(heap, slot, false);
+        uint64_t *bits = log_bits(heap, *entry), left = scan_logged(heap, *entry, *bits);
+        *bits = left;
+        if (left)
+            *kept++ = *entry;
     }
     log->top = kept;
 }
 
-void refgc_barrier_forget(struct refgc_heap *heap)
+void refgc_barrier_forget(struct heap *heap)
 {
-    while (!work_list_is_empty(&heap->barrier_log))
-        exchange_logged(heap, *--heap->barrier_log.top, false);
+    for (void **entry = heap->barrier_log.base; entry < heap->barrier_log.top; entry++)
+        *log_bits(heap, *entry) = 0;
     refgc_work_list_clear(heap, &heap->barrier_log);
 }

@@ -8,17 +8,17 @@ const char *refgc_barrier_name(void)
     return "none";
 }
 
-void refgc_barrier_record(struct refgc_heap *heap, void *holder, void **slot)
+void refgc_barrier_record(struct heap *heap, struct mutator *by, void *holder, void **slot)
 {
-    (void)heap, (void)holder, (void)slot;
+    (void)heap, (void)by, (void)holder, (void)slot;
 }
 
-void refgc_barrier_scan(struct refgc_heap *heap)
+void refgc_barrier_scan(struct heap *heap)
 {
     (void)heap;
 }
 
-void refgc_barrier_forget(struct refgc_heap *heap)
+void refgc_barrier_forget(struct heap *heap)
 {
     (void)heap;
 }

@@ -1,7 +1,7 @@
 /* The invariants that hold when a marking ends, checked before the sweep can do any harm. */
 #include "check.h"
 
-static void report_unmarked(const struct refgc_heap *heap, bool has_barrier, const char *kind,
+static void report_unmarked(const struct heap *heap, bool has_barrier, const char *kind,
                             const void *place, const void *child)
 {
     if (heap->phase == REFGC_MARKING && !has_barrier)
@@ -9,7 +9,7 @@ static void report_unmarked(const struct refgc_heap *heap, bool has_barrier, con
     BROKEN("mark.complete", "the %s at %p holds the unmarked %p", kind, place, child);
 }
 
-static void check_child(struct refgc_heap *heap, void *holder, void **slot)
+static void check_child(struct heap *heap, void *holder, void **slot)
 {
     heap->checker.work++;
     if (is_unmarked_reference(heap, *slot))
@@ -17,7 +17,7 @@ static void check_child(struct refgc_heap *heap, void *holder, void **slot)
                         holder ? "slot" : "root", slot, *slot);
 }
 
-static void check_object(struct refgc_heap *heap, void *object)
+static void check_object(struct heap *heap, void *object)
 {
     if (!is_marked(heap, object))
         return;
@@ -28,7 +28,7 @@ static void check_object(struct refgc_heap *heap, void *object)
 }
 
 /* A clean stack's words prove nothing: a stale one may point at a cell that has been reused. */
-static void check_stack(struct refgc_heap *heap, const struct refgc_stack *stack,
+static void check_stack(struct heap *heap, const struct refgc_stack *stack,
                         enum refgc_collection collection)
 {
     heap->checker.work++;
@@ -42,12 +42,11 @@ static void check_stack(struct refgc_heap *heap, const struct refgc_stack *stack
     }
 }
 
-void refgc_check_after_marking(struct refgc_heap *heap, enum refgc_collection collection)
+void refgc_check_after_marking(struct heap *heap, enum refgc_collection collection)
 {
     refgc_check_each_root(heap, check_child);
     if (heap->options.scan_stacks) {
         const struct refgc_stack *stack;
-        check_stack(heap, &heap->stacks.main, collection);
         LIST_FOREACH (stack, &heap->stacks.all, link)
             check_stack(heap, stack, collection);
     }

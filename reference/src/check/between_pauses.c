@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void check_blocks(struct refgc_heap *heap)
+static void check_blocks(struct heap *heap)
 {
     for (size_t i = 0; i < heap->arena.top; i++) {
         const struct block *block = &heap->arena.blocks[i];
@@ -22,7 +22,7 @@ static void check_blocks(struct refgc_heap *heap)
 
 /* ---- Objects -------------------------------------------------------------------------------- */
 
-static void check_state(struct refgc_heap *heap, void *object)
+static void check_state(struct heap *heap, void *object)
 {
     const struct block *block = block_of(heap, object);
     bool is_old = has_state(heap, object, STATE_OLD), is_marking = heap->phase == REFGC_MARKING;
@@ -39,7 +39,7 @@ static void check_state(struct refgc_heap *heap, void *object)
     heap->checker.flagged_holders += is_old && is_remembered;
 }
 
-static void check_holder_list(const struct refgc_heap *heap)
+static void check_holder_list(const struct heap *heap)
 {
     const struct work_list *list = &heap->remembered_holders;
     size_t listed = 0;
@@ -71,7 +71,7 @@ static int compare_with_range(const void *range, const void *entry)
 
 /* Whether the marking under way is done with this slot. No state says that an object is grey, so
  * this looks for a grey entry between the holder's start and the slot. */
-static bool is_scanned(const struct refgc_heap *heap, void *holder, void **slot)
+static bool is_scanned(const struct heap *heap, void *holder, void **slot)
 {
     const struct vector *grey = &heap->checker.sorted_grey;
     if (!is_marked(heap, holder) ||
@@ -81,22 +81,22 @@ static bool is_scanned(const struct refgc_heap *heap, void *holder, void **slot)
     return !bsearch(range, grey->items, grey->count, sizeof(void *), compare_with_range);
 }
 
-static bool is_recorded(const struct refgc_heap *heap, void *holder, void **slot)
+static bool is_recorded(const struct heap *heap, void *holder, void **slot)
 {
     return has_state(heap, holder, STATE_REMEMBERED) ||
            (!is_foreign(heap, holder) && !is_weak(heap, holder) &&
             refgc_barrier_has_record(heap, slot));
 }
 
-static void check_target(struct refgc_heap *heap, void *holder, void **slot)
+static void check_target(struct heap *heap, void *holder, void **slot)
 {
     heap->checker.work++;
-    if (is_reference(heap, *slot) && refgc_find_object(heap, *slot) != *slot)
+    if (is_reference(heap, *slot) && refgc_object_at(heap, *slot) != *slot)
         BROKEN("heap.no-dangling", "the %s at %p holds %p, which is not an object",
                holder ? "slot" : "root", (void *)slot, *slot);
 }
 
-static void check_edge(struct refgc_heap *heap, void *holder, void **slot)
+static void check_edge(struct heap *heap, void *holder, void **slot)
 {
     void *child = *slot;
     check_target(heap, holder, slot);
@@ -123,13 +123,13 @@ static void check_edge(struct refgc_heap *heap, void *holder, void **slot)
                holder, child);
 }
 
-static void check_edges_of(struct refgc_heap *heap, void *holder)
+static void check_edges_of(struct heap *heap, void *holder)
 {
     refgc_check_each_edge(heap, holder, check_edge);
 }
 
 /* Does nothing if there is no memory for the copy: a collection must not fail. */
-static void check_edges(struct refgc_heap *heap)
+static void check_edges(struct heap *heap)
 {
     const struct work_list *grey = &heap->marker.grey;
     size_t count = (size_t)(grey->top - grey->base);
@@ -145,7 +145,7 @@ static void check_edges(struct refgc_heap *heap)
 
 /* ---- Outside the arena ---------------------------------------------------------------------- */
 
-static void check_finalizers(const struct refgc_heap *heap)
+static void check_finalizers(const struct heap *heap)
 {
     const struct finalizer *entry;
     STAILQ_FOREACH (entry, &heap->finalizers.old, link)
@@ -155,16 +155,15 @@ static void check_finalizers(const struct refgc_heap *heap)
 }
 
 /* Causes come before their effects, so that the invariant named is the one nearest the mistake. */
-void refgc_check_between_pauses(struct refgc_heap *heap)
+void refgc_check_between_pauses(struct heap *heap)
 {
     check_blocks(heap);
+    refgc_check_threads(heap);
     heap->checker.flagged_holders = 0;
     refgc_each_object(heap, check_state);
     check_holder_list(heap);
     if (!refgc_barrier_log_matches_flags(heap))
         BROKEN("gen.listed", "the barrier's log does not match its flags");
-    if (!heap->stacks.running->is_dirty || !heap->stacks.main.is_dirty)
-        BROKEN("stack.dirty", "the running stack or the main stack is clean");
     refgc_check_each_root(heap, check_target);
     check_edges(heap);
     check_finalizers(heap);

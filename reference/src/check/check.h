@@ -7,26 +7,28 @@
 
 #include "../internal.h"
 
-static inline bool is_weak(const struct refgc_heap *heap, const void *object)
+static inline bool is_weak(const struct heap *heap, const void *object)
 {
     enum tracing tracing = block_of(heap, object)->tracing;
     return tracing == TRACE_WEAK || tracing == TRACE_EPHEMERON;
 }
 
 /* between_pauses.c and after_marking.c */
-void refgc_check_between_pauses(struct refgc_heap *heap);
-void refgc_check_after_marking(struct refgc_heap *heap, enum refgc_collection collection);
+void refgc_check_between_pauses(struct heap *heap);
+void refgc_check_after_marking(struct heap *heap, enum refgc_collection collection);
+
+/* threads.c */
+void refgc_check_threads(struct heap *heap);
 
 /* walk.c. Unlike the collector's own walks, these take in the key and value of a weak object. */
-void refgc_check_each_edge(struct refgc_heap *heap, void *holder, slot_visitor *visit);
-void refgc_check_each_root(struct refgc_heap *heap, slot_visitor *visit);
+void refgc_check_each_edge(struct heap *heap, void *holder, slot_visitor *visit);
+void refgc_check_each_root(struct heap *heap, slot_visitor *visit);
 
 /* conditions.c. An object that the stack refers to and whose state lacks `bit`, or NULL. */
-void *refgc_held_without(const struct refgc_heap *heap, const struct refgc_stack *stack,
-                         uint8_t bit);
+void *refgc_held_without(const struct heap *heap, const struct refgc_stack *stack, uint8_t bit);
 
 /* BARRIER_records.c, one to a library. */
-bool refgc_barrier_has_record(const struct refgc_heap *heap, void **slot);
-bool refgc_barrier_log_matches_flags(const struct refgc_heap *heap);
+bool refgc_barrier_has_record(const struct heap *heap, void **slot);
+bool refgc_barrier_log_matches_flags(const struct heap *heap);
 
 #endif

@@ -2,7 +2,7 @@
 #include "check.h"
 
 /* Whether nothing more can be marked: no object is grey, and none has yet to wake a waiter. */
-bool refgc_is_at_fixpoint(const struct refgc_heap *heap)
+bool refgc_is_at_fixpoint(const struct heap *heap)
 {
     const struct refgc_stack *stack;
     LIST_FOREACH (stack, &heap->stacks.dirty, dirty_link)
@@ -13,11 +13,10 @@ bool refgc_is_at_fixpoint(const struct refgc_heap *heap)
     return work_list_is_empty(&heap->marker.grey) && !has_undecided;
 }
 
-/* Frames have red zones under ASan. */
-__attribute__((no_sanitize_address)) void *
-refgc_held_without(const struct refgc_heap *heap, const struct refgc_stack *stack, uint8_t bit)
+READS_STACKS void *refgc_held_without(const struct heap *heap, const struct refgc_stack *stack,
+                                      uint8_t bit)
 {
-    uintptr_t from = stack == heap->stacks.running ? heap->stacks.entry : stack->saved;
+    uintptr_t from = stack->runner ? stack->runner->entry : stack->saved;
     const struct refgc_stack *carved = LIST_FIRST(&stack->carved);
     for (uintptr_t word = round_up(from, REFGC_WORD); from && word + REFGC_WORD <= stack->top;) {
         if (carved && word + REFGC_WORD > carved->base) {
@@ -25,7 +24,7 @@ refgc_held_without(const struct refgc_heap *heap, const struct refgc_stack *stac
             carved = LIST_NEXT(carved, carved_link);
             continue;
         }
-        void *object = refgc_find_object(heap, *(void **)word);
+        void *object = refgc_object_at(heap, *(void **)word);
         if (object && !has_state(heap, object, bit))
             return object;
         word += REFGC_WORD;
@@ -33,17 +32,28 @@ refgc_held_without(const struct refgc_heap *heap, const struct refgc_stack *stac
     return NULL;
 }
 
-bool refgc_may_be_clean(const struct refgc_heap *heap, const struct refgc_stack *stack)
+bool refgc_may_be_clean(const struct heap *heap, const struct refgc_stack *stack)
 {
-    return stack != heap->stacks.running && !refgc_held_without(heap, stack, STATE_OLD);
+    return !stack->runner && !refgc_held_without(heap, stack, STATE_OLD);
 }
 
-bool refgc_run_is_free(const struct refgc_heap *heap, const struct refgc_run *run)
+bool refgc_run_is_free(const struct heap *heap, const struct refgc_run *run)
 {
-    for (uintptr_t cell = run->cursor; cell < run->limit; cell += run->cell_bytes)
-        if (*refgc_state(heap, (void *)cell))
+    const struct block *block = run->block;
+    for (uintptr_t cell = run->cursor; cell < run->limit; cell += block->cell_bytes)
+        if (has_state(heap, (void *)cell, STATE_ANY))
             return false;
     return true;
+}
+
+/* A mutex does not say who holds it, so this misses a caller without it while another has it. */
+bool refgc_is_exclusive(struct heap *heap)
+{
+    if (is_only_thread() || pthread_mutex_trylock(&heap->world.lock) != 0)
+        return true;
+    bool is_stopped = heap->world.is_stopped;
+    pthread_mutex_unlock(&heap->world.lock);
+    return is_stopped;
 }
 
 /* Reads one block at most, since reading a huge object would fault in all of its pages. */

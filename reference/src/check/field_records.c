@@ -1,21 +1,25 @@
-/* The checker's reading of barrier/field.c: each slot in the log has its bit set. */
+/* The checker's reading of barrier/field.c: the log has each card with a bit set, once. */
 #include "check.h"
 
-bool refgc_barrier_has_record(const struct refgc_heap *heap, void **slot)
+static uint64_t bits_of_card(const struct heap *heap, size_t offset)
 {
-    size_t word = ((uintptr_t)slot - heap->arena.start) / REFGC_WORD;
-    return heap->barrier_table[word / 8] >> word % 8 & 1;
+    return ((const uint64_t *)heap->barrier_table)[offset / CARD_BYTES];
 }
 
-bool refgc_barrier_log_matches_flags(const struct refgc_heap *heap)
+bool refgc_barrier_has_record(const struct heap *heap, void **slot)
+{
+    size_t offset = (uintptr_t)slot - heap->arena.start;
+    return bits_of_card(heap, offset) >> offset / REFGC_WORD % 64 & 1;
+}
+
+bool refgc_barrier_log_matches_flags(const struct heap *heap)
 {
     const struct work_list *log = &heap->barrier_log;
     for (void **entry = log->base; entry < log->top; entry++)
-        if (!refgc_barrier_has_record(heap, *entry))
+        if (!bits_of_card(heap, (uintptr_t)*entry - heap->arena.start))
             return false;
-    const uint64_t *bits = (const uint64_t *)heap->barrier_table;
     ptrdiff_t flagged = 0;
-    for (size_t i = 0; i < heap->arena.top * (BLOCK_BYTES / REFGC_WORD / 64); i++)
-        flagged += __builtin_popcountll(bits[i]);
+    for (size_t offset = 0; offset < heap->arena.top * BLOCK_BYTES; offset += CARD_BYTES)
+        flagged += bits_of_card(heap, offset) != 0;
     return flagged == log->top - log->base;
 }

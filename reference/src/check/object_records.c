@@ -1,12 +1,12 @@
 /* The checker's reading of barrier/object.c: a large holder's cards are both flagged and logged. */
 #include "check.h"
 
-bool refgc_barrier_has_record(const struct refgc_heap *heap, void **slot)
+bool refgc_barrier_has_record(const struct heap *heap, void **slot)
 {
-    return *refgc_card(heap, slot);
+    return *card_of(heap, slot);
 }
 
-bool refgc_barrier_log_matches_flags(const struct refgc_heap *heap)
+bool refgc_barrier_log_matches_flags(const struct heap *heap)
 {
     const struct work_list *log = &heap->barrier_log;
     for (void **entry = log->base; entry < log->top; entry++)

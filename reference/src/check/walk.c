@@ -12,7 +12,7 @@ enum {
     BUDGET_PER_MARKED_OBJECT = 8,
 };
 
-void refgc_check_pause_start(struct refgc_heap *heap)
+void refgc_check_pause_start(struct heap *heap)
 {
     struct checker *checker = &heap->checker;
     if (heap->phase != REFGC_MARKING)
@@ -24,19 +24,19 @@ void refgc_check_pause_start(struct refgc_heap *heap)
         refgc_check_between_pauses(heap);
 }
 
-void refgc_check_marking_end(struct refgc_heap *heap, enum refgc_collection collection)
+void refgc_check_marking_end(struct heap *heap, enum refgc_collection collection)
 {
     if (heap->checker.walks_this_pause)
         refgc_check_after_marking(heap, collection);
 }
 
-void refgc_check_pause_end(struct refgc_heap *heap)
+void refgc_check_pause_end(struct heap *heap)
 {
     if (heap->checker.walks_this_pause)
         refgc_check_between_pauses(heap);
 }
 
-void refgc_check_each_edge(struct refgc_heap *heap, void *holder, slot_visitor *visit)
+void refgc_check_each_edge(struct heap *heap, void *holder, slot_visitor *visit)
 {
     if (is_weak(heap, holder)) {
         struct refgc_ephemeron *object = holder;
@@ -47,8 +47,7 @@ void refgc_check_each_edge(struct refgc_heap *heap, void *holder, slot_visitor *
     }
 }
 
-static void each_finalizer(struct refgc_heap *heap, struct finalizer_list *list,
-                           slot_visitor *visit)
+static void each_finalizer(struct heap *heap, struct finalizer_list *list, slot_visitor *visit)
 {
     struct finalizer *entry;
     STAILQ_FOREACH (entry, list, link)
@@ -56,7 +55,7 @@ static void each_finalizer(struct refgc_heap *heap, struct finalizer_list *list,
 }
 
 /* An object with a finalizer counts too: no collection may free it. The holder is NULL. */
-void refgc_check_each_root(struct refgc_heap *heap, slot_visitor *visit)
+void refgc_check_each_root(struct heap *heap, slot_visitor *visit)
 {
     for (size_t i = 0; i < heap->roots.count; i += 2)
         for (void **slot = heap->roots.items[i]; slot != heap->roots.items[i + 1]; slot++)
@@ -64,4 +63,7 @@ void refgc_check_each_root(struct refgc_heap *heap, slot_visitor *visit)
     each_finalizer(heap, &heap->finalizers.young, visit);
     each_finalizer(heap, &heap->finalizers.old, visit);
     each_finalizer(heap, &heap->finalizers.pending, visit);
+    FOR_EACH_THREAD (thread, heap)
+        if (thread->finalizing)
+            visit(heap, NULL, &thread->finalizing->object);
 }

@@ -4,15 +4,16 @@
 
 static inline void refgc_barrier(struct refgc_heap *heap, void *holder, void *slot, void *value)
 {
-    *refgc_card(heap, slot) = 1;
-    if (REFGC_UNLIKELY(refgc_fast_paths(heap)->sees_every_store))
+    uint8_t *card = (uint8_t *)(heap->card_bias + ((uintptr_t)slot >> REFGC_CARD_SHIFT));
+    __atomic_store_n(card, 1, __ATOMIC_RELAXED);
+    if (REFGC_UNLIKELY(heap->sees_every_store))
         refgc_barrier_slow(heap, holder, slot, value);
 }
 
 /* A slot outside the heap has no card, so its holder is remembered whole. */
 static inline void refgc_barrier_foreign(struct refgc_heap *heap, void *holder, void *value)
 {
-    if (REFGC_UNLIKELY(*refgc_state(heap, holder) & REFGC_WATCHED))
+    if (REFGC_UNLIKELY(refgc_is_watched(heap, holder)))
         refgc_barrier_slow(heap, holder, NULL, value);
 }
 

@@ -5,7 +5,7 @@
 
 static inline void refgc_barrier(struct refgc_heap *heap, void *holder, void *slot, void *value)
 {
-    if (REFGC_UNLIKELY(*refgc_state(heap, holder) & REFGC_WATCHED))
+    if (REFGC_UNLIKELY(refgc_is_watched(heap, holder)))
         refgc_barrier_slow(heap, holder, slot, value);
 }
 
