@@ -4,12 +4,14 @@
 #include "adapters/support/embedding.h"
 #include "refgc/refgc.h"
 
-extern struct refgc_heap *sc_refgc_heap;
+extern _Thread_local struct refgc_heap *sc_refgc_heap; /* the calling thread's handle */
 extern struct refgc_options sc_refgc_options;
 extern const struct sc_kind sc_refgc_kinds[];
 extern const struct sc_way sc_refgc_ways[];
 extern const struct sc_stack_calls sc_refgc_stack_calls;
+extern const struct sc_thread_calls sc_refgc_thread_calls;
 
+void sc_refgc_create_heap(void);
 void sc_refgc_apply_options(void);
 void sc_refgc_define_types(void);
 void *sc_refgc_allocate_bytes(size_t bytes);

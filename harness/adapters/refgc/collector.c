@@ -1,7 +1,6 @@
 /* Collections, finalizers and settings, and the start of the worker. */
 #include "adapter.h"
 
-#include <errno.h>
 #include <string.h>
 
 enum { GENERATIONAL, INCREMENTAL, WHOLE_HEAP };
@@ -13,7 +12,7 @@ static const struct sc_mode modes[] = {
     {0},
 };
 
-static enum sc_collection last_pause;
+static _Thread_local enum sc_collection last_pause;
 
 /* ---- Collections ---- */
 
@@ -179,6 +178,7 @@ static const struct sc_embedding embedding = {
     .ways = sc_refgc_ways,
     .allocate_coroutine = sc_refgc_allocate_bytes,
     .stacks = &sc_refgc_stack_calls,
+    .threads = &sc_refgc_thread_calls,
     .add_roots = add_roots,
     .remove_roots = remove_roots,
     .announce = sc_refgc_announce,
@@ -188,7 +188,7 @@ static const struct sc_embedding embedding = {
 
 static struct sc_adapter adapter = {
     .version = SC_REFGC_VERSION,
-    .declares = SC_COUNTS_BUFFERS | SC_RETURNS_MEMORY,
+    .declares = SC_COUNTS_BUFFERS | SC_RETURNS_MEMORY | SC_PARALLEL,
     .unprotect = unprotect,
     .add_finalizer = add_finalizer,
     .run_finalizers = run_finalizers,
@@ -237,9 +237,7 @@ void sc_refgc_serve(const char *name, struct refgc_options defaults)
     apply_setting(has_barrier);
     if (has_barrier)
         offer_generations();
-    sc_refgc_heap = refgc_create(&sc_refgc_options);
-    if (!sc_refgc_heap)
-        sc_fatal("refgc cannot create a heap: %s", strerror(errno));
+    sc_refgc_create_heap();
     refgc_set_listener(sc_refgc_heap, listen, NULL);
     sc_refgc_define_types();
     sc_embed(&embedding, &adapter);

@@ -3,7 +3,7 @@
 
 typedef struct refgc_heap *sc_heap;
 
-extern struct refgc_heap *sc_refgc_heap;
+extern _Thread_local struct refgc_heap *sc_refgc_heap;
 
 static inline sc_heap sc_heap_of(void *context)
 {

@@ -86,9 +86,9 @@ static bool ephemeron_new(const struct sc_write *write)
 #define STRONG INLINE " foreign"
 
 const struct sc_way sc_refgc_ways[] = {
-    {{"store", SC_SET, .shapes = INLINE}, store},
-    {{"barrier-after", SC_SET, .shapes = STRONG}, sc_write_then_announce},
-    {{"barrier-before", SC_SET, .shapes = STRONG}, sc_announce_then_write},
+    {{"store", SC_SET, INLINE, .flags = SC_CONCURRENT}, store},
+    {{"barrier-after", SC_SET, STRONG, .flags = SC_CONCURRENT}, sc_write_then_announce},
+    {{"barrier-before", SC_SET, STRONG, .flags = SC_CONCURRENT}, sc_announce_then_write},
     {{"range", SC_COPY, .shapes = STRONG}, barrier_range},
     {{"copy", SC_COPY, .shapes = STRONG}, copy},
     {{"move", SC_COPY, STRONG, .flags = SC_WITHIN}, copy},
@@ -101,8 +101,8 @@ const struct sc_way sc_refgc_ways[] = {
     {{"resize", SC_RESIZE, .shapes = "foreign"}, NULL},
     {{"concat", SC_CONCAT, .shapes = "foreign"}, copy},
     {{"replace", SC_REPLACE, .shapes = "foreign"}, barrier_range},
-    {{"weak-set", SC_SET, .shapes = "weak"}, weak_set},
-    {{"weak-new", SC_SET, .shapes = "weak"}, weak_new},
+    {{"weak-set", SC_SET, "weak", .flags = SC_CONCURRENT}, weak_set},
+    {{"weak-new", SC_SET, "weak", .flags = SC_CONCURRENT}, weak_new},
     {{"ephemeron-set", SC_PAIR, .slot = "key"}, ephemeron_set},
     {{"ephemeron-new", SC_PAIR, .slot = "key"}, ephemeron_new},
     {.path = {0}},

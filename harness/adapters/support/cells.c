@@ -1,14 +1,17 @@
 /* Allocating, reading and watching objects. */
 #include "internal.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 
 static struct sc_kind kinds[SC_MAX_SHAPES];
 static struct sc_shape shapes[SC_MAX_SHAPES + 1];
 
-static struct sc_cell *unfinished; /* a root, while its weak objects are allocated */
-static uintptr_t hidden_decoy;
-static struct sc_annex *dead_annexes;
+/* Roots, while a cell's weak objects are allocated. Each goes with the register that awaits it. */
+static struct sc_cell *unfinished[SC_REGISTERS];
+static _Thread_local uintptr_t hidden_decoy = ~(uintptr_t)0;
+/* It has no lock, since a collection adds to it while other threads are stopped anywhere. */
+static struct sc_annex *_Atomic dead_annexes;
 static enum sc_fate (*fate_of_cell)(const void *cell);
 
 const struct sc_kind *sc_kind_of(const struct sc_cell *cell)
@@ -41,16 +44,16 @@ static struct sc_annex *new_annex(struct sc_cell *cell)
     return annex;
 }
 
-static bool wrap_words(const struct sc_kind *kind, struct sc_cell *cell, size_t words)
+static bool wrap_words(const struct sc_kind *kind, struct sc_cell *cell, size_t words, unsigned to)
 {
     size_t done = 0;
-    unfinished = cell;
+    unfinished[to] = cell;
     for (; done < words; done++) {
         sc_may_collect();
         if (!kind->wrap(cell, &cell->words[done]))
             break;
     }
-    unfinished = NULL;
+    unfinished[to] = NULL;
     return done == words;
 }
 
@@ -67,8 +70,8 @@ static struct sc_cell *new_cell(const struct sc_allocation *allocation)
     if (kind->layout == SC_DECOYED)
         cell->words[0] = (void *)~hidden_decoy;
     else if (kind->layout == SC_ANNEXED)
-        cell->words[0] = new_annex(cell);
-    else if (kind->layout == SC_WRAPPING && !wrap_words(kind, cell, words))
+        __atomic_store_n(&cell->words[0], new_annex(cell), __ATOMIC_RELEASE);
+    else if (kind->layout == SC_WRAPPING && !wrap_words(kind, cell, words, allocation->to))
         return NULL;
     if (allocation->payload_bytes)
         sc_payload_fill(cell->words + words, allocation->payload_bytes, allocation->id);
@@ -96,10 +99,13 @@ static bool allocate(void *context, const struct sc_allocation *allocation)
     return cell != NULL;
 }
 
-/* The first word of a freed cell is zero or a link, and neither may read as "empty". */
+/* The first word of a freed cell is zero or a link, and neither may read as "empty". Another
+ * thread may be changing the size, which shares that word. */
 sc_id sc_id_in(const struct sc_cell *cell)
 {
-    return cell->low_bit && cell->high_bit && cell->id ? cell->id : UINT32_MAX;
+    struct sc_cell head;
+    __atomic_load((struct sc_cell *)cell, &head, __ATOMIC_RELAXED);
+    return head.low_bit && head.high_bit && head.id ? head.id : UINT32_MAX;
 }
 
 static sc_id load(void *context, const struct sc_load *load)
@@ -139,7 +145,8 @@ static bool is_dead(void *context, uintptr_t token)
     enum sc_fate fate = fate_of_cell(annex ? annex->cell : (void *)token);
     if (annex && fate != SC_SURVIVES) {
         annex->next_dead = dead_annexes;
-        dead_annexes = annex;
+        while (!atomic_compare_exchange_weak(&dead_annexes, &annex->next_dead, annex))
+            continue;
     }
     if (annex && fate == SC_DIES) /* a stale word may yet have it traced */
         annex->cell->words[0] = NULL;
@@ -154,8 +161,9 @@ void sc_find_dead_cells(enum sc_fate (*fate_of)(const void *cell))
 
 void sc_free_dead_annexes(void)
 {
-    for (struct sc_annex *annex; (annex = dead_annexes);) {
-        dead_annexes = annex->next_dead;
+    struct sc_annex *next = dead_annexes ? atomic_exchange(&dead_annexes, NULL) : NULL;
+    for (struct sc_annex *annex; (annex = next);) {
+        next = annex->next_dead;
         if (annex->reported_bytes)
             sc_embedding.report_external(-(ptrdiff_t)annex->reported_bytes);
         if (annex->coroutine)
@@ -175,7 +183,7 @@ void sc_offer_cells(struct sc_adapter *adapter)
     for (unsigned kind = 0; kind < SC_MAX_SHAPES; kind++)
         shapes[kind] = kinds[kind].shape;
     sc_embedding.add_roots((void **)sc_registers, SC_REGISTERS);
-    sc_embedding.add_roots((void **)&unfinished, 1);
+    sc_embedding.add_roots((void **)unfinished, SC_REGISTERS);
     adapter->shapes = shapes;
     adapter->allocate = allocate;
     adapter->load = load;

@@ -3,6 +3,7 @@
 #include "holds.h"
 #include "internal.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 
 enum {
@@ -49,8 +50,9 @@ struct sc_coroutine {
 
 /* Those that have a stack: of this program, and the garbage of earlier ones. */
 static LIST_HEAD(, sc_coroutine) started, left_over;
-static struct sc_coroutine *running;
-static struct sc_stack *known_stack;
+/* A coroutine may come back on another thread, so nothing uses these on both sides of a yield. */
+static _Thread_local struct sc_coroutine *running;
+static _Thread_local struct sc_stack *known_stack;
 static unsigned first_shape;
 
 struct sc_stack *sc_stack_of(struct sc_coroutine *coroutine)
@@ -65,12 +67,16 @@ static void discard_stack(struct sc_coroutine *coroutine)
     sc_return_stack(&coroutine->stack);
 }
 
+/* Only this can run on several threads at once. No collection waits for its lock. */
 void sc_free_coroutine(struct sc_coroutine *coroutine)
 {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     if (coroutine->is_running)
         return; /* it was lost, and the harness needs this stack to say so */
+    pthread_mutex_lock(&lock);
     if (sc_stack_of(coroutine))
         discard_stack(coroutine);
+    pthread_mutex_unlock(&lock);
     free(coroutine);
 }
 
@@ -103,7 +109,7 @@ static void note_resumer(struct sc_coroutine *self)
     *self->kept_resumer = self->resumer ? self->resumer->cell : NULL;
 }
 
-void sc_yield_coroutine(void *context)
+__attribute__((noinline)) void sc_yield_coroutine(void *context)
 {
     (void)context;
     struct sc_coroutine *self = running;

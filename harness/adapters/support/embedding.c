@@ -45,8 +45,8 @@ static void hold(void *context, const struct sc_hold *hold)
     sc_hold_on_stack(hold, &access, context);
 }
 
-/* Static, so that the function below needs no register of its own across its call. */
-static enum sc_collection collection;
+/* Not local, so that the function below needs no register of its own across its call. */
+static _Thread_local enum sc_collection collection;
 
 static void collect_as_asked(void *request)
 {
@@ -67,6 +67,8 @@ void sc_embed(const struct sc_embedding *embedding, struct sc_adapter *adapter)
     sc_offer_cells(adapter);
     sc_offer_stores(adapter);
     sc_offer_revival(adapter);
+    if (embedding->threads)
+        sc_offer_threads(adapter);
     adapter->declares |= SC_CONSERVATIVE | SC_RECLAMATION | SC_RESURRECTION | SC_COLLECTS_INSIDE;
     adapter->places = sc_stack_places;
     adapter->drop = drop;

@@ -4,7 +4,7 @@ include_guard(GLOBAL)
 option(SWEEPCHECK_PCL "Also switch coroutines with PCL, which is GPL, where it is installed" ON)
 
 set(sources cells.c coroutines.c embedding.c holds.c revival.c stacks.c state.c stores.c
-            switch_ucontext.c)
+            switch_ucontext.c threads.c)
 list(TRANSFORM sources PREPEND "${CMAKE_CURRENT_LIST_DIR}/")
 add_library(sweepcheck-embedding OBJECT ${sources})
 

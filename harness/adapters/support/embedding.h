@@ -57,11 +57,22 @@ struct sc_way {
     bool (*write)(const struct sc_write *write); /* NULL if the effect stores no reference */
 };
 
+/* As in struct sc_adapter. `poll` may be NULL. */
+struct sc_thread_calls {
+    void (*attach)(void);
+    void (*detach)(void);
+    void (*block)(void (*wait)(void *), void *argument);
+    void (*poll)(void);
+};
+
 struct sc_embedding {
     const struct sc_kind *kinds; /* each list ends with a NULL name */
     const struct sc_way *ways;
     void *(*allocate_coroutine)(size_t bytes); /* the object that stands for one */
     const struct sc_stack_calls *stacks;
+    const struct sc_thread_calls *threads; /* NULL without threads */
+    /* For a collector that may mark while a thread stands anywhere: annexes are resized in here. */
+    void (*call_without_marking)(void (*function)(void *), void *argument);
     void (*add_roots)(void **slots, size_t count);
     void (*remove_roots)(void **slots, size_t count);
     void (*announce)(const struct sc_write *write);

@@ -28,8 +28,15 @@ struct held {
     void *context;
 };
 
-/* The running stack's latest hold, if it is in a register. */
-static struct held *in_register;
+/* Notes the running stack's latest hold if it is in a register, and returns the earlier note. This
+ * is a call since a coroutine may come back on another thread, with its variables elsewhere. */
+static __attribute__((noinline)) struct held *note_in_register(struct held *held)
+{
+    static _Thread_local struct held *in_register;
+    struct held *before = in_register;
+    in_register = held;
+    return before;
+}
 
 static void carry_on(void *argument)
 {
@@ -56,13 +63,13 @@ __attribute__((no_sanitize_address)) void
 sc_hold_on_stack(const struct sc_hold *hold, const struct sc_register_access *access, void *context)
 {
     struct held held = {.place = hold->place, .yield = access->yield, .context = context};
-    struct held *outer = in_register;
     uintptr_t mask = hold->mask;
     pick_up(&held, hold, access, context);
     sc_scrub_stack();
-    in_register = held.place == FRAME || held.place == INTERIOR ? NULL : &held;
+    struct held *outer =
+        note_in_register(held.place == FRAME || held.place == INTERIOR ? NULL : &held);
     sc_call_with_registers(carry_on, &held, held.words + FIRST_REGISTER);
-    in_register = outer;
+    note_in_register(outer);
     if (held.outcome >= 0)
         access->put(context, (unsigned)held.outcome,
                     (void *)((held.words[held.place] ^ mask) - held.offset));
@@ -75,15 +82,19 @@ struct call {
     uintptr_t words[REGISTER_COUNT];
 };
 
-/* Hides the spilled copies of the held word as their complements, or brings them back. */
+/* Hides the spilled copies of the held word as their complements, or brings them back. One copy is
+ * always in sight, since a signal may stop the thread here for a collection. */
 static __attribute__((noinline, no_sanitize_address)) void flip_spills(struct call *call,
                                                                        uintptr_t *from, bool hide)
 {
     volatile uintptr_t *complement = &call->held->complement;
+    volatile uintptr_t *kept = &call->words[call->held->place - FIRST_REGISTER];
+    *kept = ~*complement;
     for (volatile uintptr_t *word = from; word < call->held->words; word++)
-        if (*word == (hide ? ~*complement : *complement))
+        if (word != kept && *word == (hide ? ~*complement : *complement))
             *word = ~*word;
-    call->words[call->held->place - FIRST_REGISTER] = hide ? ~*complement : 0;
+    if (!hide)
+        *kept = 0;
 }
 
 static __attribute__((no_sanitize_address)) void call_between_flips(void *argument)
@@ -98,8 +109,7 @@ static __attribute__((no_sanitize_address)) void call_between_flips(void *argume
 __attribute__((no_sanitize_address)) void sc_call_unspilled(void (*function)(void *),
                                                             void *argument)
 {
-    struct held *held = in_register;
-    in_register = NULL; /* the function may go to another stack */
+    struct held *held = note_in_register(NULL); /* the function may go to another stack */
     if (held) {
         /* This outer call spills the register for certain, so that the word is in a frame. */
         struct call call = {.function = function, .argument = argument, .held = held};
@@ -108,5 +118,5 @@ __attribute__((no_sanitize_address)) void sc_call_unspilled(void (*function)(voi
     } else {
         function(argument);
     }
-    in_register = held;
+    note_in_register(held);
 }

@@ -18,10 +18,11 @@ sc_id sc_id_in(const struct sc_cell *cell); /* if it is no object, an id that no
 /* After any call that may have collected. */
 void sc_free_dead_annexes(void);
 
-/* ---- stores.c, revival.c and coroutines.c ---- */
+/* ---- stores.c, revival.c, threads.c and coroutines.c ---- */
 
 void sc_offer_stores(struct sc_adapter *adapter);
 void sc_offer_revival(struct sc_adapter *adapter);
+void sc_offer_threads(struct sc_adapter *adapter);
 /* Adds their kinds after the `count` that are there. */
 void sc_offer_coroutines(struct sc_adapter *adapter, struct sc_kind *kinds, unsigned count);
 void sc_free_coroutine(struct sc_coroutine *coroutine);

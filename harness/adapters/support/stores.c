@@ -34,7 +34,9 @@ static void resize(struct sc_cell *holder, size_t size)
     }
     for (size_t i = holder->size; i < size; i++)
         annex->slots[i] = NULL;
-    holder->size = size;
+    struct sc_cell head = *holder;
+    head.size = size;
+    __atomic_store(holder, &head, __ATOMIC_RELAXED); /* another thread may be reading its id */
 }
 
 /* Moves the elements from `from` on. That needs no barrier: an annex is always scanned whole. */
@@ -44,8 +46,11 @@ static void shift(struct sc_cell *holder, size_t to, size_t from, size_t size)
     memmove(slots + to, slots + from, (size - from) * sizeof(void *));
 }
 
-static void change_size(struct sc_cell *holder, enum sc_effect effect, const struct sc_store *store)
+static void change_size(void *argument)
 {
+    const struct sc_store *store = argument;
+    struct sc_cell *holder = sc_registers[store->holder];
+    enum sc_effect effect = sc_embedding.ways[store->path].path.effect;
     size_t slot = (size_t)store->slot;
     if (effect == SC_APPEND || effect == SC_INSERT) {
         resize(holder, store->size + 1);
@@ -58,6 +63,11 @@ static void change_size(struct sc_cell *holder, enum sc_effect effect, const str
     } else if (effect == SC_REPLACE || effect == SC_RESIZE) {
         resize(holder, store->count);
     }
+}
+
+static bool keeps_size(enum sc_effect effect)
+{
+    return effect == SC_SET || effect == SC_FILL || effect == SC_COPY || effect == SC_PAIR;
 }
 
 static void **slots_from(struct sc_cell *cell, size_t first)
@@ -87,7 +97,10 @@ static bool store(void *context, const struct sc_store *store)
 {
     (void)context;
     const struct sc_way *way = &sc_embedding.ways[store->path];
-    change_size(sc_registers[store->holder], way->path.effect, store);
+    if (sc_embedding.call_without_marking && !keeps_size(way->path.effect))
+        sc_embedding.call_without_marking(change_size, (void *)store);
+    else
+        change_size((void *)store);
     if (!way->write)
         return true;
     struct sc_write write = describe(way->path.effect, store);

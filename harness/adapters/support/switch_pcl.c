@@ -14,6 +14,16 @@ static void run_body(void *argument)
     ((struct context *)argument)->body();
 }
 
+/* PCL has one running coroutine for all threads that have not asked for their own. It frees a
+ * thread's record when the thread ends. */
+static void prepare_thread(void)
+{
+    static _Thread_local bool is_prepared;
+    if (!is_prepared && co_thread_init() != 0)
+        sc_fatal("PCL cannot serve another thread");
+    is_prepared = true;
+}
+
 static void *create(const struct sc_stack *stack, void (*body)(void))
 {
     struct context *context = sc_reallocate(NULL, 1, sizeof *context);
@@ -27,6 +37,7 @@ static void *create(const struct sc_stack *stack, void (*body)(void))
 static void resume(void *argument)
 {
     struct context *context = argument;
+    prepare_thread();
     context->outside = co_current();
     co_call(context->inside);
 }
