@@ -1,10 +1,15 @@
-/* Functions that any record may call from a .c file, for mistakes that take more than a line. */
+/* What any record may use from a .c file, for mistakes that take more than a line. */
 #ifndef REFGC_FAULT_HELPERS_H
 #define REFGC_FAULT_HELPERS_H
 
 #include "internal.h"
 
 #include <stdlib.h>
+
+/* Weak, so that every file that includes this shares one of each. */
+__attribute__((weak)) _Thread_local struct mutator *this_thread;
+__attribute__((weak)) struct mutator *queueing_thread;
+__attribute__((weak)) pthread_mutex_t collection_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static inline bool holds_4096(const struct work_list *list)
 {

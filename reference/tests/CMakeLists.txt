@@ -9,10 +9,18 @@ function(refgc_add_tests library has_checks)
   set_tests_properties(${library} PROPERTIES TIMEOUT 300)
 endfunction()
 
-set(tests external.c generations.c heap.c incremental.c invariants.c stacks.c stress.c verify.c
-          weak.c)
+function(refgc_add_stress_test library)
+  add_executable(${library}-threads-stress threads_stress.c)
+  target_link_libraries(${library}-threads-stress PRIVATE ${library} Threads::Threads)
+  add_test(NAME ${library}-threads-stress COMMAND ${library}-threads-stress)
+  set_tests_properties(${library}-threads-stress PROPERTIES TIMEOUT 300)
+endfunction()
+
+set(tests external.c generations.c heap.c incremental.c invariants.c stacks.c stress.c
+          threads.c verify.c weak.c)
 foreach(library IN LISTS libraries)
   refgc_add_tests(${library} $<CONFIG:Debug> ${tests})
+  refgc_add_stress_test(${library})
 endforeach()
 
 # The same tests with the invariants checked. In a debug build those above already are.
@@ -21,6 +29,7 @@ if(NOT CMAKE_BUILD_TYPE STREQUAL Debug)
   foreach(library barrier IN ZIP_LISTS libraries barriers)
     refgc_add_library(${library}-checked ${barrier} refgc-checked-core)
     refgc_add_tests(${library}-checked 1 ${tests})
+    refgc_add_stress_test(${library}-checked)
   endforeach()
 endif()
 

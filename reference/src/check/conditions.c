@@ -43,7 +43,7 @@ bool refgc_run_is_free(const struct heap *heap, const struct refgc_run *run)
     for (uintptr_t cell = run->cursor; cell < run->limit; cell += block->cell_bytes)
         if (has_state(heap, (void *)cell, STATE_ANY))
             return false;
-    return true;
+    return run->cursor % BLOCK_BYTES >= block->frontier;
 }
 
 /* A mutex does not say who holds it, so this misses a caller without it while another has it. */
