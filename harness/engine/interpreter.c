@@ -13,7 +13,6 @@ static sc_op_runner *const runners[SC_OP_KINDS] = {
 void sc_engine_start(struct sc_engine *engine)
 {
     sc_model_reset(&engine->model, &engine->offer);
-    sc_adopt_first_thread(engine);
     sc_begin_program(engine);
     if (engine->adapter.external_bytes)
         engine->external_base = engine->adapter.external_bytes(engine->context);
@@ -89,6 +88,8 @@ static inline void run_next(struct sc_engine *engine)
     channel->progress.harness_bytes = sc_model_own_bytes(model, channel->progress.written);
     if (channel->job.narrates)
         sc_narrate_op(engine, op);
+    if (engine->watches.old_count)
+        sc_catch_up_before(engine, op);
     if (flags & SC_COLLECTS || model->program.heap_limit)
         scrub(engine); /* so that the runner's frame is made on a clean stack */
     if (model->program.mistakes && !(flags & SC_ONLY_READS))

@@ -130,7 +130,7 @@ static void run_together(struct sc_engine *engine, struct sc_thread *self)
     sc_make_calls_together(self);
     for (unsigned i = 0; i < count; i++)
         sc_await(self, &engine->overlap.returned, SC_BLOCKED);
-    sc_take_turn();
+    sc_take_turn(self);
 }
 
 static void judge_call(struct sc_engine *engine, const struct sc_call *call)

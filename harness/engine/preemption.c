@@ -55,7 +55,8 @@ static void stand(void *thread, void *address)
 {
     struct sc_engine *engine = ((struct sc_thread *)thread)->engine;
     struct sc_thread *other = &engine->threads[engine->overlap.preemptor];
-    sc_describe_address(address, &engine->channel->progress.preempted_at);
+    sc_describe_address(address, engine->channel->progress.preemption.frames);
+    engine->channel->progress.preemption.count = 1;
     sem_post(&other->bell);
     wait_while_it_gets_on(engine, other);
     engine->overlap.is_under_way = true;

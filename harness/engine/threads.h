@@ -66,7 +66,7 @@ void sc_adopt_first_thread(struct sc_engine *engine);
 /* From then on the caller may change nothing but its own struct sc_thread. */
 void sc_give_up_turn(void);
 void sc_await_turn(struct sc_thread *self, enum sc_wait way);
-void sc_take_turn(void);
+void sc_take_turn(const struct sc_thread *self);
 /* Waits for one ring, in such a way that other threads can collect. */
 void sc_await(struct sc_thread *self, sem_t *bell, enum sc_wait way);
 bool sc_is_rung_within(sem_t *bell, long nanoseconds);

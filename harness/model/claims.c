@@ -67,7 +67,7 @@ static bool claim_for_store(struct sc_model *model, const struct sc_op *op, stru
 {
     uint32_t flags = model->offer->paths[op->name].flags;
     bool has_source = sc_op_has(op, 's') && op->kind != SC_OP_PAIR;
-    if (flags & SC_NO_BARRIER)
+    if (flags & (SC_NO_BARRIER | SC_MAKES_HOLDER))
         return false;
     if (flags & SC_CONCURRENT)
         return claim_slot(model, op, read, write);

@@ -114,6 +114,8 @@ static void visit_stacks(struct sc_model *model, const struct sc_model_thread *t
 void sc_search_from_roots(struct sc_model *model)
 {
     visit_registers(model, SC_REGISTERS);
+    for (uint32_t pin = 0; pin < model->pins.count; pin++)
+        visit(model, sc_model_pinned(model, pin), SC_NO_PARENT, SC_BY_PIN, pin);
     visit_stacks(model, &model->thread, sc_model_at(model, 0)->top_hold);
     const struct sc_parked_thread *parked = model->threads.parked;
     for (unsigned thread = 0; model->threads.started && thread < SC_MAX_THREADS; thread++)

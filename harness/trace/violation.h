@@ -42,5 +42,5 @@ struct sc_finding {
     struct sc_signature signature;
     sc_name rule;
     char message[256];
-    char story[4096]; /* lines of "label<TAB>text" */
+    char story[8192]; /* lines of "label<TAB>text" */
 };

@@ -72,6 +72,8 @@ static bool is_same_bug(const struct shrinker *shrinker, const struct incident *
     /* A candidate's short timeout may catch a call that is only slow. */
     if (best->hang.place && !met->hang.place)
         return false;
+    if (!shrinker->goal->kinds && best->crash.place)
+        return incident_shares_stack(met, best);
     if (!shrinker->goal->kinds)
         return sc_finding_is_like(&met->finding, &best->finding) &&
                met->wait_status == best->wait_status;
@@ -180,7 +182,8 @@ static bool lower_number(struct shrinker *shrinker, size_t index, char letter)
     size_t count = shrinker->best.ops.count;
     uint32_t least = letter == 't', low = least;
     uint32_t high = *number_of(&shrinker->best.ops.items[index], letter), first = high;
-    if (high > INT32_MAX) /* a named slot */
+    /* A named slot has no order, and a race shows at a few instructions only. */
+    if (high > INT32_MAX || shrinker->best.ops.items[index].kind == SC_OP_PREEMPT)
         return false;
     while (low < high && shrinker->best.ops.count == count && has_time(shrinker)) {
         uint32_t value = low <= least + 1 ? low : low + (high - low) / 2;
@@ -202,6 +205,24 @@ static bool lower_numbers(struct shrinker *shrinker)
                 sc_op_has(&shrinker->best.ops.items[index], *letter))
                 has_shrunk |= lower_number(shrinker, index, *letter);
     return has_shrunk;
+}
+
+/* A call's instructions depend on what came before it, such as whether a buffer has room. So the
+ * same place in it may have another number once those operations are gone. */
+static bool try_without_at_other_points(struct shrinker *shrinker, size_t begin, size_t end)
+{
+    enum { FARTHEST = 64 };
+    const sc_ops *ops = &shrinker->best.ops;
+    size_t last = ops->count;
+    while (last-- > end && ops->items[last].kind != SC_OP_PREEMPT)
+        continue;
+    for (uint32_t turn = 1; last + 1 > end && turn <= 2 * FARTHEST && has_time(shrinker); turn++) {
+        uint32_t *point = &propose_without(shrinker, begin, end)->items[last - (end - begin)].count;
+        *point += turn % 2 ? turn / 2 + 1 : -(turn / 2);
+        if (*point - 1 < SC_MAX_ELEMENTS && try_candidate(shrinker))
+            return true;
+    }
+    return false;
 }
 
 /* Where several operations must agree on a slot, none of them can be lowered alone. */
@@ -413,7 +434,8 @@ struct shrinkage shrink(struct runner *runner, struct incident *incident,
     start_from(&shrinker, incident);
     size_t first = incident->ops.items[0].kind == SC_OP_SETTING;
     bool repeats = (incident->program_start > first &&
-                    try_without(&shrinker, first, incident->program_start)) ||
+                    (try_without(&shrinker, first, incident->program_start) ||
+                     try_without_at_other_points(&shrinker, first, incident->program_start))) ||
                    try_without(&shrinker, 0, 0);
     if (!repeats)
         measure_rate(&shrinker, &shrinkage);
