@@ -98,6 +98,8 @@ bool sc_model_claim(struct sc_model *model, const struct sc_op *op, unsigned thr
         return false;
     if (sc_op_is_store(op))
         return claim_for_store(model, op, read, write);
+    if (op->kind == SC_OP_NEW) /* the model would bind it to the thread that has the turn */
+        return !(model->offer->shapes[op->name].traits & SC_THREAD_BOUND);
     if (op->kind != SC_OP_LOAD)
         return true;
     const struct sc_offer_shape *shape = sc_model_shape(model, model->registers[op->reg]);

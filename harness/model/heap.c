@@ -110,6 +110,7 @@ sc_object sc_model_new(struct sc_model *model, unsigned shape, uint32_t elements
                                  .capacity = elements,
                                  .born_at = model->now,
                                  .shape = (uint8_t)shape,
+                                 .born_on = model->threads.current,
                                  .flags = kind->traits & SC_UNPROTECTED ? SC_IS_UNPROTECTED : 0,
                              });
     sc_push(&model->active, object);

@@ -58,7 +58,8 @@ struct sc_model_object {
     uint32_t top_hold;
     sc_object keeper; /* some holder with a strong slot to it, or 0 */
     uint32_t payload_bytes, buffer_bytes, reported_bytes;
-    uint8_t shape, state;
+    uint8_t shape;
+    uint8_t state : 4, born_on : 4; /* the thread that had the turn */
     uint16_t flags;
     uint64_t identity;
 };
@@ -188,6 +189,7 @@ struct sc_parked_thread {
 struct sc_model_threads {
     uint8_t current;
     uint8_t started, strangers; /* a bit for each but the first; strangers are not attached */
+    uint32_t started_at[SC_MAX_THREADS];
     struct sc_parked_thread parked[SC_MAX_THREADS];
 };
 

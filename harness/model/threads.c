@@ -6,6 +6,7 @@
 void sc_model_start_thread(struct sc_model *model, unsigned thread, bool is_stranger)
 {
     model->threads.started |= 1U << thread;
+    model->threads.started_at[thread] = model->now;
     model->threads.strangers |= (unsigned)is_stranger << thread;
     model->is_lawless |= is_stranger;
 }

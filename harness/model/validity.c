@@ -137,6 +137,15 @@ static const char *announce_problem(const struct sc_model *model, const struct s
     return raw < 0 ? "the slot has no raw store path" : single_slot_problem(model, op, 0, holder);
 }
 
+/* An ended thread's number may have gone to a new one. */
+static bool is_bound_elsewhere(const struct sc_model *model, sc_object coroutine)
+{
+    const struct sc_model_object *object = sc_model_at(model, coroutine);
+    return sc_model_shape(model, coroutine)->traits & SC_THREAD_BOUND &&
+           (object->born_on != model->threads.current ||
+            object->born_at < model->threads.started_at[object->born_on]);
+}
+
 static const char *stack_problem(const struct sc_model *model, const struct sc_op *op,
                                  sc_object object)
 {
@@ -147,6 +156,8 @@ static const char *stack_problem(const struct sc_model *model, const struct sc_o
     case SC_OP_RESUME:
         if (model->thread.running.count == MAX_RUNNING)
             return "coroutines nest to a depth of 1024 at most";
+        if (is_bound_elsewhere(model, object))
+            return "the coroutine can run only on the thread that allocated it";
         return sc_model_is(model, object, SC_IS_RUNNING | SC_IS_FINISHED)
                    ? "the coroutine is running or finished"
                    : NULL;

@@ -100,6 +100,7 @@ const char *sc_trait_name(uint32_t bit)
         {SC_EPHEMERON, "ephemeron"},         {SC_RAW_HOLDER, "raw-writable"},
         {SC_PROTECTED, "protected"},         {SC_LARGE, "large"},
         {SC_PINNABLE, "pinnable"},           {SC_SETTABLE_EPHEMERON, "settable ephemeron"},
+        {SC_THREAD_BOUND, "thread-bound"},
     };
     return name_of(names, SC_COUNT(names), bit);
 }

@@ -6,6 +6,10 @@
 #include <gc/gc.h>
 #include <gc/gc_mark.h>
 
+/* ---- collector.c ---- */
+
+void sc_libgc_enforce_heap_limit(bool on);
+
 /* ---- shapes.c and paths.c ---- */
 
 extern const struct sc_kind sc_libgc_kinds[];
@@ -26,6 +30,17 @@ void sc_libgc_dirty(void *cell);
 extern const struct sc_stack_calls sc_libgc_stack_calls;
 void sc_libgc_scan_stacks(void);
 void *sc_libgc_allocate_coroutine(size_t bytes);
+/* The calling thread's own stack. */
+void sc_libgc_add_thread_stack(void *top);
+void sc_libgc_remove_thread_stack(void);
+
+/* ---- threads.c ---- */
+
+extern const struct sc_thread_calls sc_libgc_thread_calls;
+/* From then on libgc takes its lock, and has as many markers as GC_MARKERS says. */
+void sc_libgc_allow_threads(void);
+/* No part of a collection runs meanwhile. The function must not allocate in the heap. */
+void sc_libgc_call_locked(void (*function)(void *), void *argument);
 
 /* ---- collections.c ---- */
 

@@ -3,10 +3,11 @@
 #include "adapter.h"
 
 #include <limits.h>
+#include <pthread.h>
 
-static unsigned pauses; /* in the cycle under way */
+static _Atomic unsigned pauses; /* in the cycle under way */
 static bool is_full, has_whole_pauses;
-static enum sc_collection last_finished;
+static _Thread_local enum sc_collection last_pause;
 
 bool sc_libgc_is_marking(void)
 {
@@ -44,19 +45,24 @@ static void time_pause(GC_EventType event)
         sc_pause_ended();
 }
 
-/* The marks are final only when reclaiming ends, since finalizers add to them after it starts. */
+/* The marks are final only when reclaiming ends, since finalizers add to them after it starts.
+ * By then the other threads run again, so none is stopped with a lock that the poll needs. They
+ * can reuse no dead object's memory until this thread gives up the allocation lock. */
 static void note_event(GC_EventType event)
 {
     time_pause(event);
-    pauses += event == GC_EVENT_MARK_START;
+    if (event == GC_EVENT_MARK_START) {
+        pauses++;
+        last_pause = SC_RAN_MARKING;
+    }
     if (event != GC_EVENT_RECLAIM_END)
         return;
     sc_find_dead_cells(is_full ? SC_RAN_MAJOR : SC_RAN_MINOR, fate_of);
     if (!is_full)
-        last_finished = SC_RAN_MINOR;
+        last_pause = SC_RAN_MINOR;
     else
-        last_finished = pauses > 1 ? SC_RAN_CYCLE_END : SC_RAN_MAJOR;
-    sc_collected(last_finished);
+        last_pause = pauses > 1 ? SC_RAN_CYCLE_END : SC_RAN_MAJOR;
+    sc_collected(last_pause);
     pauses = 0;
     is_full = false;
 }
@@ -121,7 +127,10 @@ static void step(void)
 
 enum sc_collection sc_libgc_collect(enum sc_request request)
 {
-    last_finished = SC_RAN_NOTHING;
+    /* Or one thread would take another's changes for libgc's own settings. */
+    static pthread_mutex_t settings_lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&settings_lock);
+    last_pause = SC_RAN_NOTHING;
     if (request == SC_COLLECT_MINOR)
         collect_minor();
     else if (request != SC_COLLECT_STEP)
@@ -130,5 +139,6 @@ enum sc_collection sc_libgc_collect(enum sc_request request)
         step();
     else
         start_cycle();
-    return sc_libgc_is_marking() ? SC_RAN_MARKING : last_finished;
+    pthread_mutex_unlock(&settings_lock);
+    return last_pause == SC_RAN_NOTHING && sc_libgc_is_marking() ? SC_RAN_MARKING : last_pause;
 }

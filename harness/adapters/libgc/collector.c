@@ -47,15 +47,20 @@ static bool is_old(void *context, unsigned reg)
     return GC_call_with_alloc_lock(if_marked, sc_registers[reg]) != NULL;
 }
 
+void sc_libgc_enforce_heap_limit(bool on)
+{
+    GC_set_max_heap_size(on ? heap_limit : 0);
+}
+
 /* Unordered, because libgc never runs the ordered finalizers of a cycle. At the heap limit it
  * would drop the finalizer without a word. */
 static void add_finalizer(void *context, unsigned reg, sc_id id, bool revive)
 {
     (void)context;
-    GC_set_max_heap_size(0);
+    sc_libgc_enforce_heap_limit(false);
     GC_register_finalizer_no_order(sc_registers[reg], sc_finalize_cell,
                                    sc_finalizer_data(id, revive), NULL, NULL);
-    GC_set_max_heap_size(heap_limit);
+    sc_libgc_enforce_heap_limit(true);
 }
 
 static void run_finalizers(void *context)
@@ -102,6 +107,8 @@ static const struct sc_embedding embedding = {
     .ways = sc_libgc_ways,
     .allocate_coroutine = sc_libgc_allocate_coroutine,
     .stacks = &sc_libgc_stack_calls,
+    .threads = &sc_libgc_thread_calls,
+    .call_without_marking = sc_libgc_call_locked,
     .add_roots = add_roots,
     .remove_roots = remove_roots,
     .announce = sc_libgc_announce,
@@ -113,7 +120,7 @@ static const struct sc_embedding embedding = {
 
 static struct sc_adapter adapter = {
     .name = "libgc",
-    .declares = SC_COUNTS_BUFFERS,
+    .declares = SC_COUNTS_BUFFERS | SC_PARALLEL,
     .add_finalizer = add_finalizer,
     .run_finalizers = run_finalizers,
     .set_automatic = set_automatic,

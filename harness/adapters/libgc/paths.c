@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <gc/gc_inline.h>
+#include <pthread.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -34,15 +35,47 @@ static bool dirty_owner(const struct sc_write *write)
     return true;
 }
 
+static void announce_then_write(void *write)
+{
+    sc_announce_then_write(write);
+}
+
+/* Another thread's step between the two would use the announcement up. */
+static bool dirty_before(const struct sc_write *write)
+{
+    sc_libgc_call_locked(announce_then_write, (void *)write);
+    return true;
+}
+
+static void write_then_dirty(void *argument)
+{
+    const struct sc_write *write = argument;
+    if (sc_kind_of(write->holder)->layout == SC_ANNEXED)
+        dirty_owner(write);
+    else
+        sc_write_then_announce(write);
+}
+
+/* libgc wants a stored reference to stay reachable until it is announced. A copy inside one holder
+ * cannot see to that, since it may overwrite the original. */
+static bool copy(const struct sc_write *write)
+{
+    sc_libgc_call_locked(write_then_dirty, (void *)write);
+    return true;
+}
+
 /* Has the kernel write the slot. If its page is protected, that brings an error and no signal. */
 static bool read_from_pipe(const struct sc_write *store)
 {
     static int ends[2] = {-1, -1};
+    static pthread_mutex_t pipe_lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&pipe_lock);
     if ((ends[0] < 0 && pipe2(ends, O_CLOEXEC) != 0) ||
         write(ends[1], &store->value, sizeof store->value) < 0)
         sc_fatal("cannot write to a pipe: %s", strerror(errno));
     if (read(ends[0], store->slots, sizeof *store->slots) < 0)
         sc_crash("read() into an object that libgc should not protect: %s", strerror(errno));
+    pthread_mutex_unlock(&pipe_lock);
     return true;
 }
 
@@ -98,14 +131,14 @@ void sc_libgc_make_link_tables(void)
 #define INLINE "plain large thread-local typed"
 
 struct sc_way sc_libgc_ways[] = {
-    {{"store-and-dirty", SC_SET, .shapes = INLINE}, store_and_dirty},
-    {{"dirty-after", SC_SET, .shapes = INLINE}, sc_write_then_announce},
-    {{"dirty-before", SC_SET, .shapes = INLINE}, sc_announce_then_write},
-    {{"copy", SC_COPY, .shapes = INLINE}, sc_write_then_announce},
+    {{"store-and-dirty", SC_SET, INLINE, .flags = SC_CONCURRENT}, store_and_dirty},
+    {{"dirty-after", SC_SET, INLINE, .flags = SC_CONCURRENT}, sc_write_then_announce},
+    {{"dirty-before", SC_SET, INLINE, .flags = SC_CONCURRENT}, dirty_before},
+    {{"copy", SC_COPY, .shapes = INLINE}, copy},
     {{"fill", SC_FILL, .shapes = INLINE}, sc_write_then_announce},
     {{"raw", SC_SET, INLINE, .flags = SC_NO_BARRIER}, sc_write_raw},
-    {{"outside-store", SC_SET, .shapes = "mark-proc"}, dirty_owner},
-    {{"outside-copy", SC_COPY, .shapes = "mark-proc"}, dirty_owner},
+    {{"outside-store", SC_SET, "mark-proc", .flags = SC_CONCURRENT}, dirty_owner},
+    {{"outside-copy", SC_COPY, .shapes = "mark-proc"}, copy},
     {{"outside-fill", SC_FILL, .shapes = "mark-proc"}, dirty_owner},
     {{"append", SC_APPEND, .shapes = "mark-proc"}, dirty_owner},
     {{"insert", SC_INSERT, .shapes = "mark-proc"}, dirty_owner},
@@ -113,8 +146,8 @@ struct sc_way sc_libgc_ways[] = {
     {{"resize", SC_RESIZE, .shapes = "mark-proc"}, NULL},
     {{"concat", SC_CONCAT, .shapes = "mark-proc"}, dirty_owner},
     {{"replace", SC_REPLACE, .shapes = "mark-proc"}, dirty_owner},
-    {{"disappearing-link", SC_SET, .shapes = "links"}, short_link},
-    {{"long-link", SC_SET, .shapes = "long-links"}, long_link},
+    {{"disappearing-link", SC_SET, "links", .flags = SC_CONCURRENT}, short_link},
+    {{"long-link", SC_SET, "long-links", .flags = SC_CONCURRENT}, long_link},
     /* These two come last, so that the list can end before either. Links are pointer-free. */
     {{"read-link", SC_SET, .shapes = "links"}, read_link},
     {{"read", SC_SET, .shapes = INLINE}, read_then_announce},

@@ -67,6 +67,17 @@ static void *allocate_links(size_t bytes)
     return object ? memset(object, 0, bytes) : NULL;
 }
 
+static void *read_word(void *word)
+{
+    return *(void **)word;
+}
+
+/* Links are cleared after the world has been restarted, so libgc has them read under its lock. */
+static void *read_link(struct sc_cell *cell, int32_t slot)
+{
+    return GC_call_with_alloc_lock(read_word, &cell->words[slot]);
+}
+
 const struct sc_kind sc_libgc_kinds[] = {
     {.shape = {"plain", ANY, .flags = SC_FINALIZABLE}, .allocate = allocate_normal},
     {.shape = {"large", ANY, LARGE_SLOTS, .flags = SC_FINALIZABLE}, .allocate = GC_malloc},
@@ -84,8 +95,10 @@ const struct sc_kind sc_libgc_kinds[] = {
      .layout = SC_DECOYED,
      .allocate = allocate_atomic},
     {.shape = {"links", ANY, .strength = SC_WEAK, .flags = SC_FINALIZABLE},
-     .allocate = allocate_links},
+     .allocate = allocate_links,
+     .unwrap = read_link},
     {.shape = {"long-links", ANY, .strength = SC_WEAK, .flags = SC_FINALIZABLE},
-     .allocate = allocate_links},
+     .allocate = allocate_links,
+     .unwrap = read_link},
     {.shape = {0}},
 };

@@ -42,6 +42,8 @@ void sc_libgc_start(bool is_manual)
                                              "inline benchmarks keep their own free lists", NULL};
     const struct sc_tuning *tuning = sc_choose_tuning(tunings);
     sc_default_variables(tuning->text);
+    if (!sc_is_benchmark()) /* helpers would slow the start, and each small collection */
+        sc_default_variables("GC_MARKERS=1");
     bool has_interior_pointers = wants_interior_pointers(tuning != &tunings[NO_INTERIOR] ||
                                                          getenv("GC_ALL_INTERIOR_POINTERS"));
     size_t heap_bytes = (size_t)sc_number_option("heap-mib", 0, 0, 1 << 20) << 20;
@@ -59,8 +61,8 @@ void sc_libgc_start(bool is_manual)
     GC_INIT();
     if (!has_interior_pointers && GC_get_all_interior_pointers())
         sc_fatal("GC_ALL_INTERIOR_POINTERS is set, which contradicts interior=off; unset it");
-    if (tuning == &tunings[PARALLEL])
-        GC_start_mark_threads();
+    if (!sc_is_benchmark() || tuning == &tunings[PARALLEL])
+        sc_libgc_allow_threads();
     if (sc_is_watching())
         GC_clear_roots();
     GC_add_roots(sc_libgc_free_lists, sc_libgc_free_lists + GC_TINY_FREELISTS);

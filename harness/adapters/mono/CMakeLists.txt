@@ -18,7 +18,7 @@ if(NOT (mono_include AND mono_library AND mono_root AND UTHASH_INCLUDE_DIR))
 endif()
 
 sweepcheck_bundle_worker(mono
-  adapter.c corlib.c paths.c roots.c shapes.c tuples.c watch.c
+  adapter.c corlib.c paths.c roots.c shapes.c threads.c tuples.c watch.c
   ../support/addresses.c ../support/holds.c ../support/no_leak_check.c)
 target_include_directories(worker-mono SYSTEM PRIVATE "${mono_include}" "${UTHASH_INCLUDE_DIR}")
 target_compile_definitions(worker-mono PRIVATE SGEN_PREFIX="${mono_root}")

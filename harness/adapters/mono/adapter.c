@@ -112,15 +112,30 @@ static const char *choose_setting(void)
     return sc_choose_tuning(tunings)->text;
 }
 
+enum { CONCURRENT, SERIAL, RESTLESS };
+static const char *const majors[] = {
+    [CONCURRENT] = "concurrent marks in the background",
+    [SERIAL] = "serial",
+    [RESTLESS] = "restless concurrent, and a cycle starts after each minor",
+    NULL,
+};
+
+static bool marks_concurrently(void)
+{
+    const char *major = inherited("MONO_GC_PARAMS", "major=");
+    return is_value(major, "marksweep-conc") || is_value(major, "marksweep-conc-par");
+}
+
 /* Returns how many minors promote an object, at most. */
-static unsigned choose_collectors(void)
+static unsigned choose_collectors(unsigned major)
 {
     enum { USUAL_AGE = 2, GREATEST_AGE = 15 };
-    static const char *const majors[] = {"concurrent marks in the background", "serial", NULL};
     static const char *const minors[] = {"simple", "split ages objects in the nursery", NULL};
-    bool is_serial = sc_option("major", majors), is_split = sc_option("minor", minors);
+    bool is_serial = major == SERIAL, is_split = sc_option("minor", minors);
     if (is_serial)
         require_in_force("major=serial", "major=", "marksweep");
+    if (major == RESTLESS)
+        require_in_force("major=restless", "major=", "marksweep-conc");
     if (is_split)
         require_in_force("minor=split", "minor=", "split");
     char parameters[256]; /* the defaults, then the setting, then the options, which win */
@@ -165,13 +180,15 @@ void sc_adapter_main(void)
     sc_reads_environment(
         "MONO_GC_PARAMS MONO_GC_DEBUG MONO_THREADS_SUSPEND MONO_DEBUG MONO_NO_SMP");
     refuse_unfit_settings();
-    adapter.minors_to_promote = choose_collectors();
+    unsigned major = sc_option("major", majors);
+    adapter.minors_to_promote = choose_collectors(major);
     start_runtime();
-    sgen_start_watching(&adapter);
+    sgen_start_watching(&adapter, major == RESTLESS && marks_concurrently());
     char *build = mono_get_runtime_build_info();
     adapter.version = strsep(&build, " ");
     sgen_start_shapes(&adapter);
     sgen_start_paths(&adapter);
     sgen_start_holds(&adapter);
+    sgen_start_threads(&adapter);
     sc_serve(&adapter, NULL);
 }

@@ -5,6 +5,7 @@
 
 static uint32_t handles[SC_REGISTERS], pins[SC_PINS];
 static unsigned pinned_handle_place, static_field_place;
+static _Thread_local bool is_first_thread;
 
 MonoObject *sgen_get(unsigned reg)
 {
@@ -92,16 +93,20 @@ static void hold_in_static_field(const struct sc_hold *hold)
         sgen_put((unsigned)to, object);
 }
 
+/* There is one static field, and the holds of two threads need not nest. So on any thread but the
+ * first it is a frame. */
 static void hold(void *context, const struct sc_hold *hold)
 {
     static const struct sc_register_access access = {
         .take = take, .put = put, .interior_offset = last_byte};
     if (hold->place == pinned_handle_place)
         hold_by_pinned_handle(hold);
-    else if (hold->place == static_field_place)
+    else if (hold->place != static_field_place)
+        sc_hold_on_stack(hold, &access, context);
+    else if (is_first_thread)
         hold_in_static_field(hold);
     else
-        sc_hold_on_stack(hold, &access, context);
+        sc_hold_on_stack(&(struct sc_hold){hold->from, .mask = hold->mask}, &access, context);
 }
 
 /* The complement, which no scan takes for a pointer. */
@@ -133,6 +138,7 @@ void sgen_start_holds(struct sc_adapter *adapter)
         places[count] = sc_stack_places[count];
     places[pinned_handle_place = count++].name = "pinned-handle";
     places[static_field_place = count].name = "static-field";
+    is_first_thread = true;
     adapter->places = places;
     adapter->hold = hold;
     adapter->location = location;

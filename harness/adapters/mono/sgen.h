@@ -51,8 +51,12 @@ MonoObject **sgen_slot_address(unsigned shape, MonoObject *holder, int32_t slot)
 /* paths.c */
 void sgen_start_paths(struct sc_adapter *adapter);
 
+/* threads.c */
+void sgen_start_threads(struct sc_adapter *adapter);
+
 /* watch.c: what the collector did. Any call that allocates ends with sgen_catch_up(). */
-void sgen_start_watching(struct sc_adapter *adapter);
+void sgen_start_watching(struct sc_adapter *adapter, bool is_restless);
+void sgen_set_mutator(bool on); /* whether this thread is one that catches up */
 void sgen_watch(MonoObject *object, sc_id id, bool has_own_finalizer);
 sc_id sgen_id_of(MonoObject *object); /* if it is no object, an id that none has */
 enum sc_collection sgen_catch_up(void);

@@ -102,7 +102,7 @@ static bool allocate(void *context, const struct sc_allocation *allocation)
     MonoObject *object = new_object(allocation);
     if (object)
         sgen_put(allocation->to, object);
-    sgen_catch_up(); /* first, since it may lie where another was before a collection */
+    sgen_catch_up();
     if (object)
         sgen_watch(object, allocation->id,
                    allocation->shape == SHAPE_WEAK_REFERENCE ||

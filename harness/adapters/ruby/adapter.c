@@ -123,6 +123,7 @@ static VALUE serve(VALUE compacts)
     cruby_start_paths(&adapter);
     cruby_start_registers();
     cruby_start_stacks(&adapter);
+    cruby_start_threads(&adapter);
     cruby_start_collection(&adapter);
     if (RTEST(compacts) && adapter.declares & SC_COMPACTION)
         CRUBY_SEND(rb_mGC, "auto_compact=", Qtrue);
@@ -158,7 +159,5 @@ void sc_adapter_main(void)
     signal(SIGINT, SIG_DFL);
     signal(SIGTERM, SIG_DFL);
     signal(SIGHUP, SIG_DFL);
-    rb_protect(serve, tuning == &tunings[AUTO_COMPACT] ? Qtrue : Qfalse, &state);
-    VALUE exception = rb_inspect(rb_errinfo()); /* no call here raises on a sound heap */
-    sc_crash("Ruby raised %s", StringValueCStr(exception));
+    cruby_run(serve, tuning == &tunings[AUTO_COMPACT] ? Qtrue : Qfalse);
 }

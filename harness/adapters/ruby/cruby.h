@@ -16,6 +16,7 @@ extern VALUE cruby_helpers; /* a module with the few methods that only Ruby code
 void cruby_start_helpers(void);
 VALUE cruby_keep(VALUE object);    /* for as long as the process runs */
 VALUE cruby_new_key(int32_t slot); /* with its own hash and eql?, which may collect */
+void cruby_run(VALUE (*body)(VALUE), VALUE argument); /* an exception is a crash */
 
 /* registers.c: the roots. An empty register or slot is nil. */
 extern VALUE cruby_registers[SC_REGISTERS];
@@ -43,6 +44,9 @@ void cruby_start_paths(struct sc_adapter *adapter);
 /* stacks.c */
 VALUE cruby_new_fiber(void);
 void cruby_start_stacks(struct sc_adapter *adapter);
+
+/* threads.c */
+void cruby_start_threads(struct sc_adapter *adapter);
 
 /* brakes.c. From Ruby 3.2 a step comes after too few allocations for them to hold. */
 enum { CRUBY_HAS_BRAKES = RUBY_API_VERSION_CODE < 30200 };

@@ -62,3 +62,14 @@ void cruby_start_helpers(void)
     rb_define_method(key_class, "hash", hash_key, 0);
     rb_define_method(key_class, "eql?", compare_keys, 1);
 }
+
+/* No call here raises on a sound heap. */
+void cruby_run(VALUE (*body)(VALUE), VALUE argument)
+{
+    int state;
+    rb_protect(body, argument, &state);
+    if (state) {
+        VALUE exception = rb_inspect(rb_errinfo());
+        sc_crash("Ruby raised %s", StringValueCStr(exception));
+    }
+}

@@ -67,7 +67,8 @@ static const struct sc_shape shapes[SHAPE_COUNT + 1] = {
     [SHAPE_WEAK_MAP] = {"weak-map", ANY_SIZE, .strength = SC_WEAK, .flags = WEAK_MAP},
     [SHAPE_WEAK_KEYED_MAP] = {"weak-keyed-map", .flags = WEAK_MAP,
                               .named = {{"weak-key", .strength = SC_WEAK}}},
-    [SHAPE_FIBER] = {"fiber", .flags = SC_COROUTINE | SC_UNPROTECTED, .max_objects = MOST_FIBERS},
+    [SHAPE_FIBER] = {"fiber", .flags = SC_COROUTINE | SC_THREAD_BOUND | SC_UNPROTECTED,
+                     .max_objects = MOST_FIBERS},
     [SHAPE_SET] = {CRUBY_HAS_SETS ? "set" : NULL, .named = {{"member", .accepts = STEADY_KEYS}}},
     [SHAPE_IDENTITY_SET] = {"identity-set", .named = {{.name = "member"}}},
 };

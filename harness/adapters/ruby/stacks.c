@@ -3,7 +3,8 @@
 
 #include "adapters/support/holds.h"
 
-static unsigned registered_place, fibers_running;
+static unsigned registered_place;
+static _Thread_local unsigned fibers_running;
 
 static void switch_away(void *unused)
 {
@@ -80,13 +81,14 @@ static void hold_in_registered_root(const struct sc_hold *hold)
     xfree(root);
 }
 
-/* A fiber's holds must die with it, which a registered root would not. So there it is a frame. */
+/* A fiber's holds must die with it, which a registered root would not. So there it is a frame,
+ * as it is on an unregistered thread, which must not call Ruby. */
 static void hold(void *context, const struct sc_hold *hold)
 {
     static const struct sc_register_access access = {.take = take, .put = put, .yield = yield};
     if (hold->place != registered_place)
         sc_hold_on_stack(hold, &access, context);
-    else if (fibers_running)
+    else if (fibers_running || !ruby_native_thread_p())
         sc_hold_on_stack(&(struct sc_hold){hold->from, .mask = hold->mask}, &access, context);
     else
         hold_in_registered_root(hold);

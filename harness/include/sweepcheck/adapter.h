@@ -71,6 +71,8 @@ enum sc_shape_flag {
     /* The adapter cannot tell when one is reclaimed, although it can for other shapes. */
     SC_UNWATCHED = 1 << 8,
     SC_PINNABLE = 1 << 9, /* pin() works on it */
+    /* A coroutine that only the thread which allocated it can resume. */
+    SC_THREAD_BOUND = 1 << 10,
 };
 
 /* The first shape is the plainest holder: strong elements, at least two of them. */
