@@ -157,4 +157,17 @@ static void enter(struct sc_stack *stack, void (*jump)(void *), void *argument)
     __asm__ volatile(""); /* a tail call would give the frame up */
 }
 
-const struct sc_stack_calls sc_libgc_stack_calls = {add, remove_stack, enter, carve};
+static void *do_nothing(void *unused)
+{
+    return unused;
+}
+
+/* A step does not stop the other threads, and scans each from where it last stopped or blocked up
+ * to its present bottom. Blocking for a moment puts both on the same stack. */
+static void arrive(void)
+{
+    if (GC_is_incremental_mode())
+        GC_do_blocking(do_nothing, NULL);
+}
+
+const struct sc_stack_calls sc_libgc_stack_calls = {add, remove_stack, enter, carve, arrive};

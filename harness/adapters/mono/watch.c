@@ -151,6 +151,16 @@ static void change_pressure(int64_t change)
         SGEN_CALL("System.GC", "RemoveMemoryPressure", NULL, &bytes);
 }
 
+/* Of two threads that wait at once, Mono wakes only one. */
+static void await_finalizers(void)
+{
+    static pthread_mutex_t waiting = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&waiting);
+    if (mono_gc_pending_finalizers())
+        SGEN_CALL("System.GC", "WaitForPendingFinalizers", NULL, NULL);
+    pthread_mutex_unlock(&waiting);
+}
+
 enum sc_collection sgen_catch_up(void)
 {
     enum sc_collection first = ran;
@@ -159,8 +169,7 @@ enum sc_collection sgen_catch_up(void)
             sc_collected(ran);
         ran = SC_RAN_NOTHING;
         has_news = false;
-        if (mono_gc_pending_finalizers())
-            SGEN_CALL("System.GC", "WaitForPendingFinalizers", NULL, NULL);
+        await_finalizers();
         lock_table();
         SC_EACH (handle, &finalized)
             report_finalized(*handle);

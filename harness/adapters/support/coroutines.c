@@ -102,11 +102,18 @@ static void go_out(void *argument)
     sc_embedding.stacks->enter(known_stack, coroutine->style->switcher->yield, coroutine->context);
 }
 
+static void arrive(const struct sc_coroutine *coroutine)
+{
+    if (coroutine->stack.is_registered && sc_embedding.stacks->arrive)
+        sc_embedding.stacks->arrive();
+}
+
 /* The collector keeps the running coroutine, and each running one keeps its resumer. */
 static void note_resumer(struct sc_coroutine *self)
 {
     sc_asan_arrive(&self->resumer_extent);
     *self->kept_resumer = self->resumer ? self->resumer->cell : NULL;
+    arrive(self);
 }
 
 __attribute__((noinline)) void sc_yield_coroutine(void *context)
@@ -180,6 +187,7 @@ static void resume(void *context, unsigned reg)
     sc_asan_depart(sc_usable_part(&coroutine->stack));
     sc_call_unspilled(go_in, coroutine);
     sc_asan_arrive(NULL);
+    arrive(coroutine);
     running = coroutine->resumer;
     coroutine->is_running = false;
     if (coroutine->is_finished)

@@ -28,6 +28,8 @@ struct sc_stack_calls {
     /* The part of the machine stack that stacks are carved from, before any of it is added. The
      * unregistered ones are below `guarded`, and the registered ones from there up. */
     void (*carve)(char *base, char *guarded);
+    /* Optional: called on the stack that enter() went to. */
+    void (*arrive)(void);
 };
 
 /* The stack of a coroutine that has started and not finished, or NULL. */
