@@ -160,7 +160,8 @@ bool refgc_arena_reserve(struct heap *heap, size_t bytes)
         if (bytes == HUGE_PAGE_BYTES)
             return false;
     }
-    lay_out(heap, (uintptr_t)arena->mapping, bytes);
+    /* With no gap, a pointer to the end of the mapping below would keep the first object. */
+    lay_out(heap, (uintptr_t)arena->mapping + 1, bytes);
     madvise(arena->mapping, arena->mapping_bytes, MADV_DONTDUMP); /* a core would hold it all */
     refgc_arena_use_huge_pages(arena, true);
     return true;
