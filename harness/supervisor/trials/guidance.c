@@ -28,7 +28,6 @@ struct guidance {
     pthread_cond_t change;
     uint64_t dealt, merged; /* batches */
     size_t next_untried;
-    bool has_coverage;
     struct sc_features seen;
     struct harvest harvests[MOST_UNDER_WAY + 1]; /* a ring */
 };
@@ -54,17 +53,18 @@ static uint64_t batches_seen_by(uint64_t batch)
     return batch - MIN(batch, MIN(1 + batch / 2, MOST_UNDER_WAY));
 }
 
-/* Batches that run side by side find the same things, and the first of them is kept. */
+/* Batches that run side by side find the same things, and the first of them is kept. A trace that
+ * is in the folder for some other reason is worth mutating, whatever it reaches. */
 static void merge_next(struct guidance *guidance)
 {
     struct harvest *harvest = harvest_of(guidance, guidance->merged++);
     SC_EACH (find, &harvest->finds) {
         const struct sc_novelties *novelties = &find->novelties;
-        bool is_new = false;
+        bool is_kept = find->read && !find->read->is_own;
         for (size_t i = 0; i < MIN(novelties->count, SC_COUNT(novelties->features)); i++)
-            is_new |= sc_add_feature(&guidance->seen, novelties->features[i]);
-        (is_new ? corpus_keep : corpus_discard)(guidance->corpus,
-                                                find->read ? find->read : &find->entry);
+            is_kept |= sc_add_feature(&guidance->seen, novelties->features[i]);
+        (is_kept ? corpus_keep : corpus_discard)(guidance->corpus,
+                                                 find->read ? find->read : &find->entry);
     }
     for (size_t i = 0; i < SC_COUNT(guidance->seen.words); i++)
         guidance->seen.words[i] |= harvest->seen->words[i];
@@ -151,19 +151,16 @@ void guidance_collect(struct guidance *guidance, uint64_t batch, const struct ru
     harvest->seen = words_allocate(1, sizeof *harvest->seen);
     *harvest->seen = guide->seen;
     pthread_mutex_lock(&guidance->lock);
-    guidance->has_coverage |= guide->has_coverage == 1;
     harvest->is_collected = true;
     pthread_cond_broadcast(&guidance->change);
     pthread_mutex_unlock(&guidance->lock);
 }
 
-bool guidance_end(struct guidance *guidance)
+void guidance_end(struct guidance *guidance)
 {
     while (guidance->merged < guidance->dealt)
         merge_next(guidance);
-    bool had_coverage = guidance->has_coverage;
     pthread_cond_destroy(&guidance->change);
     pthread_mutex_destroy(&guidance->lock);
     free(guidance);
-    return had_coverage;
 }
