@@ -19,10 +19,11 @@ void refgc_buffers_init(struct mutator *thread)
 /* A list cannot overflow and is read only in pauses, so one atomic addition claims the room. */
 void refgc_buffer_flush(struct buffer *buffer)
 {
+    if (buffer->count == 0)
+        return;
     size_t bytes = buffer->count * sizeof *buffer->items;
-    if (bytes > 0)
-        memcpy(__atomic_fetch_add(&buffer->list->top, bytes, __ATOMIC_RELAXED), buffer->items,
-               bytes);
+    void **room = __atomic_fetch_add(&buffer->list->top, (ptrdiff_t)bytes, __ATOMIC_RELAXED);
+    memcpy(room, buffer->items, bytes);
     buffer->count = 0;
 }
 

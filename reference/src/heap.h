@@ -219,8 +219,8 @@ enum activity {
     DETACHED,
 };
 
-/* An attached thread. Others touch these members only while it is stopped, except for the first
- * few, which are under the heap's lock. */
+/* An attached thread. Its activity and link are under the heap's lock, and the stopper raises
+ * handle.must_stop. Others touch the rest only while the world is stopped. */
 struct mutator {
     struct refgc_heap handle; /* first: the embedder has its address */
     struct heap *heap;
