@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Compares `fuzz` with and without --corpus at equal CPU time, on mutants of refgc that are hard to find.
+"""Compares `fuzz` with and without --corpus at equal CPU time, on hard mutants of refgc.
 
 A mutant is hard if the cases or a longer search catch it, and a first batch of blind programs does
 not. A hash of its name puts it in the development set or the held-out one. Tune on the first only.
@@ -93,7 +93,8 @@ def seconds_to_find(build: Path, worker: Path, most_s: float, *arguments: str) -
         if fuzz.wait() == 2:
             return 0  # the worker does not even start
         [search] = results_in(Path(out))["searches"]
-    return search["cpu_s"] if search["violations"] and search["cpu_s"] <= most_s else math.inf
+    cpu_s: float = search["cpu_s"]
+    return cpu_s if search["violations"] and cpu_s <= most_s else math.inf
 
 
 def hard_mutants(workshop: Workshop) -> list[mutate.Mutant]:

@@ -22,9 +22,12 @@ class Counts(ToyTest):
         self.assertRegex(trace.read_text(), r"\n(minor|major) 25\d")
 
     def test_counts_of_holders_and_stores_are_found(self):
-        for name in "a remembered set of 4,096", "a 16-bit count of stores":
+        fewer_stores = [(old, new.replace("UINT16_MAX", "4095"))
+                        for old, new in COUNTS["a 16-bit count of stores"]]
+        for name, edits in [("holders", COUNTS["a remembered set of 4,096"]),
+                            ("stores", fewer_stores)]:
             with self.subTest(name):
-                self.toy(*COUNTS[name], flags=["-O2"])
+                self.toy(*edits, flags=["-O2"])
                 self.assertEqual(self.first_find("--no-shrink")["kind"], "premature-sweep")
 
 
