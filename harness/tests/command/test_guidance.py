@@ -22,7 +22,7 @@ class Counts(ToyTest):
         self.assertRegex(trace.read_text(), r"\n(minor|major) 25\d")
 
     def test_counts_of_holders_and_stores_are_found(self):
-        fewer_stores = [(old, new.replace("UINT16_MAX", "4095"))
+        fewer_stores = [(old, new.replace("UINT16_MAX", "255"))
                         for old, new in COUNTS["a 16-bit count of stores"]]
         for name, edits in [("holders", COUNTS["a remembered set of 4,096"]),
                             ("stores", fewer_stores)]:
