@@ -14,11 +14,12 @@ if(NOT SWEEPCHECK_MRUBY_INCLUDE OR NOT SWEEPCHECK_MRUBY_LIBRARY OR NOT UTHASH_IN
   return()
 endif()
 
+include(discover.cmake)
 sweepcheck_sources(sources .)
 sweepcheck_bundle_worker(mruby ${sources} ../support/addresses.c)
-# Debian leaves out the generated symbol table, which the adapter does not use.
-target_compile_definitions(worker-mruby PRIVATE MRB_NO_PRESYM)
-target_include_directories(worker-mruby SYSTEM PRIVATE
-  "${SWEEPCHECK_MRUBY_INCLUDE}" "${UTHASH_INCLUDE_DIR}")
+# The rows of its tables leave out the columns that they do not need.
+target_compile_options(worker-mruby PRIVATE ${definitions} -Wno-missing-field-initializers)
+target_include_directories(worker-mruby SYSTEM PRIVATE ${includes} "${UTHASH_INCLUDE_DIR}")
 target_link_libraries(worker-mruby PRIVATE "${SWEEPCHECK_MRUBY_LIBRARY}" m)
+target_link_options(worker-mruby PRIVATE LINKER:--wrap=mrb_obj_alloc,--wrap=mrb_obj_alloc_core)
 sweepcheck_native_workloads(worker-mruby native.h)

@@ -1,29 +1,7 @@
 /* The mruby adapter: starts a state, and declares what it offers. */
 #include "runtime.h"
 
-#include <mruby/compile.h>
 #include <stdio.h>
-
-/* What only the virtual machine can do. */
-static const char script[] =
-    "class Holder\n"
-    "  attr_writer :v0\n"
-    "  def assign(value) @v0 = value end\n"
-    "end\n"
-    "Triple = Struct.new(:v0, :v1, :v2)\n"
-    "def new_closure\n"
-    "  a = b = c = nil\n"
-    "  closure = ->(slot, value) { slot == 0 ? a = value : slot == 1 ? b = value : c = value }\n"
-    "  return closure unless block_given?\n"
-    "  last_slot, last_value = yield(closure)\n"
-    "  last_slot == 0 ? a = last_value : last_slot == 1 ? b = last_value : c = last_value\n"
-    "  last_value = nil\n"
-    "end\n"
-    "def new_open_closure() Fiber.new { new_closure { |closure| Fiber.yield(closure) } }.resume "
-    "end\n"
-    "def finish_frame(fiber, slot, value) fiber.resume(slot, value) end\n"
-    "def new_fiber() Fiber.new { run_harness } end\n"
-    "def resume_fiber(fiber) fiber.resume end\n";
 
 static void drop(void *context, unsigned reg)
 {
@@ -58,6 +36,12 @@ static const char *linked_version(void)
     return version;
 }
 
+static mrb_int own_interval_ratio(void)
+{
+    mrb_value module = mrb_obj_value(mrb_module_get(mrb, "GC"));
+    return mrb_integer(mrb_funcall(mrb, module, "interval_ratio", 0));
+}
+
 static void reserve_registers(void)
 {
     mrb_gc_arena_restore(mrb, 0);
@@ -69,15 +53,12 @@ static void reserve_registers(void)
 
 void sc_adapter_main(void)
 {
-    mrb = mrb_open_allocf(memory_reallocate, NULL);
-    if (!mrb)
+    mrb = memory_open_state();
+    if (!mrb || mrb->exc)
         sc_fatal("cannot create an mruby state");
-    mrb_load_string(mrb, script);
-    if (mrb->exc) {
-        mrb_print_error(mrb);
-        sc_fatal("the mruby adapter's script failed; it needs the default gems");
-    }
-    reserve_registers();
+    if (mrb->gc.interval_ratio != own_interval_ratio())
+        sc_fatal("mruby's headers do not match its library; put the definitions that it was built "
+                 "with in CMAKE_C_FLAGS");
 
     struct sc_adapter adapter = {
         .name = "mruby",
@@ -90,6 +71,9 @@ void sc_adapter_main(void)
     };
     shape_start(&adapter);
     path_start(&adapter);
+    memory_start_watching();
+    roots_start();
     collection_start(&adapter);
+    reserve_registers();
     stack_serve(&adapter);
 }

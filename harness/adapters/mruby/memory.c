@@ -4,11 +4,9 @@
 #include <malloc.h>
 #include <stdlib.h>
 
-/* No type uses this flag, and mruby clears it when it gives the slot to another object. */
-enum { WATCHED_FLAG = 1 << 16 };
-
 struct allocator allocator;
-static void *freed_blocks; /* a list; one may be a heap page that has yet to be polled */
+static size_t page_bytes;     /* of a heap page, once objects are watched */
+static uint32_t watched_flag; /* mruby clears it when it gives the slot to another object */
 
 static bool refuses(size_t growth)
 {
@@ -25,36 +23,85 @@ static void run_out(void)
     allocator.may_fail_once = allocator.may_run_out = false;
 }
 
-void *memory_reallocate(mrb_state *state, void *block, size_t size, void *unused)
+/* A freed heap page cannot be polled, and holding it back would hide the free from ASan. So its
+ * objects are reported now. Any other block of about that size has none. */
+static void release(void *block, size_t size)
+{
+    const size_t rounding = 4096; /* the most that malloc adds */
+    if (page_bytes && size + rounding >= page_bytes && size <= page_bytes + rounding)
+        for (size_t offset = 0; offset < size; offset += sizeof(void *))
+            sc_address_reclaimed((uintptr_t)block + offset);
+    free(block);
+    allocator.bytes -= size;
+}
+
+static void *reallocate(void *block, size_t size)
 {
     static bool refused_last;
-    (void)state, (void)unused;
     size_t old_size = malloc_usable_size(block);
     if (size == 0) {
-        if (sc_is_native()) {
-            free(block);
-        } else if (block) {
-            *(void **)block = freed_blocks;
-            freed_blocks = block;
-        }
-        allocator.bytes -= old_size;
+        release(block, old_size);
         return NULL;
     }
     if (size > old_size && refuses(size - old_size)) {
         if (allocator.refusals++ > 0 && refused_last)
             run_out();
-        refused_last = true;
+        allocator.has_refused = refused_last = true;
         return NULL;
     }
     refused_last = false;
-    block = realloc(block, size < sizeof block ? sizeof block : size);
+    block = realloc(block, size);
     allocator.bytes += block ? malloc_usable_size(block) - old_size : 0;
     return block;
 }
 
+#ifdef HAS_OPEN_ALLOCF
+static void *reallocate_for_state(mrb_state *state, void *block, size_t size, void *unused)
+{
+    (void)state, (void)unused;
+    return reallocate(block, size);
+}
+
+mrb_state *memory_open_state(void)
+{
+    return mrb_open_allocf(reallocate_for_state, NULL);
+}
+#else
+/* An mruby without mrb_open_allocf() lets the program replace this function. */
+void *mrb_basic_alloc_func(void *block, size_t size)
+{
+    return reallocate(block, size);
+}
+
+mrb_state *memory_open_state(void)
+{
+    return mrb_open();
+}
+#endif
+
+static int note_flags(mrb_state *state, struct RBasic *object, void *used)
+{
+    (void)state;
+    if (object->tt != MRB_TT_FREE && object->tt != MRB_TT_ENV) /* which is never watched */
+        *(uint32_t *)used |= object->flags;
+    return MRB_EACH_OBJ_OK;
+}
+
+void memory_start_watching(void)
+{
+    /* Classes have their flags above these, and other types below. */
+    const uint32_t spare = 1 << 16 | 1 << 15 | 1 << 14;
+    uint32_t used = 0;
+    mrb_objspace_each_objects(mrb, note_flags, &used);
+    if (!(spare & ~used))
+        sc_fatal("this mruby's objects have no spare flag, which the adapter needs to watch them");
+    watched_flag = UINT32_C(1) << (31 - __builtin_clz(spare & ~used));
+    page_bytes = sc_is_native() ? 0 : malloc_usable_size(mrb->gc.heaps);
+}
+
 void memory_watch(mrb_value object, sc_id id)
 {
-    mrb_basic_ptr(object)->flags |= WATCHED_FLAG;
+    mrb_basic_ptr(object)->flags |= watched_flag;
     sc_address_add((uintptr_t)mrb_ptr(object), id, 0);
 }
 
@@ -62,7 +109,7 @@ static uintptr_t locate(uintptr_t address, void *note)
 {
     (void)note;
     const struct RBasic *slot = (const struct RBasic *)address;
-    return slot->tt != MRB_TT_FREE && slot->flags & WATCHED_FLAG ? address : 0;
+    return slot->tt != MRB_TT_FREE && slot->flags & watched_flag ? address : 0;
 }
 
 sc_id memory_id_of(mrb_value value)
@@ -74,13 +121,13 @@ sc_id memory_id_of(mrb_value value)
     return id != UINT32_MAX && locate(address, NULL) ? id : UINT32_MAX;
 }
 
-void memory_settle(bool has_swept)
+void memory_poll(void)
 {
-    if (has_swept)
-        sc_addresses_update(locate);
-    while (freed_blocks) {
-        void *block = freed_blocks;
-        freed_blocks = *(void **)block;
-        free(block);
-    }
+    sc_addresses_update(locate);
+}
+
+void memory_check_part(const void *object, const char *part)
+{
+    if (object && ((const struct RBasic *)object)->tt == MRB_TT_FREE)
+        sc_crash("a live object refers to %s that was freed", part);
 }
