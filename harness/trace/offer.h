@@ -44,6 +44,7 @@ struct sc_offer_path {
 
 struct sc_offer {
     char collector[256], version[256];
+    char left_out[1024]; /* what sc_leave_out() was told, as one line */
     uint32_t abilities; /* enum sc_declaration and enum sc_capability */
     uint32_t minors_to_promote, majors_to_settle;
     uint32_t mode_declares[SC_MAX_MODES];

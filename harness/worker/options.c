@@ -103,6 +103,12 @@ void sc_reads_environment(const char *patterns)
     sc_add_text(description->environment, "%s ", patterns);
 }
 
+void sc_leave_out(const char *feature, const char *reason)
+{
+    struct sc_offer *offer = &sc_process_engine()->offer;
+    sc_add_text(offer->left_out, "%s%s (%s)", *offer->left_out ? "; " : "", feature, reason);
+}
+
 void sc_reject_unknown_options(void)
 {
     split_options();

@@ -4,6 +4,7 @@
 /* A frame that stays open assigns its own variables, which runs no barrier. The values come from a
  * call, since an argument would leave a copy in the frame. */
 static const char script[] =
+    "$is_last_store = false\n"
     "def new_closure\n"
     "  a = b = c = nil\n"
     "  ->(slot, value) { slot == 0 ? a = value : slot == 1 ? b = value : c = value }\n"

@@ -209,7 +209,7 @@ void collection_start(struct sc_adapter *adapter)
     has_seen_allocation = false;
     mrb_ary_new(mrb);
     if (!has_seen_allocation)
-        leave_out("collections at allocations inside a call",
+        sc_leave_out("collections at allocations inside a call",
                   "the linker could not wrap mrb_obj_alloc; use a static libmruby without LTO");
     mrb_full_gc(mrb);
     enter_mode(mrb, &modes[0]);

@@ -69,6 +69,7 @@ void sc_adapter_main(void)
         .set_heap_limit = set_heap_limit,
         .fail_allocation = fail_allocation,
     };
+    intern_names();
     shape_start(&adapter);
     path_start(&adapter);
     memory_start_watching();

@@ -361,7 +361,7 @@ static const char *fitting_shapes(const struct way *way)
             mrb_obj_respond_to(mrb, mrb_class(mrb, sample), mrb_intern_cstr(mrb, method)))
             length += snprintf(fitting + length, sizeof fitting - length, " %s", name);
         else
-            leave_out(RSTRING_PTR(mrb_format(mrb, "the path %s", way->path.name)),
+            sc_leave_out(RSTRING_PTR(mrb_format(mrb, "the path %s", way->path.name)),
                       RSTRING_PTR(mrb_format(mrb, "%T has no method `%s`", sample, method)));
     }
     return length ? strdup(fitting + 1) : NULL;

@@ -81,5 +81,5 @@ void roots_start(void)
         "counted require that it does", NULL};
     is_counted = sc_option("registration", choices) == 1 || survives_one_unregister();
     if (!is_counted)
-        leave_out("nested registrations", "one mrb_gc_unregister undoes two mrb_gc_register");
+        sc_leave_out("nested registrations", "one mrb_gc_unregister undoes two mrb_gc_register");
 }

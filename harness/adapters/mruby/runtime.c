@@ -7,15 +7,24 @@
 mrb_state *mrb;
 struct writing writing;
 
-mrb_sym variable_name(enum variable_kind kind, int32_t slot)
+static mrb_sym variable_names[LOCAL_VARIABLE + 1][MOST_VARIABLES];
+
+/* A symbol that was made during a store would shift the count of its allocations, so that a trace
+ * would depend on the programs before it. */
+void intern_names(void)
 {
-    static mrb_sym names[LOCAL_VARIABLE + 1][MOST_VARIABLES];
-    if (!names[kind][slot]) {
+    for (int slot = 0; slot < MOST_VARIABLES; slot++) {
         char name[16];
         snprintf(name, sizeof name, "@@v%d", slot);
-        names[kind][slot] = mrb_intern_cstr(mrb, name + kind);
+        for (int kind = 0; kind <= LOCAL_VARIABLE; kind++)
+            variable_names[kind][slot] = mrb_intern_cstr(mrb, name + kind);
     }
-    return names[kind][slot];
+    script_require("[:HELD, :Named, :aliased, :held]");
+}
+
+mrb_sym variable_name(enum variable_kind kind, int32_t slot)
+{
+    return variable_names[kind][slot];
 }
 
 static const char *describe(mrb_value exception)
@@ -27,11 +36,6 @@ static const char *describe(mrb_value exception)
 void crash_on_exception(mrb_value exception)
 {
     sc_crash("mruby raised %s", describe(exception));
-}
-
-void leave_out(const char *feature, const char *reason)
-{
-    fprintf(stderr, "left out: %s: %s\n", feature, reason);
 }
 
 const char *script_failure(const char *script)

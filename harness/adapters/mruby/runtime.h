@@ -43,6 +43,7 @@ enum { MOST_VARIABLES = 32 };
 
 /* For slot 3 this is @@v3, @v3 or v3. */
 enum variable_kind { CLASS_VARIABLE, INSTANCE_VARIABLE, LOCAL_VARIABLE };
+void intern_names(void);
 mrb_sym variable_name(enum variable_kind kind, int32_t slot);
 
 /* The store that is under way. It is global because scripts ask for its slot and its value. */
@@ -62,7 +63,6 @@ __attribute__((noreturn)) void crash_on_exception(mrb_value exception);
 const char *script_failure(const char *script);
 const char *work_failure(mruby_work *work, const void *request, mrb_value *result);
 void script_require(const char *script);
-void leave_out(const char *feature, const char *reason);
 
 /* ---- memory.c: the allocator, and watching objects die ---- */
 

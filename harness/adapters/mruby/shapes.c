@@ -7,6 +7,7 @@
 #include <string.h>
 
 static struct RClass *object_class, *data_class;
+static uint32_t initialized_range_flags;
 
 /* ---- Data objects ---- */
 
@@ -145,7 +146,7 @@ static mrb_value read_range(mrb_value holder, int32_t slot)
 {
     (void)slot;
     const struct RRange *range = mrb_range_raw_ptr(holder);
-    if (!RANGE_INITIALIZED_P(range))
+    if (!(range->flags & initialized_range_flags))
         return mrb_nil_value();
     return mrb_nil_p(RANGE_BEG(range)) ? RANGE_END(range) : RANGE_BEG(range);
 }
@@ -303,7 +304,7 @@ static void offer_kinds(void)
             continue;
         const char *failure = kind->needs && no_fibers ? no_fibers : try_kind(kind, count);
         if (failure)
-            leave_out(RSTRING_PTR(mrb_format(mrb, "the shape %s", kind->shape.name)), failure);
+            sc_leave_out(RSTRING_PTR(mrb_format(mrb, "the shape %s", kind->shape.name)), failure);
         else
             shapes[count++] = kind->shape;
     }
@@ -318,6 +319,8 @@ void shape_start(struct sc_adapter *adapter)
     object_class = mrb_class_get(mrb, "Holder");
     data_class = mrb_define_class(mrb, "DataHolder", object_class);
     MRB_SET_INSTANCE_TT(data_class, MRB_TT_DATA);
+    initialized_range_flags =
+        mrb_basic_ptr(mrb_range_new(mrb, mrb_nil_value(), mrb_nil_value(), false))->flags;
     closure_start();
     member_start();
     class_start();

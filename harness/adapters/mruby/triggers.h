@@ -47,8 +47,8 @@ static inline void trigger_allow(bool on)
 static inline void trigger_report_gaps(void)
 {
 #ifndef TRIGGER
-    leave_out("turning automatic collection off", "mrb_gc has no `threshold` or `gc_debt`");
+    sc_leave_out("turning automatic collection off", "mrb_gc has no `threshold` or `gc_debt`");
 #endif
     if (!trigger_of_majors())
-        leave_out("steps in generational mode", "mrb_gc has no `oldgen_threshold`");
+        sc_leave_out("steps in generational mode", "mrb_gc has no `oldgen_threshold`");
 }

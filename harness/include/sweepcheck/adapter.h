@@ -320,6 +320,10 @@ unsigned sc_setting(const struct sc_setting *settings);
  * globs, separated by spaces: "GC_* MYGC_PARAMS". Call it before sc_serve(). */
 void sc_reads_environment(const char *patterns);
 
+/* Tells the user of something that the adapter cannot offer on this build of its collector, and
+ * why. Call it before sc_serve(). */
+void sc_leave_out(const char *feature, const char *reason);
+
 /* Reports that the adapter cannot go on, through no fault of the collector, and exits. */
 __attribute__((noreturn, format(printf, 1, 2))) void sc_fatal(const char *format, ...);
 

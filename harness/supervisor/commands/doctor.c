@@ -278,6 +278,8 @@ static unsigned check_fully(struct runner *runner, const struct collector *colle
     unsigned mistakes = 0;
     terminal_print(BOLD, "%s", collector->spec);
     printf(" (%s %s)\n", collector->offer.collector, collector->offer.version);
+    if (*collector->offer.left_out)
+        printf("%-*sLeft out: %s\n", LABEL_WIDTH, "note", collector->offer.left_out);
     for (const struct check *check = doctor_checks; check->name; check++) {
         struct exam exam = begin_exam(runner, collector, task, check);
         examine(&exam);

@@ -128,6 +128,7 @@ static void copy_offer(struct sc_offer *offer, const struct sc_offer *given)
     *offer = *given;
     words_clean_line(offer->collector);
     words_clean_line(offer->version);
+    words_clean_line(offer->left_out);
     for (int kind = 0; kind < SC_NAME_KINDS; kind++) {
         struct sc_names *names = &offer->names[kind];
         names->count = MIN(names->count, limits[kind]);

@@ -115,6 +115,9 @@ static void print_table(const trial_list *trials, const collectors *used)
         table_add(&table, DIM, cell);
     }
     table_print(&table);
+    SC_EACH (collector, used)
+        if (*(*collector)->offer.left_out)
+            printf("%s leaves out %s\n", (*collector)->spec, (*collector)->offer.left_out);
 }
 
 static void print_inconclusive(const trial_list *trials)
