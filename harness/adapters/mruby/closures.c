@@ -165,6 +165,17 @@ bool closure_keeps_its_fiber(void)
     return MRB_ENV_ONSTACK_P(variables_of(mrb_proc_ptr(closure)));
 }
 
+/* Where this fails, a frame whose blocks are dead also breaks the list of free slots as it returns,
+ * and some later program crashes. The path op_setupvar.return still shows the defect. */
+static bool frame_survives_refusal(void)
+{
+    script_require("def capture() a = b = c = d = e = f = true; -> { f } end; capture");
+    allocator = (struct allocator){allocator.bytes, .countdown = 1, .may_fail_once = true};
+    mrb_value closure = call_function("capture");
+    allocator = (struct allocator){allocator.bytes};
+    return mrb_true_p(mrb_yield_argv(mrb, closure, 0, NULL));
+}
+
 void closure_start(void)
 {
     script_require(script);
@@ -174,4 +185,7 @@ void closure_start(void)
     while (!mrb_true_p(*cells_of(closure)))
         if (++first_variable >= MRB_ENV_LEN(variables_of(mrb_proc_ptr(closure))))
             sc_fatal("cannot find a closure's variables in its environment");
+    allocator.spares_blocks = !frame_survives_refusal();
+    if (allocator.spares_blocks)
+        sc_leave_out("failed allocations under blocks", "a returning frame does not survive one");
 }

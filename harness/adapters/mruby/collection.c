@@ -97,8 +97,8 @@ static enum sc_collection take_news(void)
 {
     struct progress before = reported;
     reported = progress();
-    if (allocator.has_refused) {
-        allocator.has_refused = false;
+    if (allocator.has_collected) {
+        allocator.has_collected = false;
         return SC_RAN_MAJOR;
     }
     if (reported.white == before.white && reported.state == before.state &&
@@ -128,7 +128,7 @@ mrb_value collection_around(mruby_work *work, const void *request)
     mrb_bool has_raised;
     is_working = true;
     mrb_value result = mrb_protect_error(mrb, work, (void *)request, &has_raised);
-    is_working = allocator.may_fail_once = allocator.may_run_out = false;
+    is_working = allocator.may_fail_once = allocator.may_run_out = allocator.refused_last = false;
     if (has_raised && !is_out_of_memory(result))
         crash_on_exception(result);
     mrb_gc_arena_restore(mrb, arena);
@@ -210,7 +210,7 @@ void collection_start(struct sc_adapter *adapter)
     mrb_ary_new(mrb);
     if (!has_seen_allocation)
         sc_leave_out("collections at allocations inside a call",
-                  "the linker could not wrap mrb_obj_alloc; use a static libmruby without LTO");
+                     "the linker could not wrap mrb_obj_alloc; use a static libmruby without LTO");
     mrb_full_gc(mrb);
     enter_mode(mrb, &modes[0]);
 

@@ -3,6 +3,8 @@
 
 #include <malloc.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
 
 struct allocator allocator;
 static size_t page_bytes;     /* of a heap page, once objects are watched */
@@ -23,6 +25,13 @@ static void run_out(void)
     allocator.may_fail_once = allocator.may_run_out = false;
 }
 
+/* Read as a value, this is a pointer to nowhere, so a use after the free fails on every run. */
+static void spoil(void *block, size_t size)
+{
+    memset(block, 0xa8, MIN(size, 256));
+    __asm__ volatile("" : : "r"(block) : "memory"); /* or the compiler drops it */
+}
+
 /* A freed heap page cannot be polled, and holding it back would hide the free from ASan. So its
  * objects are reported now. Any other block of about that size has none. */
 static void release(void *block, size_t size)
@@ -31,25 +40,30 @@ static void release(void *block, size_t size)
     if (page_bytes && size + rounding >= page_bytes && size <= page_bytes + rounding)
         for (size_t offset = 0; offset < size; offset += sizeof(void *))
             sc_address_reclaimed((uintptr_t)block + offset);
+    if (block && !sc_is_benchmark())
+        spoil(block, size);
     free(block);
     allocator.bytes -= size;
 }
 
 static void *reallocate(void *block, size_t size)
 {
-    static bool refused_last;
+    static int white_at_refusal; /* it flips as a cycle starts */
     size_t old_size = malloc_usable_size(block);
     if (size == 0) {
         release(block, old_size);
         return NULL;
     }
+    if (allocator.refused_last && mrb->gc.current_white_part != white_at_refusal)
+        allocator.has_collected = true;
     if (size > old_size && refuses(size - old_size)) {
-        if (allocator.refusals++ > 0 && refused_last)
+        if (allocator.refusals++ > 0 && allocator.refused_last)
             run_out();
-        allocator.has_refused = refused_last = true;
+        allocator.refused_last = true;
+        white_at_refusal = mrb->gc.current_white_part;
         return NULL;
     }
-    refused_last = false;
+    allocator.refused_last = false;
     block = realloc(block, size);
     allocator.bytes += block ? malloc_usable_size(block) - old_size : 0;
     return block;

@@ -242,7 +242,7 @@ static const struct way {
     struct sc_path path;
     slot_writer *write;
     const char *method;
-    const char *needs; /* the method of mruby's that a method of the script relies on */
+    const char *needs; /* the method of mruby's that the script's method gives a block to */
 } ways[] = {
     {{"mrb_ary_set", SC_SET, "array"}, by_ary_set},
     {{"mrb_hash_set", SC_SET, "hash"}, by_hash_set},
@@ -342,7 +342,7 @@ static mrb_value write_reference(mrb_state *state, void *request)
 static bool store(void *context, const struct sc_store *store)
 {
     (void)context;
-    allocator.may_fail_once = true;
+    allocator.may_fail_once = !(offered[store->path]->needs && allocator.spares_blocks);
     return !mrb_undef_p(collection_around(write_reference, store));
 }
 
@@ -362,7 +362,7 @@ static const char *fitting_shapes(const struct way *way)
             length += snprintf(fitting + length, sizeof fitting - length, " %s", name);
         else
             sc_leave_out(RSTRING_PTR(mrb_format(mrb, "the path %s", way->path.name)),
-                      RSTRING_PTR(mrb_format(mrb, "%T has no method `%s`", sample, method)));
+                         RSTRING_PTR(mrb_format(mrb, "%T has no method `%s`", sample, method)));
     }
     return length ? strdup(fitting + 1) : NULL;
 }

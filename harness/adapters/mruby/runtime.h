@@ -70,9 +70,11 @@ struct allocator {
     size_t bytes, empty_bytes, limit;
     unsigned countdown; /* to the injected failure */
     unsigned refusals;  /* in this call */
-    bool has_refused;   /* since the emergency collection was last reported */
+    bool refused_last;
+    bool has_collected; /* after a refusal, and that is yet to be reported */
     bool may_fail_once; /* mruby then collects and tries again */
     bool may_run_out;
+    bool spares_blocks; /* from failures: see closures.c */
 };
 extern struct allocator allocator;
 

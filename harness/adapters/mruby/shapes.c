@@ -168,7 +168,7 @@ static const struct kind {
     shape_maker *make;
     slot_reader *read;
     const char *function, *script;
-    enum { NO_FIBER, FIBER, FIBER_THAT_MAY_DIE } needs;
+    enum { NOTHING, BLOCK, FIBER, FIBER_THAT_MAY_DIE } needs;
 } kinds[] = {
     {{"array", MANY}, new_array, read_cell},
     {{"hash", MANY}, new_hash, read_hash},
@@ -227,7 +227,8 @@ static const struct kind {
     {{"class", .named = {{"method"}, {"ancestor"}}, .max_objects = MOST_BLOCKS},
      NULL,
      read_class,
-     "new_class"},
+     "new_class",
+     .needs = BLOCK},
 };
 
 static const struct kind *offered[SC_COUNT(kinds)];
@@ -246,9 +247,9 @@ static bool allocate(void *context, const struct sc_allocation *allocation)
 {
     (void)context;
     const struct kind *kind = offered[allocation->shape];
-    allocator.may_fail_once = true;
+    allocator.may_fail_once = !(kind->needs == BLOCK && allocator.spares_blocks);
     /* An error raised as a method with a closure returns also unwinds the harness's own frames. */
-    allocator.may_run_out = kind->make && kind->needs == NO_FIBER;
+    allocator.may_run_out = kind->make && !kind->needs;
     mrb_value object = collection_around(make, allocation);
     if (mrb_undef_p(object))
         return false;
@@ -295,6 +296,19 @@ static const char *try_kind(const struct kind *kind, unsigned index)
     return failure ? failure : work_failure(make, &allocation, &samples[index]);
 }
 
+static mrb_value reserve_array(mrb_state *state, void *length)
+{
+    return mrb_ary_new_capa(state, *(uint32_t *)length);
+}
+
+/* mruby can be built with a limit, which its headers do not show. */
+static void fit_array_limit(struct sc_shape *array)
+{
+    mrb_value unused;
+    while (array->max_elements > FEW && work_failure(reserve_array, &array->max_elements, &unused))
+        array->max_elements /= 2;
+}
+
 static void offer_kinds(void)
 {
     const char *no_fibers = stack_start();
@@ -302,7 +316,7 @@ static void offer_kinds(void)
     for (const struct kind *kind = kinds; kind < kinds + SC_COUNT(kinds); kind++) {
         if (kind->needs == FIBER_THAT_MAY_DIE && (no_fibers || closure_keeps_its_fiber()))
             continue;
-        const char *failure = kind->needs && no_fibers ? no_fibers : try_kind(kind, count);
+        const char *failure = kind->needs >= FIBER && no_fibers ? no_fibers : try_kind(kind, count);
         if (failure)
             sc_leave_out(RSTRING_PTR(mrb_format(mrb, "the shape %s", kind->shape.name)), failure);
         else
@@ -325,6 +339,7 @@ void shape_start(struct sc_adapter *adapter)
     member_start();
     class_start();
     offer_kinds();
+    fit_array_limit(&shapes[0]);
 
     adapter->shapes = shapes;
     adapter->allocate = allocate;
