@@ -7,7 +7,8 @@ static const char script[] =
     "$is_last_store = false\n"
     "def new_closure\n"
     "  a = b = c = nil\n"
-    "  ->(slot, value) { slot == 0 ? a = value : slot == 1 ? b = value : c = value }\n"
+    "  ->(slot, value) { !slot ? binding :\n"
+    "    slot == 0 ? a = value : slot == 1 ? b = value : c = value }\n"
     "end\n"
     "def open_frame\n"
     "  a = b = c = nil\n"
@@ -151,6 +152,14 @@ void by_assigning_and_returning(const struct writing *w)
 void by_binding(const struct writing *w)
 {
     SEND(w->holder, w->method, name_in_binding(w->store->slot), w->value);
+}
+
+/* The binding is new, and the variable is one that it sees in an older frame. */
+void by_new_binding(const struct writing *w)
+{
+    mrb_value none[] = {mrb_nil_value(), mrb_nil_value()};
+    mrb_value name = mrb_symbol_value(mrb_intern(mrb, &"abc"[w->store->slot], 1));
+    SEND(mrb_yield_argv(mrb, w->holder, 2, none), "local_variable_set", name, w->value);
 }
 
 /* ---- Starting ---- */

@@ -242,7 +242,7 @@ static const struct way {
     struct sc_path path;
     slot_writer *write;
     const char *method;
-    const char *needs; /* the method of mruby's that the script's method gives a block to */
+    const char *needs; /* a method of mruby's that the path uses with or in a block */
 } ways[] = {
     {{"mrb_ary_set", SC_SET, "array"}, by_ary_set},
     {{"mrb_hash_set", SC_SET, "hash"}, by_hash_set},
@@ -291,6 +291,7 @@ static const struct way {
     {{"local_variable_set", SC_SET, "binding"}, by_binding, "local_variable_set"},
     {{"local_variable_set.append", SC_APPEND, "binding"}, by_binding, "local_variable_set"},
     {{"local_variable_set.local", SC_SET, "binding", "local"}, by_binding, "local_variable_set"},
+    {{"local_variable_set.outer", SC_SET, "closure"}, by_new_binding, .needs = "binding"},
     {{"initialize.block", SC_SET, "blank-fiber", "block", FIRST_VALUE}, send_nothing, "start_late"},
     {{"map.block", SC_SET, "short-array"}, send_nothing, "store_by_map", "map!"},
     {{"fill.block", SC_SET, "short-array"}, send_nothing, "store_by_fill", "fill"},

@@ -126,7 +126,8 @@ mrb_value *cells_of(mrb_value holder);
 struct RBasic *cell_owner(mrb_value holder);
 shape_maker new_open_closure, new_fiber_closure, new_c_closure, new_blank_fiber;
 slot_reader read_eval_closure, read_blank_fiber, read_binding;
-slot_writer by_calling_it, by_assigning_in_frame, by_assigning_and_returning, by_binding;
+slot_writer by_calling_it, by_assigning_in_frame, by_assigning_and_returning, by_binding,
+    by_new_binding;
 
 void member_start(void);
 mrb_value only_key(mrb_value hash);

@@ -314,7 +314,7 @@ static void offer_kinds(void)
     const char *no_fibers = stack_start();
     unsigned count = 0;
     for (const struct kind *kind = kinds; kind < kinds + SC_COUNT(kinds); kind++) {
-        if (kind->needs == FIBER_THAT_MAY_DIE && (no_fibers || closure_keeps_its_fiber()))
+        if (kind->needs == FIBER_THAT_MAY_DIE && !no_fibers && closure_keeps_its_fiber())
             continue;
         const char *failure = kind->needs >= FIBER && no_fibers ? no_fibers : try_kind(kind, count);
         if (failure)

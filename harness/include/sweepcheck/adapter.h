@@ -321,7 +321,8 @@ unsigned sc_setting(const struct sc_setting *settings);
 void sc_reads_environment(const char *patterns);
 
 /* Tells the user of something that the adapter cannot offer on this build of its collector, and
- * why. Call it before sc_serve(). */
+ * why. If the feature is "the shape NAME" or "the path NAME", known failures that use it do not
+ * apply. Call it before sc_serve(). */
 void sc_leave_out(const char *feature, const char *reason);
 
 /* Reports that the adapter cannot go on, through no fault of the collector, and exits. */

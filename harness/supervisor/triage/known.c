@@ -241,6 +241,16 @@ static struct known_entry entry_of(const struct parsed *parsed, const char *path
     return entry;
 }
 
+/* Whether the error is about a name that the adapter has said it leaves out. */
+static bool is_left_out(const struct sc_offer *offer, const struct sc_error *error)
+{
+    char name[64], phrase[sizeof name + 4];
+    if (sscanf(error->text, "%*[^']'%63[^']", name) != 1)
+        return false;
+    sc_set_text(phrase, " %s (", name);
+    return strstr(offer->left_out, phrase) != NULL;
+}
+
 static bool add_entry(known_list *list, const struct parsed *parsed, const char *path,
                       unsigned line, const struct collector *collector, struct sc_error *error)
 {
@@ -267,7 +277,7 @@ static bool add_entry(known_list *list, const struct parsed *parsed, const char 
                               read_needs(&entry, parsed, offer, error)));
     entry.misfit = fits ? NULL : words_format("%s", error->text);
     /* A version that the entry was never tried on may well lack one of its names. */
-    if (fits ? applies : is_confirmed)
+    if (fits ? applies : is_confirmed && !is_left_out(offer, error))
         sc_push(list, entry);
     else
         free_entry(&entry);

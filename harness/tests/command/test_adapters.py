@@ -128,6 +128,55 @@ class Mruby(AdapterTest):
                             "store r0 0 r1 via op_setupvar.return", "drop r1", "minor")
         self.assertEqual(found["kind"], "premature-sweep")
 
+    def test_a_frame_that_assigns_its_own_variable_needs_the_barrier_of_its_fiber(self):
+        worker = self.damaged("""
+            #include <mruby.h>
+            WRAP(void, mrb_write_barrier, mrb_state *mrb, struct RBasic *object) {
+                if (object->tt != MRB_TT_FIBER)
+                    __real_mrb_write_barrier(mrb, object);
+            }""")
+        found, = self.found(worker, "new r0 open-closure 3", "make-old r0", "new r1 array",
+                            "store r0 0 r1 via op_move", "drop r1", "minor")
+        self.assertEqual(found["kind"], "premature-sweep")
+
+    def test_no_barrier_of_the_adapters_hides_that_of_mrb_ary_modify(self):
+        worker = self.damaged("WRAP(void, mrb_ary_modify, void *mrb, void *array) {}")
+        found, = self.found(worker, "new r0 array 1", "make-old r0", "new r1 array",
+                            "store r0 0 r1 via mrb_ary_modify", "drop r1", "minor")
+        self.assertEqual(found["kind"], "premature-sweep")
+
+    def test_a_collection_falls_between_the_parts_of_a_closure(self):
+        worker = self.damaged("""
+            #include <mruby.h>
+            WRAP(void, mrb_field_write_barrier, mrb_state *mrb, struct RBasic *holder,
+                 struct RBasic *value) {
+                if (value->tt != MRB_TT_ENV)
+                    __real_mrb_field_write_barrier(mrb, holder, value);
+            }""")
+        self.sweepcheck("run", "-c", worker, "collection-inside-a-constructor", "--fail-fast",
+                        "--no-shrink", expect=1)
+
+    def test_nested_registrations_are_judged_where_they_count_or_are_required_to(self):
+        worker = self.damaged("""
+            #include <mruby.h>
+            WRAP(void, mrb_gc_unregister, mrb_state *mrb, mrb_value object) {
+                __real_mrb_gc_unregister(mrb, object);
+                __real_mrb_gc_unregister(mrb, object);
+            }""")
+        nested = ("new r0 array", "alias r1 r0", "hold r0 registered", "hold r1 registered",
+                  "release r1", "drop r1", "major")
+        self.sweepcheck("replay", self.write_trace(*nested), "-c", worker)
+        done = self.sweepcheck("run", "-c", worker, "main-stack-alone")
+        self.assertRegex(done.stdout, "leaves out .*nested registrations")
+        found, = self.found(f"{worker}:registration=counted", *nested)
+        self.assertEqual(found["kind"], "premature-sweep")
+
+    def test_a_missing_class_leaves_out_its_shape_and_the_known_failures_that_use_it(self):
+        worker = self.damaged("WRAP(void, mrb_mruby_fiber_gem_init, void *mrb) {}")
+        done = self.sweepcheck("run", "-c", worker, "garbage-of-every-shape", "--known-failures",
+                               WORKERS / "mruby.known-failures")
+        self.assertRegex(done.stdout, r"the shape fiber \([^;]*Fiber")
+
     def test_a_collection_that_does_nothing_is_not_reported(self):
         worker = self.damaged("""
             WRAP(void, mrb_incremental_gc, void *mrb) {}
