@@ -24,6 +24,9 @@ static const char script[] =
     "def new_frame() Fiber.new { open_frame {} } end\n"
     "def new_frame_with_fiber() Fiber.new { open_frame { Fiber.current } } end\n";
 
+enum { KEPT = 3 }; /* the variable with the fiber, or else with the time of its making */
+
+static bool keeps_fiber;        /* whether an open closure does so in any case */
 static unsigned first_variable; /* in a method's frame, after self and perhaps the block */
 
 static struct REnv *variables_of(const struct RProc *proc)
@@ -52,7 +55,10 @@ mrb_value *cells_of(mrb_value holder)
 mrb_value new_open_closure(const struct sc_allocation *allocation)
 {
     (void)allocation;
-    return stack_resume(call_function("new_frame"));
+    mrb_int polls = memory_polls();
+    mrb_value closure = stack_resume(call_function("new_frame"));
+    cells_of(closure)[KEPT] = mrb_fixnum_value(polls);
+    return closure;
 }
 
 mrb_value new_fiber_closure(const struct sc_allocation *allocation)
@@ -115,14 +121,14 @@ void by_calling_it(const struct writing *w)
     mrb_yield_argv(mrb, w->holder, 2, (mrb_value[]){w->index, w->value});
 }
 
-/* NULL if the frame has returned, or if no program could still have its fiber. */
+/* NULL if the frame has returned, or if no program could still have its fiber. One that nothing
+ * keeps could be in an object that the marker has yet to reach, but only until marking ends. */
 static struct RFiber *fiber_of(mrb_value closure)
 {
     const struct REnv *variables = variables_of(mrb_proc_ptr(closure));
-    struct RFiber *fiber = MRB_ENV_ONSTACK_P(variables) ? variables->cxt->fib : NULL;
-    bool is_doomed = fiber && mrb->gc.state == MRB_GC_STATE_SWEEP &&
-                     mrb_object_dead_p(mrb, (struct RBasic *)fiber);
-    return is_doomed ? NULL : fiber;
+    mrb_value kept = cells_of(closure)[KEPT];
+    bool is_lost = !keeps_fiber && mrb_fixnum_p(kept) && mrb_fixnum(kept) != memory_polls();
+    return MRB_ENV_ONSTACK_P(variables) && !is_lost ? variables->cxt->fib : NULL;
 }
 
 static void assign_in_frame(const struct writing *w, bool is_last)
@@ -171,7 +177,7 @@ bool closure_keeps_its_fiber(void)
     mrb_gc_arena_restore(mrb, arena);
     mrb_gc_protect(mrb, closure);
     mrb_full_gc(mrb);
-    return MRB_ENV_ONSTACK_P(variables_of(mrb_proc_ptr(closure)));
+    return keeps_fiber = MRB_ENV_ONSTACK_P(variables_of(mrb_proc_ptr(closure)));
 }
 
 /* Where this fails, a frame whose blocks are dead also breaks the list of free slots as it returns,

@@ -7,6 +7,7 @@
 #include <sys/param.h>
 
 struct allocator allocator;
+static mrb_int polls;
 static size_t page_bytes;     /* of a heap page, once objects are watched */
 static uint32_t watched_flag; /* mruby clears it when it gives the slot to another object */
 
@@ -137,7 +138,13 @@ sc_id memory_id_of(mrb_value value)
 
 void memory_poll(void)
 {
+    polls++;
     sc_addresses_update(locate);
+}
+
+mrb_int memory_polls(void)
+{
+    return polls;
 }
 
 void memory_check_part(const void *object, const char *part)

@@ -83,6 +83,7 @@ void memory_start_watching(void); /* once there is an object of each shape */
 void memory_watch(mrb_value object, sc_id id);
 sc_id memory_id_of(mrb_value value); /* unless it is a live, watched object, an id that none has */
 void memory_poll(void);              /* must follow whatever may have freed objects */
+mrb_int memory_polls(void);
 /* For the parts that mruby adds to an object, which have no id: crashes if this one was freed. */
 void memory_check_part(const void *object, const char *part);
 
