@@ -45,11 +45,12 @@ struct sc_offer_path {
 struct sc_offer {
     char collector[256], version[256];
     char left_out[1024]; /* what sc_leave_out() was told, as one line */
-    uint32_t abilities; /* enum sc_declaration and enum sc_capability */
+    uint32_t abilities;  /* enum sc_declaration and enum sc_capability */
     uint32_t minors_to_promote, majors_to_settle;
     uint32_t mode_declares[SC_MAX_MODES];
     uint32_t setting, heap_limit; /* that this worker was started with */
     uint32_t limited_settings;    /* a bit for each that has a heap limit */
+    uint32_t automatic_settings;  /* and for each that matters only to automatic collection */
     struct sc_names names[SC_NAME_KINDS];
     struct sc_offer_shape shapes[SC_MAX_SHAPES];
     struct sc_offer_path paths[SC_MAX_PATHS];

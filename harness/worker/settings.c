@@ -39,6 +39,7 @@ unsigned sc_setting(const struct sc_setting *settings)
     for (unsigned i = 0; i < count; i++) {
         sc_declare_name(offer, SC_SETTING_NAMES, names[first + i], SC_MAX_SETTINGS);
         offer->limited_settings |= (uint32_t)(settings[first + i].heap_limit != 0) << i;
+        offer->automatic_settings |= (uint32_t)settings[first + i].is_for_automatic << i;
     }
     offer->setting = MIN(setting_for_job(engine), count - 1);
     offer->heap_limit = settings[first + offer->setting].heap_limit;

@@ -192,8 +192,11 @@ static void set_automatic(void *context, bool on)
 
 static void choose_setting(void)
 {
-    static const struct sc_setting settings[] = {
-        {"default"}, {"eager"}, {"short-steps"}, {"long-steps"}, {NULL}};
+    static const struct sc_setting settings[] = {{"default"},
+                                                 {"eager", .is_for_automatic = true},
+                                                 {"short-steps", .is_for_automatic = true},
+                                                 {"long-steps", .is_for_automatic = true},
+                                                 {NULL}};
     static const char *const scripts[] = {"", "GC.interval_ratio = 100", "GC.step_ratio = 100",
                                           "GC.step_ratio = 2000"};
     script_require(scripts[sc_setting(settings)]);

@@ -247,7 +247,7 @@ static bool allocate(void *context, const struct sc_allocation *allocation)
 {
     (void)context;
     const struct kind *kind = offered[allocation->shape];
-    allocator.may_fail_once = !(kind->needs == BLOCK && allocator.spares_blocks);
+    allocator.may_fail_once = !(kind->needs >= BLOCK && allocator.spares_blocks);
     /* An error raised as a method with a closure returns also unwinds the harness's own frames. */
     allocator.may_run_out = kind->make && !kind->needs;
     mrb_value object = collection_around(make, allocation);

@@ -311,6 +311,7 @@ struct sc_setting {
     /* For a collector that takes its limit only at start-up: the bytes that this leaves for the
      * program. Only the cases about limits use such a setting. */
     uint32_t heap_limit;
+    bool is_for_automatic; /* it changes nothing else, so only such cases use it */
 };
 /* Returns the index of the one to start with. The list starts with the default, and ends with an
  * entry whose name is NULL. Call it once, before sc_serve(). The option `setting` fixes one. */

@@ -198,6 +198,7 @@ static void run_under_settings(struct trial *trial, struct runner *runner, struc
                          tally.conclusive < tally.inconclusive
                      ? 0
                      : sc_other_settings(offer);
+        others &= entry->needs & SC_AUTOMATIC ? UINT32_MAX : ~offer->automatic_settings;
         if (others && budget != UINT32_MAX) {
             others = 1U << sc_bit_in_turn(others, words_hash(entry->name, strlen(entry->name)));
             budget = (tally.variants + SHARE - 1) / SHARE;
