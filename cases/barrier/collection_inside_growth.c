@@ -36,7 +36,8 @@ SC_CASE(collection_inside_growth,
         sc_make_old(m, holder);
     pattern_filled(m, holder);
     sc_collect_inside_each_way(m);
-    for (uint32_t round = 0; round < ROUNDS; round++)
+    uint32_t rounds = way == REPLACE ? 2 : ROUNDS; /* which leaves the size as it is */
+    for (uint32_t round = 0; round < rounds; round++)
         change(m, holder, shape, way);
     sc_stop_collecting_inside(m);
     pattern_collect_young(m, 1);
