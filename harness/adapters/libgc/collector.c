@@ -108,6 +108,7 @@ static const struct sc_embedding embedding = {
     .report_external = report_external,
     .is_marking = sc_libgc_is_marking,
     .collect = sc_libgc_collect,
+    .has_old_cell = sc_libgc_has_old_cell,
 };
 
 static struct sc_adapter adapter = {
@@ -124,6 +125,8 @@ static void enable_generations(unsigned mode)
     GC_enable_incremental();
     if (!GC_is_incremental_mode())
         sc_fatal("this libgc has no incremental mode; only mode=plain can be tested");
+    if (mode == MPROTECT)
+        sc_libgc_spare_protected_pages(GC_incremental_protection_needs());
     if (!sc_is_benchmark())
         set_mode(NULL, GENERATIONAL);
     adapter.declares |= modes[GENERATIONAL].declares | (mode == MANUAL ? SC_NEEDS_BARRIER : 0);

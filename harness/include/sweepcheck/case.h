@@ -49,9 +49,10 @@ enum sc_trait {
     SC_SEQUENCE = 1 << 17, /* can have three strong elements, each set and cleared at will */
     SC_WEAK_HOLDER = 1 << 18,
     SC_EPHEMERON = 1 << 19,
-    SC_RAW_HOLDER = 1 << 20, /* has a path with SC_NO_BARRIER */
-    SC_PROTECTED = 1 << 21,  /* is not SC_UNPROTECTED */
-    SC_LARGE = 1 << 22,      /* an SC_SEQUENCE that can have SC_LARGE_ELEMENTS */
+    SC_RAW_HOLDER = 1 << 20,         /* has a path with SC_NO_BARRIER */
+    SC_PROTECTED = 1 << 21,          /* is not SC_UNPROTECTED */
+    SC_LARGE = 1 << 22,              /* an SC_SEQUENCE that can have SC_LARGE_ELEMENTS */
+    SC_SETTABLE_EPHEMERON = 1 << 23, /* can be paired after its birth */
 };
 enum { SC_LARGE_ELEMENTS = 20000 };
 
@@ -63,6 +64,7 @@ struct sc_case {
     unsigned needs;  /* declarations and capabilities */
     unsigned budget; /* variants run before the rest are left to --thorough; 0 for the default */
     bool is_control; /* runs only on behalf of other cases; see docs/rules.md */
+    bool is_random;  /* it calls sc_play_random_program, and goes round known failures */
 };
 
 /* Defines the case FAMILY/NAME, where FAMILY is the file's folder and NAME is the identifier with
@@ -156,7 +158,8 @@ void sc_copy(struct sc_mutator *m, struct sc_root holder, int32_t slot, uint32_t
 void sc_concat(struct sc_mutator *m, struct sc_root holder, struct sc_root source);
 void sc_replace(struct sc_mutator *m, struct sc_root holder, struct sc_root source);
 void sc_resize(struct sc_mutator *m, struct sc_root holder, uint32_t elements);
-/* Returns the key's slot. The value's is one less. */
+/* Returns the key's slot. The value's is one less. Unless the shape is an SC_SETTABLE_EPHEMERON,
+ * the root then has a new ephemeron. */
 int32_t sc_pair(struct sc_mutator *m, struct sc_root ephemeron, struct sc_root key,
                 struct sc_root value);
 
@@ -214,6 +217,12 @@ void sc_hold(struct sc_mutator *m, struct sc_root object);
 void sc_hold_each_way(struct sc_mutator *m, struct sc_root object);
 struct sc_root sc_release(struct sc_mutator *m);
 
+/* ---- Pins ---- */
+
+/* A pin is a root whose object must not move. Its number is below SC_PINS. */
+void sc_pin(struct sc_mutator *m, struct sc_root object, uint32_t pin);
+struct sc_root sc_unpin(struct sc_mutator *m, uint32_t pin);
+
 /* ---- Finalizers ---- */
 
 void sc_add_finalizer(struct sc_mutator *m, struct sc_root object);
@@ -259,6 +268,10 @@ void sc_check_minor_reuse(struct sc_mutator *m);
 void sc_change_mode(struct sc_mutator *m); /* to each other mode */
 void sc_check_identity(struct sc_mutator *m, struct sc_root object);
 void sc_audit(struct sc_mutator *m); /* reads back all that the registers strongly reach */
+/* The whole variant is the random program with that number, as `fuzz` makes them. Unless `work` is
+ * 0, it has large counts of things, each of which takes about so many operations. */
+__attribute__((noreturn)) void sc_play_random_program(struct sc_mutator *m, uint32_t number,
+                                                      uint32_t work);
 /* One line of a trace. Do not mix it with the calls that take an sc_root. A name that the collector
  * lacks leaves the variant out, and any other mistake is an error. */
 void sc_perform(struct sc_mutator *m, const char *operation);
@@ -314,6 +327,8 @@ struct sc_mutator *sc_at(struct sc_mutator *m, const char *file, unsigned line);
 #define sc_hold(...) SC_HERE(sc_hold, __VA_ARGS__)
 #define sc_hold_each_way(...) SC_HERE(sc_hold_each_way, __VA_ARGS__)
 #define sc_release(...) SC_HERE(sc_release, __VA_ARGS__)
+#define sc_pin(...) SC_HERE(sc_pin, __VA_ARGS__)
+#define sc_unpin(...) SC_HERE(sc_unpin, __VA_ARGS__)
 #define sc_add_finalizer(...) SC_HERE(sc_add_finalizer, __VA_ARGS__)
 #define sc_add_reviving_finalizer(...) SC_HERE(sc_add_reviving_finalizer, __VA_ARGS__)
 #define sc_run_finalizers(...) SC_HERE(sc_run_finalizers, __VA_ARGS__)

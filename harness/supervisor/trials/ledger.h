@@ -23,7 +23,8 @@ struct sighting {
 };
 
 /* The incidents that share a collector, a signature and a known failure, or the lack of one. A bare
- * signature cannot tell two bugs apart, so there each origin has a record of its own. */
+ * signature cannot tell two bugs apart, so there each origin has a record of its own. For crashes,
+ * the stack stands in for the signature. */
 struct bug {
     const struct collector *collector;
     const struct known_entry *known;
@@ -55,7 +56,8 @@ void ledger_note_judged(const struct collector *collector, const char *name);
 /* Tries the witnesses that no find has called for, so that those which pass are told as stale. */
 void ledger_try_witnesses(const struct collector *collector);
 /* See triage_ingredients_to_avoid. */
-struct sc_ingredients ledger_ingredients_to_avoid(const struct collector *collector);
+struct sc_ingredients ledger_ingredients_to_avoid(const struct collector *collector,
+                                                  bool only_shown);
 /* Something else that fails the run, because it leaves the collector untested. */
 #define ledger_note_untested(...) ledger_add_untested(words_format(__VA_ARGS__))
 void ledger_add_untested(char *message);
