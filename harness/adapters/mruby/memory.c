@@ -8,11 +8,15 @@
 
 struct allocator allocator;
 static mrb_int polls;
-static size_t page_bytes;     /* of a heap page, once objects are watched */
-static uint32_t watched_flag; /* mruby clears it when it gives the slot to another object */
+static bool retries_while_sweeping; /* after a refusal, where some versions raise at once */
+static size_t page_bytes;           /* of a heap page, once objects are watched */
+static uint32_t watched_flag;       /* mruby clears it when it gives the slot to another object */
 
 static bool refuses(size_t growth)
 {
+    if (allocator.may_fail_once && !allocator.may_run_out && !retries_while_sweeping &&
+        mrb->gc.state == MRB_GC_STATE_SWEEP)
+        return false;
     return (allocator.may_fail_once && allocator.countdown && --allocator.countdown == 0) ||
            (allocator.may_run_out && allocator.limit &&
             allocator.bytes + growth > allocator.empty_bytes + allocator.limit);
@@ -102,8 +106,25 @@ static int note_flags(mrb_state *state, struct RBasic *object, void *used)
     return MRB_EACH_OBJ_OK;
 }
 
+/* The collector is disabled meanwhile, so nothing acts on the pretended phase. */
+static bool try_refusal_while_sweeping(void)
+{
+    struct allocator before = allocator;
+    mrb_gc_state state = mrb->gc.state;
+    mrb->gc.disabled = allocator.may_fail_once = allocator.may_run_out = true;
+    mrb->gc.state = MRB_GC_STATE_SWEEP;
+    allocator.countdown = 1;
+    void *block = mrb_malloc_simple(mrb, 1);
+    mrb_free(mrb, block);
+    mrb->gc.disabled = false;
+    mrb->gc.state = state;
+    allocator = before;
+    return block != NULL;
+}
+
 void memory_start_watching(void)
 {
+    retries_while_sweeping = try_refusal_while_sweeping();
     /* Classes have their flags above these, and other types below. */
     const uint32_t spare = 1 << 16 | 1 << 15 | 1 << 14;
     uint32_t used = 0;
