@@ -343,6 +343,7 @@ struct sc_setting {
     /* For a collector that takes its limit only at start-up: the bytes that this leaves for the
      * program. Only the cases about limits use such a setting. */
     uint32_t heap_limit;
+    bool is_for_automatic; /* it changes nothing else, so only such cases use it */
 };
 /* Returns the index of the one to start with. The list starts with the default, and ends with an
  * entry whose name is NULL. Call it once, before sc_serve(). The option `setting` fixes one. */
@@ -351,6 +352,11 @@ unsigned sc_setting(const struct sc_setting *settings);
 /* Names the environment variables that tune the collector, so that results record them. They are
  * globs, separated by spaces: "GC_* MYGC_PARAMS". Call it before sc_serve(). */
 void sc_reads_environment(const char *patterns);
+
+/* Tells the user of something that the adapter cannot offer on this build of its collector, and
+ * why. If the feature is "the shape NAME" or "the path NAME", known failures that use it do not
+ * apply. Call it before sc_serve(). */
+void sc_leave_out(const char *feature, const char *reason);
 
 /* Reports that the adapter cannot go on, through no fault of the collector, and exits. */
 __attribute__((noreturn, format(printf, 1, 2))) void sc_fatal(const char *format, ...);
