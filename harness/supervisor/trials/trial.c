@@ -201,6 +201,7 @@ static void run_under_settings(struct trial *trial, struct runner *runner, struc
                          tally.conclusive < tally.inconclusive
                      ? 0
                      : sc_other_settings(offer);
+        others &= entry->needs & SC_AUTOMATIC ? UINT32_MAX : ~offer->automatic_settings;
         if (others && budget != UINT32_MAX) {
             uint64_t luck = sc_mix(words_hash(entry->name, strlen(entry->name)));
             budget = (uint32_t)((tally.variants + luck % SHARE) / SHARE);
