@@ -159,6 +159,7 @@ void sc_end_overlap(struct sc_engine *engine)
         sem_post(&overlap->release);
         sc_await(self, &overlap->returned, SC_BLOCKED);
         sem_trywait(&overlap->release);
+        engine->channel->tally.stepped += overlap->stepping.taken;
     }
     overlap->state = SC_APART;
     for (unsigned thread = 0; thread < SC_MAX_THREADS; thread++)

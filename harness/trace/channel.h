@@ -66,15 +66,15 @@ struct sc_job {
     uint32_t part, parts;
 
     uint32_t case_index, setting;
-    uint32_t budget;                        /* variants */
-    uint64_t variants_before, steps_before; /* in the tally, which that budget leaves out */
-    uint32_t extra_majors;                  /* that garbage is given, beyond those declared */
-    bool needs_one_verdict;                 /* stop at the first conclusive variant */
-    bool repeat;                            /* run the last variant again, rather than the next */
-    bool is_lenient;     /* pass over an operation that does not apply, as the shrinker needs */
-    bool may_skip_polls; /* see engine/watches.c; the runner sets it */
-    bool narrates;       /* tell each operation on standard output */
-    char drawing[1024];  /* where to draw the heap at a violation; empty for nowhere */
+    uint32_t budget;                                        /* variants */
+    uint64_t variants_before, steps_before, stepped_before; /* which that budget leaves out */
+    uint32_t extra_majors;  /* that garbage is given, beyond those declared */
+    bool needs_one_verdict; /* stop at the first conclusive variant */
+    bool repeat;            /* run the last variant again, rather than the next */
+    bool is_lenient;        /* pass over an operation that does not apply, as the shrinker needs */
+    bool may_skip_polls;    /* see engine/watches.c; the runner sets it */
+    bool narrates;          /* tell each operation on standard output */
+    char drawing[1024];     /* where to draw the heap at a violation; empty for nowhere */
 };
 
 enum sc_worker_status {
@@ -134,6 +134,7 @@ struct sc_tally {
     uint64_t watched;  /* objects whose reclamation the adapter would report */
     uint64_t unread;   /* payloads that an audit had no way to check */
     uint64_t refusals; /* allocations that failed */
+    uint64_t stepped;  /* instructions, on the way to a preemption */
     uint64_t moves;    /* of objects, as far as they were watched */
     uint32_t variants; /* begun, less those that did not apply */
     uint32_t conclusive, inconclusive, expected_losses;

@@ -51,6 +51,7 @@ struct sc_offer {
     uint32_t setting, heap_limit; /* that this worker was started with */
     uint32_t limited_settings;    /* a bit for each that has a heap limit */
     uint32_t automatic_settings;  /* and for each that matters only to automatic collection */
+    bool has_long_calls;
     struct sc_names names[SC_NAME_KINDS];
     struct sc_offer_shape shapes[SC_MAX_SHAPES];
     struct sc_offer_path paths[SC_MAX_PATHS];

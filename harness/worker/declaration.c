@@ -208,6 +208,7 @@ void sc_read_declaration(struct sc_offer *offer, const struct sc_adapter *adapte
     if (offer->heap_limit)
         offer->abilities &= ~SC_HEAP_LIMIT;
     offer->minors_to_promote = MAX(adapter->minors_to_promote, 1);
+    offer->has_long_calls = adapter->has_long_calls;
     offer->majors_to_settle = MAX(adapter->majors_to_settle, 1);
 
     for (const struct sc_shape *shape = shapes; shape->name; shape++)

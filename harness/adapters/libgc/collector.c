@@ -125,6 +125,7 @@ static struct sc_adapter adapter = {
     .run_finalizers = run_finalizers,
     .set_automatic = set_automatic,
     .set_heap_limit = set_heap_limit,
+    .has_long_calls = true,
 };
 
 static void enable_generations(unsigned mode)

@@ -31,6 +31,7 @@ static void block(void *context, void (*wait)(void *), void *argument)
 void sgen_start_threads(struct sc_adapter *adapter)
 {
     adapter->declares |= SC_PARALLEL;
+    adapter->has_long_calls = true;
     adapter->attach_thread = attach_thread;
     adapter->detach_thread = detach_thread;
     adapter->block = block;

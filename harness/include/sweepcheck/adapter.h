@@ -319,6 +319,10 @@ struct sc_adapter {
      * and returns the object's location from just before that. */
     void (*pin)(void *context, unsigned pin, unsigned reg);
     uint64_t (*unpin)(void *context, unsigned pin, unsigned to);
+
+    /* For SC_PARALLEL: a hint that a store or an allocation runs for hundreds of instructions. A
+     * case then preempts it at a sample of them, since each one is stepped through by a signal. */
+    bool has_long_calls;
 };
 
 /* ---- What the adapter defines ---- */

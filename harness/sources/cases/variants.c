@@ -135,11 +135,15 @@ static void enter_case(struct variants *variants)
 static bool is_budget_spent(const struct variants *variants, uint64_t budget)
 {
     enum { SKIPS_PER_VARIANT = 16, SLOW_STEPS_PER_VARIANT = 2, FEWEST_VARIANTS = 16 };
+    enum { INSTRUCTIONS_PER_VARIANT = 64 };
     const struct sc_tally *tally = &variants->channel->tally;
     const struct sc_job *job = &variants->channel->job;
     uint64_t run = tally->variants - job->variants_before;
     if (variants->mutator.offer->abilities & SC_SLOW_STEPS && run >= FEWEST_VARIANTS &&
         tally->steps - job->steps_before >= budget * SLOW_STEPS_PER_VARIANT)
+        return true;
+    if (variants->mutator.offer->has_long_calls && run >= FEWEST_VARIANTS &&
+        tally->stepped - job->stepped_before >= budget * INSTRUCTIONS_PER_VARIANT)
         return true;
     return run >= budget || variants->attempts >= budget * SKIPS_PER_VARIANT + SC_DEFAULT_BUDGET;
 }

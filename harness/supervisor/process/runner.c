@@ -85,6 +85,7 @@ void runner_restart_choices(struct runner *runner)
 {
     runner->job.variants_before = runner->channel->tally.variants;
     runner->job.steps_before = runner->channel->tally.steps;
+    runner->job.stepped_before = runner->channel->tally.stepped;
     *sc_channel_choices(runner->channel, runner->capacity) =
         (struct sc_choice_tree){.capacity = runner->capacity};
 }

@@ -1,4 +1,6 @@
 """The suite shows the defects of the packaged runtimes, and blames them for nothing else."""
+import os
+import subprocess
 import unittest
 
 from support import WORKERS, CommandTest, violations
@@ -19,6 +21,18 @@ class RuntimeTest(CommandTest):
     def replays_cleanly(self, collector, *operations):
         self.sweepcheck("replay", self.write_trace(*operations), "-c", collector, "--no-shrink")
 
+    def passes_with_threads(self, collector, *cases):
+        results = self.results("run", "-c", collector, "--variants=8",
+                               *[f"threads/{case}" for case in cases])
+        self.assertEqual([case["outcome"] for case in results["cases"]], ["pass"] * len(cases))
+
+    def told_by_worker(self, worker, option, variables, *operations):
+        """What the collector logs while the worker replays these alone."""
+        done = subprocess.run([WORKERS / worker, option, "--replay", self.write_trace(*operations)],
+                              env={**os.environ, **variables}, text=True, timeout=100, check=True,
+                              stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+        return done.stdout
+
 
 @unittest.skipUnless((WORKERS / "libgc").exists(), "needs the libgc worker")
 class Libgc(RuntimeTest):
@@ -32,12 +46,51 @@ class Libgc(RuntimeTest):
         self.replays_cleanly("libgc", "new r0 links 2", "new r1 plain 40000", "limit-heap 65536",
                              *filling, "store r0 0 r1 via disappearing-link")
 
+    def test_threads_keep_what_they_hold_in_every_mode(self):
+        for mode in ("plain", "mprotect", "manual"):
+            self.passes_with_threads(f"libgc:mode={mode}", "coroutine-moves-between-threads",
+                                     "stores-at-once")
+
+    def test_a_step_may_find_another_thread_in_a_coroutine(self):
+        for mode in ("mprotect", "manual"):
+            self.replays_cleanly(f"libgc:mode={mode}", "start-thread t1", "step", "new r0 coroutine",
+                                 "resume r0", "switch t0 polling", "finish-cycle")
+
+    def test_a_thread_can_start_in_a_full_heap(self):
+        filling = [line for slot in range(30000)
+                   for line in ("new r2 plain", f"store r1 {slot} r2 via store-and-dirty")]
+        self.replays_cleanly("libgc", "new r1 plain 40000", "limit-heap 65536", *filling,
+                             *[f"start-thread t{number}" for number in range(1, 8)])
+
+    def test_only_its_setting_has_a_second_marker(self):
+        for setting, has_helper in (("default", False), ("parallel-marking", True)):
+            told = self.told_by_worker("libgc", f"setting={setting}",
+                                       {"GC_PRINT_VERBOSE_STATS": "1"}, "start-thread t1", "major")
+            self.assertEqual("Started 1 mark helper threads" in told, has_helper)
+            self.assertEqual("Starting marking for mark phase" in told, has_helper)
+
 
 @unittest.skipUnless((WORKERS / "mono").exists(), "needs the mono worker")
 class Mono(RuntimeTest):
     def test_a_large_allocation_fails_at_the_limit_without_a_collection(self):
         found = self.shown("mono", "6.8.0.105", "run", "reclaim/steady-ring-under-a-fixed-limit")
         self.assertEqual({violation["rule"] for violation in found}, {"memory.limit"})
+
+    def test_threads_run_at_once_under_each_major_collector(self):
+        for major in ("concurrent", "serial", "restless"):
+            self.passes_with_threads(f"mono:major={major}", "collections-against-running-threads")
+
+    def test_a_restless_collector_has_a_cycle_under_way_after_a_minor(self):
+        for major, is_restless in (("concurrent", False), ("restless", True)):
+            told = self.told_by_worker("mono", f"major={major}",
+                                       {"MONO_LOG_LEVEL": "debug", "MONO_LOG_MASK": "gc"},
+                                       "start-thread t1", "minor", "new r0 array 2", "major")
+            self.assertEqual("GC_MAJOR_CONCURRENT_FINISH" in told, is_restless)
+
+    def test_holds_in_the_static_field_need_not_nest_across_threads(self):
+        self.replays_cleanly("mono", "new r0 array", "new r1 array", "hold r0 static-field",
+                             "start-thread t1", "hold r1 static-field", "switch t0", "release r0",
+                             "major", "switch t1", "release r1")
 
 
 @unittest.skipUnless((WORKERS / "ruby").exists(), "needs the ruby worker")
@@ -48,6 +101,18 @@ class Ruby(RuntimeTest):
         self.replays_cleanly("ruby", *filling, *["remove r2 0 via rb_ary_shift"] * 40, "settle")
         self.replays_cleanly("ruby", *filling, *[f"remove r2 {last} via rb_ary_pop"
                                                  for last in range(59, 19, -1)], "settle")
+
+    def test_threads_keep_what_they_hold(self):
+        self.passes_with_threads("ruby", "thread-waits-in-a-coroutine",
+                                 "finalizer-runs-on-another-thread")
+
+    def test_a_fiber_stays_on_the_thread_that_made_it(self):
+        made = ["start-thread t1", "new r0 fiber"]
+        self.replays_cleanly("ruby", *made, "switch t0", "switch t1", "resume r0", "yield")
+        for leaving in (["switch t0"], ["end-thread", "start-thread t1"]):
+            done = self.sweepcheck("replay", self.write_trace(*made, *leaving, "resume r0"),
+                                   "-c", "ruby", expect=2)
+            self.assertIn("only on the thread that allocated it", done.stderr)
 
     def test_more_fibers_than_linux_can_map_are_refused(self):
         trace = self.write_trace("garbage 40000 fiber")

@@ -1,7 +1,7 @@
 /* A step scans each other thread from the stack pointer of its last stop up to its present bottom.
  * After GC_set_stackbottom those are on different stacks, and the scan runs into what lies between.
  *
- *   cc step_scans_between_stacks.c -lgc -pthread && ./a.out
+ *     cc step_scans_between_stacks.c -lgc -pthread && ./a.out
  *
  * It should print "survived", and crashes. With any argument the coroutine first blocks for a
  * moment, which avoids that. */
@@ -17,7 +17,7 @@
 
 enum { BYTES = 1 << 20 };
 static char *memory; /* the thread's stack, a guard, and the coroutine's stack */
-static sem_t switched;
+static sem_t ready, may_switch;
 static int blocks;
 
 static void *do_nothing(void *unused)
@@ -36,13 +36,16 @@ static void coroutine(void)
     GC_call_with_alloc_lock(set_bottom, memory + 3 * BYTES);
     if (blocks)
         GC_do_blocking(do_nothing, NULL);
-    sem_post(&switched);
+    sem_post(&ready);
     for (;;)
         pause();
 }
 
 static void *thread(void *unused)
 {
+    sem_post(&ready);
+    while (sem_wait(&may_switch) != 0)
+        continue;
     ucontext_t context;
     getcontext(&context);
     context.uc_stack = (stack_t){.ss_sp = memory + 2 * BYTES, .ss_size = BYTES};
@@ -63,18 +66,22 @@ int main(int count, char **arguments)
     GC_INIT();
     GC_enable_incremental();
     GC_allow_register_threads();
-    GC_set_time_limit(1);
-    GC_set_stop_func(stop_at_once); /* as if the first pause had run out of time */
-    GC_start_incremental_collection();
 
     memory = mmap(NULL, 3 * BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     mprotect(memory + BYTES, BYTES, PROT_NONE);
-    sem_init(&switched, 0, 0);
+    sem_init(&ready, 0, 0);
+    sem_init(&may_switch, 0, 0);
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstack(&attributes, memory, BYTES);
     pthread_create(&(pthread_t){0}, &attributes, thread, NULL);
-    sem_wait(&switched);
+    sem_wait(&ready);
+
+    GC_set_time_limit(1);
+    GC_set_stop_func(stop_at_once); /* as if the first pause had run out of time */
+    GC_start_incremental_collection();
+    sem_post(&may_switch);
+    sem_wait(&ready);
 
     while (GC_collect_a_little())
         continue;

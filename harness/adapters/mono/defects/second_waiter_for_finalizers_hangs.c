@@ -1,6 +1,7 @@
-/* When two threads are in GC.WaitForPendingFinalizers, the finalizer thread wakes only one.
+/* When two threads are in GC.WaitForPendingFinalizers, the finalizer thread wakes only one: it
+ * signals their condition variable where it should broadcast.
  *
- *   cc second_waiter_for_finalizers_hangs.c $(pkg-config --cflags --libs monosgen-2) && ./a.out
+ *     cc second_waiter_for_finalizers_hangs.c $(pkg-config --cflags --libs monosgen-2) && ./a.out
  *
  * It should print "2 of 2 returned". With any argument the second thread starts only when the first
  * has returned, and it does. */
