@@ -106,7 +106,7 @@ static const char *choose_setting(void)
         {{.name = "eager-evacuation"}, "evacuation-threshold=100"},
         {{.name = "soft-limit"}, "soft-heap-limit=8m,default-allowance-ratio=1"},
         /* What it leaves for the program is known only for the usual sizes. */
-        {{resizes ? NULL : "limit-32m", PROGRAMS_BYTES}, "max-heap-size=32m"},
+        {{resizes ? NULL : "limit-32m", .heap_limit = PROGRAMS_BYTES}, "max-heap-size=32m"},
         {.text = NULL},
     };
     return sc_choose_tuning(tunings)->text;

@@ -135,7 +135,7 @@ static void enter_case(struct variants *variants)
 static bool is_budget_spent(const struct variants *variants, uint64_t budget)
 {
     enum { SKIPS_PER_VARIANT = 16, SLOW_STEPS_PER_VARIANT = 2, FEWEST_VARIANTS = 16 };
-    enum { INSTRUCTIONS_PER_VARIANT = 64 };
+    enum { INSTRUCTIONS_PER_VARIANT = 32 };
     const struct sc_tally *tally = &variants->channel->tally;
     const struct sc_job *job = &variants->channel->job;
     uint64_t run = tally->variants - job->variants_before;

@@ -4,7 +4,7 @@
 
 #include <sys/param.h>
 
-enum { MOST_THREADS = 4, MOST_INSTRUCTIONS = 160 };
+enum { MOST_THREADS = 4, MOST_INSTRUCTIONS = 160, MOST_IN_A_LONG_CALL = 512 };
 
 static uint8_t draw_other_thread(struct sc_generator *g)
 {
@@ -74,7 +74,8 @@ static void add_race(struct sc_generator *g)
         SC_ADD(g, MAKE_OLD, .reg = holder);
     sc_add_allocation(g, SC_LIST, UINT64_MAX);
     sc_add_allocation(g, SC_TABLE, UINT64_MAX);
-    SC_ADD(g, PREEMPT, .count = 1 + sc_draw(g, MOST_INSTRUCTIONS), .thread = draw_other_thread(g));
+    uint32_t instructions = g->offer->has_long_calls ? MOST_IN_A_LONG_CALL : MOST_INSTRUCTIONS;
+    SC_ADD(g, PREEMPT, .count = 1 + sc_draw(g, instructions), .thread = draw_other_thread(g));
     if (sc_draw(g, 4))
         sc_add(g, draw_access(g, holder, slot, SC_LIST));
     else
