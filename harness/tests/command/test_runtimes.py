@@ -53,8 +53,9 @@ class Libgc(RuntimeTest):
 
     def test_a_step_may_find_another_thread_in_a_coroutine(self):
         for mode in ("mprotect", "manual"):
-            self.replays_cleanly(f"libgc:mode={mode}", "start-thread t1", "step", "new r0 coroutine",
-                                 "resume r0", "switch t0 polling", "finish-cycle")
+            self.replays_cleanly(f"libgc:mode={mode}", "start-thread t1", "step",
+                                 "new r0 coroutine", "resume r0", "switch t0 polling",
+                                 "finish-cycle")
 
     def test_a_thread_can_start_in_a_full_heap(self):
         filling = [line for slot in range(30000)
