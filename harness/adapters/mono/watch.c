@@ -194,12 +194,36 @@ static enum sc_collection collect_and_catch_up(int generation)
     return sgen_catch_up();
 }
 
+/* A small heap would be marked before the program's next call. So one root has a long list, which
+ * holds the marker up between the other roots. A new handle gives it a new place among them. */
+static void renew_ballast(void)
+{
+    enum { LINKS = 50000 };
+    static uint32_t handle;
+    MonoArray *list = handle ? (MonoArray *)mono_gchandle_get_target(handle) : NULL;
+    for (unsigned made = 0; !handle && made < LINKS; made++) {
+        MonoArray *link = mono_array_new(mono_domain_get(), mono_get_object_class(), 1);
+        if (!link)
+            break;
+        mono_array_setref(link, 0, list);
+        list = link;
+    }
+    uint32_t renewed = mono_gchandle_new((MonoObject *)list, false);
+    if (handle)
+        mono_gchandle_free(handle);
+    handle = renewed;
+}
+
 /* Only growth starts a concurrent major. Nothing touches these arrays, so they cost no memory. */
 static void start_cycle(void)
 {
     enum { PIECE_BYTES = 4 << 20, MOST_PIECES = 16 };
+    static pthread_mutex_t starting = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&starting);
+    renew_ballast();
     for (unsigned made = 0; made < MOST_PIECES && !is_in_cycle && !has_major_begun; made++)
         mono_array_new(mono_domain_get(), mono_get_byte_class(), PIECE_BYTES);
+    pthread_mutex_unlock(&starting);
     sgen_catch_up();
 }
 
