@@ -1,6 +1,6 @@
 /* A worker that runs one workload, with no model and no journal:
  *
- *     WORKER [KEY=VALUE,...] --bench NAME[:size=N] [--heap-limit BYTES] [--timeline]
+ *     WORKER [KEY=VALUE,...] --bench NAME[:size=N,threads=N] [--heap-limit BYTES] [--timeline]
  *
  * It prints its result as one line of JSON, for the sweepcheck command or for a person. */
 #pragma once

@@ -10,10 +10,13 @@ enum sc_workload_index {
     SC_WORKLOAD_COUNT
 };
 
+enum { SC_MAX_WORKLOAD_THREADS = 256 };
+
 struct sc_workload {
     const char *name;
     uint32_t least_size, quick_size, usual_size, greatest_size;
     const char *summary;
+    bool is_threaded;
 };
 
 extern const struct sc_workload sc_workloads[SC_WORKLOAD_COUNT];
@@ -21,8 +24,13 @@ extern const struct sc_workload sc_workloads[SC_WORKLOAD_COUNT];
 struct sc_sized_workload {
     const struct sc_workload *workload;
     uint32_t size;
+    uint32_t threads; /* 0 unless given */
 };
 
-/* Reads NAME or NAME:size=N. */
+/* Reads NAME, or NAME: and then size=N, threads=N or both, with a comma between. */
 bool sc_parse_workload(const char *text, bool is_quick, struct sc_sized_workload *chosen,
                        struct sc_error *error);
+
+/* The reverse. */
+typedef char sc_workload_text[96];
+void sc_spell_workload(const struct sc_sized_workload *chosen, sc_workload_text text);

@@ -24,6 +24,13 @@ static struct {
     SC_ARRAY(struct sc_pause) list;
 } pauses;
 
+/* The time to safepoint of each pause that reported one. */
+static struct {
+    bool is_in_this_pause;
+    double in_this_pause;
+    SC_ARRAY(double) list;
+} waits;
+
 static double cpu_seconds(void)
 {
     return sc_read_clock(CLOCK_PROCESS_CPUTIME_ID);
@@ -101,12 +108,39 @@ void sc_time_pause(void)
     }
 }
 
+/* It must not allocate, since a thread may have been stopped inside malloc. */
+void sc_threads_stopped(uint64_t waited_ns)
+{
+    if (pauses.depth == 0 || !sc_benchmark.chosen.workload->is_threaded)
+        return;
+    double waited = (double)waited_ns * 1e-9;
+    double last_end = pauses.list.count ? pauses.list.items[pauses.list.count - 1].end : 0;
+    pauses.start = MAX(last_end, MIN(pauses.start, elapsed() - waited));
+    waits.in_this_pause += waited;
+    waits.is_in_this_pause = true;
+}
+
 void sc_pause_ended(void)
 {
-    if (work.is_running && pauses.depth > 0 && --pauses.depth == 0) {
-        sc_push(&pauses.list, (struct sc_pause){pauses.start, elapsed()});
-        pauses.cpu += cpu_seconds() - pauses.cpu_start;
-    }
+    if (!work.is_running || pauses.depth == 0 || --pauses.depth > 0)
+        return;
+    sc_push(&pauses.list, (struct sc_pause){pauses.start, elapsed()});
+    pauses.cpu += cpu_seconds() - pauses.cpu_start;
+    if (waits.is_in_this_pause)
+        sc_push(&waits.list, waits.in_this_pause);
+    waits.is_in_this_pause = false;
+    waits.in_this_pause = 0;
+}
+
+static void sum_up_waits(void)
+{
+    double total = 0;
+    SC_EACH (wait, &waits.list)
+        total += *wait;
+    sc_measure("safepoint_total_s", total);
+    sc_measure("safepoint_p50_s", sc_percentile(waits.list.items, waits.list.count, 0.5));
+    sc_measure("safepoint_p99_s", sc_percentile(waits.list.items, waits.list.count, 0.99));
+    sc_measure("safepoint_max_s", sc_percentile(waits.list.items, waits.list.count, 1));
 }
 
 static void sum_up_pauses(void)
@@ -155,6 +189,8 @@ void sc_sum_up_work(void)
     }
     if (pauses.are_reported)
         sum_up_pauses();
+    if (waits.list.count > 0)
+        sum_up_waits();
     if (pauses.are_reported && sc_benchmark.wants_timeline)
         tabulate_utilisation();
 }

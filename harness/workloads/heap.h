@@ -78,6 +78,34 @@ SC_HEAP_CALL void sc_heap_set_raw(sc_heap heap, sc_ref holder, struct sc_form fo
 SC_HEAP_CALL void sc_heap_copy(sc_heap heap, sc_ref holder, struct sc_form form, sc_ref source,
                                uint32_t first, uint32_t count);
 
+/* Threads are optional. A native.h that defines SC_NATIVE_THREADS supplies these five, and lets all
+ * of the calls above run on several threads at once. A reference that one thread holds may be used
+ * by the others meanwhile. Two threads never use one slot at once, unless both only read it. */
+#ifdef SC_NATIVE_THREADS
+
+/* On the first thread, before there is another. It may call sc_skip_workload(). */
+SC_HEAP_CALL void sc_heap_allow_threads(sc_heap heap);
+/* First and last on each other thread. The result is what that thread passes to every call. */
+SC_HEAP_CALL sc_heap sc_heap_attach(sc_heap first);
+SC_HEAP_CALL void sc_heap_detach(sc_heap heap);
+/* Calls `function`, which waits for other threads and uses no object. They may collect meanwhile.
+ */
+SC_HEAP_CALL void sc_heap_block(sc_heap heap, void (*function)(void *), void *argument);
+/* A safepoint. */
+SC_HEAP_CALL void sc_heap_poll(sc_heap heap);
+
+#else
+
+#define sc_heap_allow_threads(heap)                                                                \
+    sc_skip_workload(sc_is_native() ? "the adapter's native.h has no thread calls"                 \
+                                    : "needs a native.h with thread calls, and not registers")
+#define sc_heap_attach(first) (first)
+#define sc_heap_detach(heap) ((void)(heap))
+#define sc_heap_block(heap, function, argument) ((void)(heap), (function)(argument))
+#define sc_heap_poll(heap) ((void)(heap))
+
+#endif
+
 // NOLINTEND(readability-redundant-declaration)
 
 /* sc_heap_set, which also releases the value. */

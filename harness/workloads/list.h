@@ -1,5 +1,5 @@
-/* Every workload: its identifier and name; its least, quick, usual and greatest sizes; and what it
- * does, with N for the size. Define WORKLOAD before including this. */
+/* Every workload: its identifier and name; its least, quick, usual and greatest sizes; what it
+ * does, with N for the size; and whether it has threads. Define WORKLOAD before including this. */
 WORKLOAD(gcbench, "gcbench", 6, 14, 18, 26,
          "Trees of many lifetimes beside long-lived data, after a stretch tree of depth N")
 WORKLOAD(binary_trees, "binary-trees", 4, 13, 18, 26,
@@ -24,6 +24,10 @@ WORKLOAD(fragmentation, "fragmentation", 1, 8, 64, 16384,
          "Phases of N MiB of ever larger objects, of which one in 32 survives")
 WORKLOAD(spike, "spike", 1, 8, 128, 16384,
          "Builds N MiB, drops it and idles, to see the memory returned")
+WORKLOAD(threads_private, "threads-private", 100, 30000, 1000000, 500000000,
+         "Threads that share no object build N trees, and keep a few", .is_threaded = true)
+WORKLOAD(threads_shared, "threads-shared", 100, 200000, 4000000, 500000000,
+         "Threads make N reads and updates of one hash table", .is_threaded = true)
 WORKLOAD(unprotected, "unprotected", 100, 5000, 100000, 50000000,
          "Minors over N old objects, of which a growing share has no barrier")
 WORKLOAD(coroutines, "coroutines", 1, 500, 10000, 1000000,

@@ -124,6 +124,7 @@ static void print_result(void)
 
 void sc_end_benchmark(const char *outcome, const char *reason)
 {
+    flockfile(stdout);                            /* for good, in case another thread fails too */
     uselocale(newlocale(LC_ALL_MASK, "C", NULL)); /* a runtime may have chosen decimal commas */
     printf("{\"outcome\": \"%s\"", outcome);
     if (reason)

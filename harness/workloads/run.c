@@ -38,6 +38,11 @@ bool sc_is_native(void)
     return sc_benchmark.is_native;
 }
 
+uint32_t sc_workload_threads(void)
+{
+    return sc_benchmark.chosen.threads ? sc_benchmark.chosen.threads : 1;
+}
+
 static const struct program *chosen_program(void)
 {
     return &programs[sc_benchmark.chosen.workload - sc_workloads];

@@ -33,6 +33,10 @@ void sc_choose_native_variant(unsigned variant);
 void sc_work_starts(bool has_plain_pointers);
 void sc_work_done(void);
 
+/* How many threads are to share the work. While several run, they may call only what ends the run.
+ */
+uint32_t sc_workload_threads(void);
+
 /* Says how many bytes the workload needs now. Only a timeline run pays for a reading of RSS. */
 void sc_checkpoint(uint64_t live_bytes);
 

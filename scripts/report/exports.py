@@ -15,7 +15,7 @@ from .schema import FORMAT, Case, Search, Violation
 from .units import number, unit_of
 
 Row = Mapping[str, object]
-TRACKED = ("cpu_s", "wall_s", "peak_rss_bytes", "pause_max_s", "store_ns")
+TRACKED = ("cpu_s", "wall_s", "peak_rss_bytes", "pause_max_s", "safepoint_max_s", "store_ns")
 
 
 def csv_cell(value: object) -> object:

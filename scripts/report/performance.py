@@ -16,6 +16,7 @@ TABLES = (
      "startup_rss_bytes"),
     ("minors", "majors", "pauses", "pause_total_s", "pause_p50_s", "pause_p90_s", "pause_p99_s",
      "pause_max_s"),
+    ("safepoint_total_s", "safepoint_p50_s", "safepoint_p99_s", "safepoint_max_s"),
     ("store_ns", "raw_store_ns", "minor_s", "idle_rss_bytes", "collected_rss_bytes",
      "young_float_p50_bytes", "young_float_max_bytes", "young_unreclaimed", "old_float_p50_bytes",
      "old_float_max_bytes", "old_unreclaimed"),
@@ -116,6 +117,8 @@ def rss_at(points: Sequence[Point], time: float) -> float:
 def timelines(keys: Keys, work: str, entries: list[Benchmark]) -> list[Block]:
     found = [(keys[entry["collector"]], entry.get("timeline", {})) for entry in entries]
     name = entries[0]["workload"]
+    if "threads" in entries[0]:
+        name += f", {count(entries[0]['threads'], 'thread')}"
     panels = scaled_curves(f"{name}: RSS over time", "Time (ms)", "RSS (MiB)",
                            (rss_curve(*each) for each in found))
     panels += scaled_curves(f"{name}: RSS against live bytes", "Live (MiB)", "RSS (MiB)",
@@ -167,7 +170,8 @@ def ratio(estimate: Estimate) -> str:
 def cross_checks(entry: Benchmark) -> dict[str, Text]:
     cells: dict[str, Text] = {}
     if ratios := entry.get("ratios"):
-        estimates = {"CPU": ratios.get("cpu_s"), "RSS": ratios.get("peak_rss_bytes")}
+        estimates = {"Wall": ratios.get("wall_s") if "threads" in entry else None,
+                     "CPU": ratios.get("cpu_s"), "RSS": ratios.get("peak_rss_bytes")}
         for title, estimate in estimates.items():
             if estimate:
                 cells[f"{title} over {ratios['baseline']}"] = ratio(estimate)
@@ -196,7 +200,8 @@ def workload(keys: Keys, work: str, entries: list[Benchmark]) -> Fold:
                            map(label_of, wanted))
     checks = {name: cross_checks(entry) for name, entry in passed.items()}
     for name in {entry["ratios"]["baseline"] for entry in entries if "ratios" in entry}:
-        checks.get(name, {}).update({f"CPU over {name}": "1×", f"RSS over {name}": "1×"})
+        titles = ("Wall", "CPU", "RSS") if "threads" in entries[0] else ("CPU", "RSS")
+        checks.get(name, {}).update({f"{title} over {name}": "1×" for title in titles})
     blocks += table_of(checks)
     blocks += [Paragraph([Span(entry["collector"], "strong"),
                           " failed: " if benchmark_outcome(entry) == "fail" else " was skipped: ",
@@ -232,12 +237,17 @@ def section(results: Results, keys: Keys) -> Iterator[Block]:
              for work, group in grouped(entries, work_name).items()}
     programs = {work: group for work, group in works.items()
                 if not any(column(entry["samples"], "store_ns") for entry in group)}
+    threaded = {work: group for work, group in works.items() if "threads" in group[0]}
     yield Heading(2, "Benchmarks")
     yield from method(entries)
     for title, caption, shown, measure in (
             ("CPU time", "User and system time of all threads.", programs, "cpu_s"),
             ("Peak RSS", "The process's highest resident set.", programs, "peak_rss_bytes"),
             ("Longest pause", "The longest pause of each run.", programs, "pause_max_s"),
+            ("Wall time with threads", "The same work, divided among the threads.", threaded,
+             "wall_s"),
+            ("Time to safepoint", "The longest wait of each run, from asking the threads to stop "
+             "until all had.", threaded, "safepoint_max_s"),
             ("Barrier cost", "One turn of a loop of stores, with its barrier.", works, "store_ns")):
         if panels := bars(keys, shown, measure):
             yield Heading(3, title)

@@ -160,7 +160,9 @@ def search_name(search: Search) -> str:
 
 def work_name(benchmark: Benchmark) -> str:
     """As `bench` takes it."""
-    return benchmark["workload"] + (f":size={benchmark['size']}" if "size" in benchmark else "")
+    given = {"size": benchmark.get("size"), "threads": benchmark.get("threads")}
+    options = ",".join(f"{key}={value}" for key, value in given.items() if value is not None)
+    return benchmark["workload"] + (f":{options}" if options else "")
 
 
 def column(samples: Sequence[Sample], measure: str) -> list[float]:

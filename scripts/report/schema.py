@@ -111,6 +111,7 @@ class _Ratios(TypedDict):
 
 class Ratios(_Ratios, total=False):
     cpu_s: Estimate
+    wall_s: Estimate
     peak_rss_bytes: Estimate
 
 
@@ -125,6 +126,7 @@ class _Benchmark(_Measured):
 
 class Benchmark(_Benchmark, total=False):
     size: int
+    threads: int
     outcome: Literal["pass", "fail", "skip"]
     reason: str
     through: str

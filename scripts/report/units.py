@@ -12,6 +12,8 @@ TITLES = {
     "minors": "Minors", "majors": "Majors", "pauses": "Pauses", "pause_total_s": "Paused in all",
     "pause_p50_s": "Pause p50", "pause_p90_s": "Pause p90", "pause_p99_s": "Pause p99",
     "pause_max_s": "Longest pause", "store_ns": "Store", "raw_store_ns": "Raw store",
+    "safepoint_total_s": "To safepoint in all", "safepoint_p50_s": "To safepoint p50",
+    "safepoint_p99_s": "To safepoint p99", "safepoint_max_s": "Longest to safepoint",
     "minor_s": "Median minor", "idle_rss_bytes": "RSS when idle",
     "collected_rss_bytes": "RSS once collected",
     "young_float_p50_bytes": "Young float p50", "young_float_max_bytes": "Young float max",

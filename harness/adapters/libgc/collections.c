@@ -2,6 +2,8 @@
  * for the start of a cycle: its settings decide, so they are changed for the length of one call. */
 #include "adapter.h"
 
+#include "base/clock.h"
+
 #include <limits.h>
 
 static unsigned pauses; /* in the cycle under way */
@@ -36,12 +38,17 @@ static void note_full_collection(void)
  * that a time limit brings have none, so then no pause is reported. */
 static void time_pause(GC_EventType event)
 {
+    static double asked_to_stop;
     if (!sc_is_benchmark() || !has_whole_pauses)
         return;
     if (event == GC_EVENT_START || event == GC_EVENT_MARK_START)
         sc_pause_started();
     else if (event == GC_EVENT_END || event == GC_EVENT_RECLAIM_END)
         sc_pause_ended();
+    else if (event == GC_EVENT_PRE_STOP_WORLD)
+        asked_to_stop = sc_now();
+    else if (event == GC_EVENT_POST_STOP_WORLD)
+        sc_threads_stopped((uint64_t)((sc_now() - asked_to_stop) * 1e9));
 }
 
 /* The marks are final only when reclaiming ends, since finalizers add to them after it starts. */

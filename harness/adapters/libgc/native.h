@@ -1,5 +1,7 @@
 /* The benchmarks' view of libgc. Each way of allocating and storing is a variant of its own, so
  * that none pays for a test of the options. */
+#define GC_THREADS 1
+#define GC_NO_THREAD_REDIRECTS 1
 #include "variants.h"
 
 #include <string.h>
@@ -62,6 +64,43 @@ static inline void sc_native_copy(sc_heap heap, void *holder, void **slots, void
         GC_end_stubborn_change(&slots[slot]);
     if (sc_libgc_variant == SC_LIBGC_MANUAL)
         GC_end_stubborn_change(&slots[count - 1]);
+}
+
+#define SC_NATIVE_THREADS
+
+/* This starts the parallel markers, as a program's first GC_pthread_create does. */
+static inline void sc_heap_allow_threads(sc_heap heap)
+{
+    (void)heap;
+    if (sc_libgc_variant == SC_LIBGC_INLINE)
+        sc_skip_workload("allocation=inline has free lists for one thread only");
+    GC_allow_register_threads();
+}
+
+static inline sc_heap sc_heap_attach(sc_heap first)
+{
+    struct GC_stack_base base;
+    if (GC_get_stack_base(&base) != GC_SUCCESS || GC_register_my_thread(&base) != GC_SUCCESS)
+        sc_fatal("libgc cannot register a thread");
+    return first;
+}
+
+static inline void sc_heap_detach(sc_heap heap)
+{
+    (void)heap;
+    GC_unregister_my_thread();
+}
+
+/* A signal stops a thread wherever it is, so these two have nothing to tell libgc. */
+static inline void sc_heap_block(sc_heap heap, void (*function)(void *), void *argument)
+{
+    (void)heap;
+    function(argument);
+}
+
+static inline void sc_heap_poll(sc_heap heap)
+{
+    (void)heap;
 }
 
 #include "workloads/pointers.h"

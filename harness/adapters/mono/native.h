@@ -2,6 +2,10 @@
  * is an object[], and bytes are a byte[]. SGen pins what the C stack refers to. */
 #include "sgen.h"
 
+#include <mono/metadata/threads.h>
+#include <stdlib.h>
+#include <string.h>
+
 typedef MonoDomain *sc_heap;
 typedef MonoObject *sc_ref;
 #define SC_NO_REF NULL
@@ -102,4 +106,39 @@ static inline void sc_heap_copy(sc_heap heap, sc_ref holder, struct sc_form form
     (void)heap;
     mono_gc_wbarrier_arrayref_copy(sgen_native_slot(holder, form, first),
                                    sgen_native_slot(source, form, first), (int)count);
+}
+
+#define SC_NATIVE_THREADS
+
+/* In its other modes Mono does not stop a thread that is in C, where these use objects. */
+static inline void sc_heap_allow_threads(sc_heap heap)
+{
+    (void)heap;
+    const char *mode = getenv("MONO_THREADS_SUSPEND");
+    if (!mode || strcmp(mode, "preemptive") != 0)
+        sc_skip_workload("needs MONO_THREADS_SUSPEND=preemptive");
+}
+
+static inline sc_heap sc_heap_attach(sc_heap first)
+{
+    mono_thread_attach(first);
+    return first;
+}
+
+static inline void sc_heap_detach(sc_heap heap)
+{
+    (void)heap;
+    mono_thread_detach(mono_thread_current());
+}
+
+/* A signal stops a thread wherever it is, so these two have nothing to tell Mono. */
+static inline void sc_heap_block(sc_heap heap, void (*function)(void *), void *argument)
+{
+    (void)heap;
+    function(argument);
+}
+
+static inline void sc_heap_poll(sc_heap heap)
+{
+    (void)heap;
 }

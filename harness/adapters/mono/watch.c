@@ -3,6 +3,7 @@
 
 #include "adapters/support/addresses.h"
 #include "adapters/support/holds.h"
+#include "base/clock.h"
 
 #include <mono/metadata/profiler.h>
 #include <stdlib.h>
@@ -23,6 +24,19 @@ static int64_t released_bytes; /* of memory pressure, not yet told to Mono */
  * this one reads it only when no finalizer is pending. */
 static SC_ARRAY(uint32_t) finalized, revived;
 
+static void time_pause(MonoProfilerGCEvent event)
+{
+    static double asked_to_stop;
+    if (event == MONO_GC_EVENT_PRE_STOP_WORLD) {
+        sc_pause_started();
+        asked_to_stop = sc_now();
+    } else if (event == MONO_GC_EVENT_POST_STOP_WORLD) {
+        sc_threads_stopped((uint64_t)((sc_now() - asked_to_stop) * 1e9));
+    } else if (event == MONO_GC_EVENT_POST_START_WORLD) {
+        sc_pause_ended();
+    }
+}
+
 static void on_collection(MonoProfiler *profiler, MonoProfilerGCEvent event, uint32_t generation,
                           mono_bool is_serial)
 {
@@ -32,10 +46,7 @@ static void on_collection(MonoProfiler *profiler, MonoProfilerGCEvent event, uin
         ran = has_major_begun ? SC_RAN_MAJOR : SC_RAN_CYCLE_END;
     else if (event == MONO_GC_EVENT_END && ran == SC_RAN_NOTHING)
         ran = SC_RAN_MINOR;
-    if (event == MONO_GC_EVENT_PRE_STOP_WORLD)
-        sc_pause_started();
-    else if (event == MONO_GC_EVENT_POST_START_WORLD)
-        sc_pause_ended();
+    time_pause(event);
     if (event == MONO_GC_EVENT_END && sc_is_native()) /* nothing will catch up */
         sc_collected(generation > 0 ? SC_RAN_MAJOR : SC_RAN_MINOR);
 }

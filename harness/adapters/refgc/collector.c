@@ -41,6 +41,8 @@ static void listen(const struct refgc_heap *heap, enum refgc_event event,
     if (event == REFGC_PAUSE_START) {
         before = refgc_current_phase(heap);
         sc_pause_started();
+        if (sc_is_benchmark())
+            sc_threads_stopped(refgc_get_stats(heap).time_to_safepoint_ns);
     } else if (event == REFGC_MARKED) {
         sc_find_dead_cells(collection == REFGC_MINOR ? SC_RAN_MINOR : SC_RAN_MAJOR, fate_of);
     } else {

@@ -22,4 +22,35 @@ static inline void sc_native_init(sc_heap heap, void *holder, void **slot, void 
     *slot = value;
 }
 
+#define SC_NATIVE_THREADS
+
+static inline void sc_heap_allow_threads(sc_heap heap)
+{
+    (void)heap;
+}
+
+/* The adapter's listener runs on whichever thread collects, and uses that thread's handle. */
+static inline sc_heap sc_heap_attach(sc_heap first)
+{
+    sc_refgc_heap = refgc_attach(first, NULL);
+    if (!sc_refgc_heap)
+        sc_out_of_memory();
+    return sc_refgc_heap;
+}
+
+static inline void sc_heap_detach(sc_heap heap)
+{
+    refgc_detach(heap);
+}
+
+static inline void sc_heap_block(sc_heap heap, void (*function)(void *), void *argument)
+{
+    refgc_block(heap, function, argument);
+}
+
+static inline void sc_heap_poll(sc_heap heap)
+{
+    refgc_poll(heap);
+}
+
 #include "workloads/pointers.h"

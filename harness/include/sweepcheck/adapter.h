@@ -379,6 +379,9 @@ __attribute__((noreturn, cold)) void sc_out_of_memory(void);
  */
 void sc_pause_started(void);
 void sc_pause_ended(void);
+/* Optional, between those two, as soon as every thread has stopped: the time to safepoint, which is
+ * how long ago the collector asked them to. The pause counts from then, if it started later. */
+void sc_threads_stopped(uint64_t waited_ns);
 
 /* For collectors that are polled: remembers an address or handle, out of any scan's sight.
  * sc_poll reports and forgets those for which is_dead returns true. */

@@ -8,26 +8,30 @@
 static const struct column {
     const char *heading, *group, *key;
     double unit;
-    bool shows_interval;
+    enum { MEAN, INTERVAL, INTERVAL_IF_THREADED } shows;
 } columns[] = {
-    {"CPU ms", "summary", "cpu_s", 1e-3, true},
-    {"CPU ratio", "ratios", "cpu_s", 1, true},
-    {"peak MiB", "summary", "peak_rss_bytes", 0x1p20, false},
-    {"RSS ratio", "ratios", "peak_rss_bytes", 1, false},
-    {"minors", "summary", "minors", 1, false},
-    {"majors", "summary", "majors", 1, false},
-    {"max pause ms", "summary", "pause_max_s", 1e-3, false},
-    {"ns/store", "summary", "store_ns", 1, false},
-    {"ns/raw", "summary", "raw_store_ns", 1, false},
-    {"minor us", "summary", "minor_s", 1e-6, false},
-    {"idle MiB", "summary", "idle_rss_bytes", 0x1p20, false},
-    {"collected MiB", "summary", "collected_rss_bytes", 0x1p20, false},
-    {"young floats MiB", "summary", "young_float_p50_bytes", 0x1p20, false},
-    {"old floats MiB", "summary", "old_float_p50_bytes", 0x1p20, false},
-    {"M instructions", "instructions", "total", 1e6, false},
-    {"instr/store", "instructions", "per_store", 1, false},
-    {"instr/raw", "instructions", "per_raw_store", 1, false},
-    {"least heap MiB", "heap_curve", "minimum_bytes", 0x1p20, false},
+    {"wall ms", "summary", "wall_s", 1e-3, INTERVAL_IF_THREADED},
+    {"wall ratio", "ratios", "wall_s", 1, INTERVAL_IF_THREADED},
+    {"CPU ms", "summary", "cpu_s", 1e-3, INTERVAL},
+    {"CPU ratio", "ratios", "cpu_s", 1, INTERVAL},
+    {"peak MiB", "summary", "peak_rss_bytes", 0x1p20, MEAN},
+    {"RSS ratio", "ratios", "peak_rss_bytes", 1, MEAN},
+    {"minors", "summary", "minors", 1, MEAN},
+    {"majors", "summary", "majors", 1, MEAN},
+    {"max pause ms", "summary", "pause_max_s", 1e-3, MEAN},
+    {"safepoint us", "summary", "safepoint_p50_s", 1e-6, MEAN},
+    {"max safepoint us", "summary", "safepoint_max_s", 1e-6, MEAN},
+    {"ns/store", "summary", "store_ns", 1, MEAN},
+    {"ns/raw", "summary", "raw_store_ns", 1, MEAN},
+    {"minor us", "summary", "minor_s", 1e-6, MEAN},
+    {"idle MiB", "summary", "idle_rss_bytes", 0x1p20, MEAN},
+    {"collected MiB", "summary", "collected_rss_bytes", 0x1p20, MEAN},
+    {"young floats MiB", "summary", "young_float_p50_bytes", 0x1p20, MEAN},
+    {"old floats MiB", "summary", "old_float_p50_bytes", 0x1p20, MEAN},
+    {"M instructions", "instructions", "total", 1e6, MEAN},
+    {"instr/store", "instructions", "per_store", 1, MEAN},
+    {"instr/raw", "instructions", "per_raw_store", 1, MEAN},
+    {"least heap MiB", "heap_curve", "minimum_bytes", 0x1p20, MEAN},
 };
 
 typedef char cell_text[96];
@@ -41,6 +45,8 @@ static void add_number(cell_text text, const char *before, double value)
 
 static const json_t *figure_of(const struct bench_row *row, const struct column *column)
 {
+    if (column->shows == INTERVAL_IF_THREADED && !row->job.work.workload->is_threaded)
+        return NULL;
     return json_object_get(json_object_get(row->entry, column->group), column->key);
 }
 
@@ -82,7 +88,7 @@ static void print_figures(const bench_rows *rows)
         for (size_t i = 0; i < SC_COUNT(columns); i++)
             if (is_shown[i])
                 add_cell(&table, figure_of(row, &columns[i]), columns[i].unit,
-                         columns[i].shows_interval);
+                         columns[i].shows != MEAN);
     }
     table_print(&table);
 }
@@ -133,9 +139,10 @@ static void print_notes(const json_t *entry)
 
 void bench_print(const bench_rows *rows)
 {
-    const struct sc_sized_workload *work = &rows->items[0].job.work;
+    sc_workload_text work;
+    sc_spell_workload(&rows->items[0].job.work, work);
     bool has_figures = false;
-    terminal_print(BOLD, "%s:size=%u\n", work->workload->name, work->size);
+    terminal_print(BOLD, "%s\n", work);
     SC_EACH (row, rows)
         has_figures |= bench_passed(row->entry);
     if (has_figures)

@@ -15,7 +15,9 @@ void bench_add_command(strings *words, const struct bench_job *job)
     words_add(words, "%s", job->collector->path);
     if (job->collector->options && *job->collector->options)
         words_add(words, "%s", job->collector->options);
-    words_add_option(words, "--bench", "%s:size=%u", job->work.workload->name, job->work.size);
+    sc_workload_text work;
+    sc_spell_workload(&job->work, work);
+    words_add_option(words, "--bench", "%s", work);
     if (job->heap_limit)
         words_add_option(words, "--heap-limit", "%" PRIu64, job->heap_limit);
     if (job->wants_timeline)

@@ -8,6 +8,7 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum { USUAL_RUNS = 5, MAX_RUNS = 10000, USUAL_TIMEOUT_S = 300 };
 struct bench {
@@ -32,11 +33,13 @@ static void parse(struct bench *bench, int argc, char **argv)
         {0},
     };
     const struct usage usage = {
-        .words = "[WORKLOAD[:size=N]...]",
+        .words = "[WORKLOAD[:size=N,threads=N]...]",
         .help =
             "Measures time, memory and pauses. Ratios are to the first collector.\v"
             "A WORKLOAD may be a pattern, such as 'barrier-*'; 'sweepcheck list workloads' names "
-            "them. Here -j is 1 unless it is given, and --timeout, 300, bounds a whole run.",
+            "them. Only 'threads-*' take threads=N; without it they run with one thread, and with "
+            "one for each core. Here -j is 1 unless it is given, and --timeout, 300, bounds a "
+            "whole run.",
         .shared = FOR_RUNNING,
         .own = own,
     };
@@ -61,6 +64,15 @@ int bench_finish(size_t failures)
 
 /* ---- Choosing the workloads ---- */
 
+static void add_once(struct bench *bench, struct sc_sized_workload work)
+{
+    SC_EACH (other, &bench->workloads)
+        if (other->workload == work.workload && other->size == work.size &&
+            other->threads == work.threads)
+            return;
+    sc_push(&bench->workloads, work);
+}
+
 static void choose(struct bench *bench, const char *name, const char *option)
 {
     char text[256];
@@ -69,10 +81,12 @@ static void choose(struct bench *bench, const char *name, const char *option)
     sc_set_text(text, "%s%s", name, option);
     if (!sc_parse_workload(text, bench->is_quick, &work, &error))
         process_fail("%s", error.text);
-    SC_EACH (other, &bench->workloads)
-        if (other->workload == work.workload && other->size == work.size)
-            return;
-    sc_push(&bench->workloads, work);
+    if (work.workload->is_threaded && !work.threads) {
+        work.threads = 1;
+        add_once(bench, work);
+        work.threads = MIN(options_count_cores(), SC_MAX_WORKLOAD_THREADS);
+    }
+    add_once(bench, work);
 }
 
 static void choose_matching(struct bench *bench, const char *word)
@@ -112,6 +126,8 @@ static json_t *warm_up(struct bench_job job)
         json_pack("{s:o, s:s, s:I, s:O, s:[]}", "collector", results_string(job.collector->spec),
                   "workload", job.work.workload->name, "size", (json_int_t)job.work.size, "outcome",
                   json_object_get(result, "outcome"), "samples");
+    if (job.work.threads)
+        json_object_set_new(entry, "threads", json_integer(job.work.threads));
     bench_copy(entry, result, "reason");
     for (size_t i = 0; i < SC_COUNT(warm_up_keys); i++)
         bench_copy(entry, result, warm_up_keys[i]);

@@ -161,7 +161,7 @@ static void refuse_if_unknown(const struct forms *forms, const char *word)
         process_fail("unknown option '--%s'; the nearest is '--%s'", name, nearest.best);
 }
 
-static unsigned count_cores(void)
+unsigned options_count_cores(void)
 {
     cpu_set_t cores;
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores) : 1;
@@ -199,7 +199,7 @@ void options_parse(const struct usage *usage, int argc, char **argv)
 {
     static char title[64];
     sc_set_text(title, "sweepcheck %s", options.command);
-    options.jobs = options.jobs ? options.jobs : count_cores();
+    options.jobs = options.jobs ? options.jobs : options_count_cores();
     struct forms forms = {.shared_count = shared_counts[usage->shared]};
     while (forms.count < forms.shared_count)
         add_form(&forms, &shared_options[forms.count]);

@@ -57,3 +57,6 @@ static inline uint64_t options_nth_of_shard(uint64_t nth)
 bool options_foresee(int argc, char **argv);
 /* Fills `options`, or exits. */
 void options_parse(const struct usage *usage, int argc, char **argv);
+
+/* Those that this process may run on. */
+unsigned options_count_cores(void);
