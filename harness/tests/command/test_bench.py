@@ -10,8 +10,9 @@ MIB = 1 << 20
 FIVE_CALLS = MOCKS / "five_calls"
 CLASSICS = ["gcbench:size=12", "binary-trees:size=10", "churn:size=30000"]
 SMALL = [*CLASSICS, "barrier-*:size=3", "lru-cache:size=10000", "fragmentation:size=1",
-         "spike:size=1", "unprotected:size=200", "coroutines:size=20", "external-images*:size=8",
-         "floating-garbage:size=1"]
+         "spike:size=1", "threads-*:size=2000,threads=2", "unprotected:size=200",
+         "coroutines:size=20", "external-images*:size=8", "floating-garbage:size=1"]
+THREADED = {"threads-private", "threads-shared"}
 
 
 def needs_worker(name):
@@ -31,12 +32,14 @@ class BenchTest(CommandTest):
 
 
 class Workloads(BenchTest):
-    def test_every_listed_workload_runs_both_ways_on_refgc(self):
+    def test_every_listed_workload_runs_on_refgc(self):
         lines = self.sweepcheck("list", "workloads").stdout.splitlines()
         listed = [line.split()[0] for line in lines]
         entries = self.bench(*SMALL, "-c", "refgc", "-c", "refgc:through=registers")
         self.assertEqual([entry["workload"] for entry in entries[::2]], listed)
-        self.assertEqual({entry["outcome"] for entry in entries}, {"pass"})
+        self.assertEqual({entry["outcome"] for entry in entries[::2]}, {"pass"})
+        self.assertEqual({entry["workload"] for entry in entries if entry["outcome"] != "pass"},
+                         THREADED)
         self.assertEqual([entry["through"] for entry in entries[:2]], ["native", "registers"])
 
     def test_every_collector_gets_the_right_answers(self):
@@ -49,7 +52,7 @@ class Workloads(BenchTest):
         skipped = {entry["workload"] for entry in entries if entry["outcome"] == "skip"}
         self.assertEqual(skipped, {"barrier-scattered", "barrier-copy", "unprotected", "coroutines",
                                    "external-images", "external-images-unreported",
-                                   "floating-garbage"})
+                                   "floating-garbage", *THREADED})
 
     def test_a_collector_without_a_trigger_is_paced(self):
         entry, = self.bench("binary-trees:size=12", "-c", FIVE_CALLS)
@@ -84,6 +87,53 @@ class Workloads(BenchTest):
         self.assertGreater(generational["old_unreclaimed"], 0.9)
         self.assertNotIn("old_float_p50_bytes", generational)
         self.assertEqual(whole["old_float_p50_bytes"], whole["young_float_p50_bytes"])
+
+
+class Threads(BenchTest):
+    def assert_safepoints_are_timed(self, collector):
+        entries = self.bench("threads-private:size=10000,threads=3",
+                             "threads-shared:threads=3,size=150000", "-c", collector)
+        for entry in entries:
+            sample, = entry["samples"]
+            self.assertEqual(entry["threads"], 3)
+            self.assertTrue(sample["safepoint_p50_s"] <= sample["safepoint_max_s"]
+                            <= sample["safepoint_total_s"] <= sample["pause_total_s"]
+                            < sample["wall_s"], sample)
+            self.assertLessEqual(sample["safepoint_max_s"], sample["pause_max_s"])
+        self.assertGreater(entries[0]["samples"][0]["safepoint_max_s"], 0)
+
+    def test_refgc_times_its_safepoints(self):
+        self.assert_safepoints_are_timed("refgc")
+
+    @needs_worker("libgc")
+    def test_libgc_times_its_safepoints(self):
+        self.assert_safepoints_are_timed("libgc")
+
+    @needs_worker("mono")
+    def test_mono_times_its_safepoints(self):
+        self.assert_safepoints_are_timed("mono")
+
+    def test_the_default_is_one_thread_and_one_for_each_core(self):
+        entries = self.bench("threads-shared:size=100", "gcbench:size=6", "-c", "refgc")
+        self.assertEqual([entry.get("threads") for entry in entries],
+                         [*sorted({1, min(len(os.sched_getaffinity(0)), 256)}), None])
+
+    def test_the_table_and_the_report_tell_the_counts_apart(self):
+        out = self.folder / "threads"
+        works = [f"threads-private:size=10000,threads={threads}" for threads in (1, 2)]
+        table = self.sweepcheck("bench", *works, "-c", "refgc", "-c", "refgc:promote=2", "--runs", 1,
+                                "--out", out).stdout
+        for words in (*works, "wall ratio", "max safepoint us"):
+            self.assertIn(words, table)
+        self.sweepcheck("report", out, "--format", "markdown", "--out", out / "report")
+        report = "".join(page.read_text() for page in (out / "report").glob("*.md"))
+        for words in (*works, "Wall over refgc", "Time to safepoint", "Longest to safepoint"):
+            self.assertIn(words, report)
+
+    def test_a_native_header_need_not_have_threads(self):
+        entry, = self.bench("threads-shared:threads=2", "-c", MOCKS / "copying")
+        self.assertEqual((entry["outcome"], entry["reason"]),
+                         ("skip", "the adapter's native.h has no thread calls"))
 
 
 class Figures(BenchTest):
@@ -165,6 +215,8 @@ class Mistakes(BenchTest):
         for arguments, complaint in (
                 (["gcbnech"], "unknown workload 'gcbnech'; the nearest is 'gcbench'"),
                 (["gcbench:size=99"], "N from 6 to 26"), (["churn:depth=3"], "not 'depth=3'"),
+                (["gcbench:threads=2"], "gcbench has one thread"),
+                (["threads-shared:size=100,threads=0"], "N from 1 to 256, not 'threads=0'"),
                 (["nothing*"], "unknown workload"), (["--runs", "0"], "--runs takes")):
             with self.subTest(arguments):
                 done = self.sweepcheck("bench", "-c", "refgc", *arguments, expect=2)
