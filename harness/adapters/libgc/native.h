@@ -1,7 +1,6 @@
 /* The benchmarks' view of libgc. Each way of allocating and storing is a variant of its own, so
  * that none pays for a test of the options. */
-#define GC_THREADS 1
-#define GC_NO_THREAD_REDIRECTS 1
+#include "adapter.h"
 #include "variants.h"
 
 #include <string.h>
@@ -74,21 +73,19 @@ static inline void sc_heap_allow_threads(sc_heap heap)
     (void)heap;
     if (sc_libgc_variant == SC_LIBGC_INLINE)
         sc_skip_workload("allocation=inline has free lists for one thread only");
-    GC_allow_register_threads();
+    sc_libgc_allow_threads();
 }
 
 static inline sc_heap sc_heap_attach(sc_heap first)
 {
-    struct GC_stack_base base;
-    if (GC_get_stack_base(&base) != GC_SUCCESS || GC_register_my_thread(&base) != GC_SUCCESS)
-        sc_fatal("libgc cannot register a thread");
+    sc_libgc_thread_calls.attach();
     return first;
 }
 
 static inline void sc_heap_detach(sc_heap heap)
 {
     (void)heap;
-    GC_unregister_my_thread();
+    sc_libgc_thread_calls.detach();
 }
 
 /* A signal stops a thread wherever it is, so these two have nothing to tell libgc. */
