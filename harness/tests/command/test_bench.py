@@ -121,8 +121,8 @@ class Threads(BenchTest):
     def test_the_table_and_the_report_tell_the_counts_apart(self):
         out = self.folder / "threads"
         works = [f"threads-private:size=10000,threads={threads}" for threads in (1, 2)]
-        table = self.sweepcheck("bench", *works, "-c", "refgc", "-c", "refgc:promote=2", "--runs", 1,
-                                "--out", out).stdout
+        table = self.sweepcheck("bench", *works, "-c", "refgc", "-c", "refgc:promote=2",
+                                "--runs", 1, "--out", out).stdout
         for words in (*works, "wall ratio", "max safepoint us"):
             self.assertIn(words, table)
         self.sweepcheck("report", out, "--format", "markdown", "--out", out / "report")
