@@ -211,7 +211,7 @@ static void apply_setting(bool has_ages)
 {
     enum { FIRST_AGE = 2 };
     struct sc_setting settings[] = {{.name = "default"},
-                                    {"limit-32m", 32 << 20},
+                                    {"limit-32m", .heap_limit = 32 << 20},
                                     {.name = has_ages ? "promote-at-1" : NULL},
                                     {.name = "promote-at-2"},
                                     {.name = "promote-at-3"},
