@@ -30,7 +30,7 @@ static inline uint32_t scale_each_count(struct sc_mutator *m, uint32_t bits)
 /* The bits for a count of collections, which some collectors take long over. */
 static inline uint32_t scale_collection_bits(struct sc_mutator *m, uint32_t fast, uint32_t slow)
 {
-    return sc_offers(m, SC_SLOW_MAJORS) ? slow : fast;
+    return sc_offers(m, SC_SLOW_MAJORS) && !sc_is_thorough(m) ? slow : fast;
 }
 
 /* Adds the object to a list whose nodes have their members in slot 1, and returns the new head.

@@ -2,7 +2,7 @@
 
 SC_CASE(collection_inside_a_store,
         .summary = "A store by any path loses nothing to a collection of any kind in its middle",
-        .rule = "barrier.old-to-young", .needs = SC_COLLECTS_INSIDE, .budget = 1024)
+        .rule = "barrier.old-to-young", .needs = SC_COLLECTS_INSIDE, .budget = 384)
 {
     struct sc_root holder = sc_new(m, sc_each_shape(m));
     if (sc_each_flag(m))

@@ -3,6 +3,7 @@ import argparse
 import json
 import os
 import shlex
+import re
 import subprocess
 import sys
 import tempfile
@@ -49,3 +50,9 @@ def sweepcheck(build: Path, *arguments: object, out: Path | None = None,
         out = out or Path(scratch)
         run(*under, command_in(build), *arguments, "--out", out, statuses=statuses)
         return results_in(out)
+
+
+def thread_faults() -> list[str]:
+    """The planted faults that need more than one thread."""
+    records, = (Path(__file__).resolve().parents[2] / "reference/faults").glob("*-threads.faults")
+    return re.findall(r"^fault (\S+)$", records.read_text(), re.M)

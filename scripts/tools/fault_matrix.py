@@ -12,6 +12,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+from common import thread_faults
+
 ROOT = Path(__file__).resolve().parents[2]
 NAMED_CASES = 3
 FAULTS_AT_ONCE = 4
@@ -32,20 +34,25 @@ def list_faults(sweepcheck: Path) -> dict[str, str]:
 def run_cases(sweepcheck: Path, collector: str, *patterns: str) -> list[Entry]:
     with tempfile.TemporaryDirectory() as folder:
         done = subprocess.run([sweepcheck, "run", "-c", collector, "--no-shrink", "--out", folder,
-                               *patterns], text=True, capture_output=True)
+                               "--timeout=5", *patterns], text=True, capture_output=True)
         if done.returncode not in (0, 1):
             sys.exit(f"{collector}: {done.stderr.strip()}")
         cases: list[Entry] = json.loads((Path(folder) / "results.json").read_text())["cases"]
         return [entry for entry in cases if not entry["case"].startswith(ADAPTER_CHECKS)]
 
 
+def group_of(entry: Entry) -> str:
+    if entry["case"].startswith("threads/"):
+        return "threads"
+    return "memory" if entry["rule"] in COSTLY_RULES else "others"
+
+
 def find_catchers(sweepcheck: Path, fault: str, passed: list[Entry]) -> list[str]:
-    """The cases that judge RSS take most of the time, so they get only what the others miss."""
+    """Tries the likeliest group of cases, and the others only if it misses the fault."""
     failed: list[str] = []
-    for is_costly in (False, True):
+    for group in ["threads"] * (fault in thread_faults()) + ["others", "memory"]:
         if not failed:
-            cases = [entry["case"] for entry in passed
-                     if (entry["rule"] in COSTLY_RULES) == is_costly]
+            cases = [entry["case"] for entry in passed if group_of(entry) == group]
             entries = run_cases(sweepcheck, f"refgc-faulty:fault={fault}", *cases)
             failed = [entry["case"] for entry in entries if entry["outcome"] == "fail"]
     print(f"{fault}: {len(failed)}", flush=True)
@@ -66,7 +73,8 @@ def render(faults: dict[str, str], catchers: dict[str, list[str]], caught: dict[
         "share of unknown bugs that they would find; [mutants](mutants.md) come closer.",
         "[The manual](../docs/faults.md) says how faults are planted.", "",
         "`scripts/tools/fault_matrix.py` writes this page from a default run of the cases on each",
-        "fault; those that judge RSS run only on the faults that no other case catches.", "",
+        "fault; those that judge RSS run only on the faults that no other case catches, and the",
+        "`threads` family only on the faults about threads.", "",
         "## By fault", "",
         f"Up to {NAMED_CASES} cases are named, those that catch the fewest other faults first.", "",
         "| Fault | Mistake | Cases | Among them |", "|---|---|--:|---|"]

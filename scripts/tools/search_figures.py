@@ -2,10 +2,11 @@
 """Measures the figures of docs/searching.md."""
 import statistics
 import tempfile
+import time
 from pathlib import Path
 from typing import Any, Callable
 
-from common import ANY_VERDICT, command_in, parser_with_build, run, sweepcheck
+from common import ANY_VERDICT, command_in, parser_with_build, run, sweepcheck, thread_faults
 
 NOTHING_KNOWN = ("--known-failures", "/dev/null")
 
@@ -37,9 +38,10 @@ def lua_bug(build: Path) -> None:
 
 
 def faults(build: Path) -> None:
-    """Seconds to the first violation for each of refgc's planted faults."""
+    """Seconds to the first violation for each of refgc's planted faults that needs one thread."""
     times = []
     names = [line.split()[0] for line in run(command_in(build), "list", "faults").splitlines()]
+    names = [name for name in names if name not in thread_faults()]
     print("| Fault | Seconds | Violation |\n|---|--:|---|")
     for name in names:
         entry = search(build, "fuzz", "-c", f"refgc-faulty:fault={name}", "--seed", 1,
@@ -52,6 +54,25 @@ def faults(build: Path) -> None:
     median = statistics.median(times + [float("inf")] * (len(names) - len(times)))
     print(f"\nFound {len(times)} of {len(names)} within 10 s each; the median is {median:.3f} s.")
     print("The generator was written for these faults, so this is no rate for unknown bugs.")
+
+
+def seconds_to_find(build: Path, collector: str, level: str, most: float) -> str:
+    entry = search(build, "fuzz", "-c", collector, "--threads", level, "--seed", 1, "--time", most,
+                   "--timeout", 1, "--fail-fast", "--no-shrink")
+    return f"{entry['first_find_s']:.3f}" if entry["violations"] else f"over {most}"
+
+
+def threads(build: Path) -> None:
+    """Seconds to the first violation for each thread fault: by the cases, and by two searches."""
+    print("| Fault | `run threads` | Preemption | Free running |\n|---|--:|--:|--:|")
+    for name in thread_faults():
+        collector = f"refgc-faulty:fault={name}"
+        began = time.monotonic()
+        status = sweepcheck(build, "run", "-c", collector, "threads", "--timeout", 1, "--fail-fast",
+                            "--no-shrink", statuses=ANY_VERDICT)["exit_status"]
+        by_cases = f"{time.monotonic() - began:.2f}" if status else "missed"
+        print(f"| `{name}` | {by_cases} | {seconds_to_find(build, collector, 'preemption', 5)} | "
+              f"{seconds_to_find(build, collector, 'free', 60)} |", flush=True)
 
 
 def told_rate(entries: list[Any], verifier_rate: float) -> str:
@@ -95,7 +116,7 @@ def exhaust(build: Path) -> None:
 
 def main() -> None:
     parts: dict[str, Callable[[Path], None]] = {
-        part.__name__: part for part in (lua_bug, faults, ruby_rate, lua_share, exhaust)}
+        part.__name__: part for part in (lua_bug, faults, threads, ruby_rate, lua_share, exhaust)}
     parser = parser_with_build(__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(parts)}")
     arguments = parser.parse_args()

@@ -169,7 +169,7 @@ void sc_adapter_main(void)
     static struct sc_adapter adapter = {
         .name = "mono",
         .declares = SC_GENERATIONS | SC_CONSERVATIVE | SC_MOVING | SC_NEEDS_BARRIER |
-                    SC_RECLAMATION | SC_RESURRECTION | SC_COLLECTS_INSIDE,
+                    SC_SLOW_MAJORS | SC_RECLAMATION | SC_RESURRECTION | SC_COLLECTS_INSIDE,
         .majors_to_settle = 2, /* the weak shapes have finalizers of their own */
         .drop = drop,
         .is_old = is_old,

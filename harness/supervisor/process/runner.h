@@ -28,6 +28,13 @@ struct ending {
     struct hang hang; /* for ENDED_HANG */
 };
 
+/* So many finds of one sort have proved to be this known failure; see triage.c. */
+struct precedent {
+    uint64_t key;
+    const struct known_entry *entry;
+    unsigned count;
+};
+
 /* A thread's channel, and the job that its next worker gets. */
 struct runner {
     int descriptor;
@@ -39,6 +46,7 @@ struct runner {
     double timeout_s;
     struct ending ending;    /* of the last worker */
     uint64_t harmless[1024]; /* the shrinker's: hashes of traces that met no violation */
+    struct precedent precedents[64];
     struct runner *spare;
 };
 

@@ -112,6 +112,41 @@ static struct triage shrink_and_compare(const candidates *entries, struct runner
     return triage;
 }
 
+/* Whether it still fails, and only with all that the entry needs. */
+static bool needs_as_much(const struct known_entry *entry, struct runner *runner,
+                          const struct incident *incident)
+{
+    struct incident tried;
+    incident_copy(&tried, incident);
+    struct shrink_goal goal = {.kinds = entry->kinds, .first = &entry->needs};
+    bool does = shrink(runner, &tried, &goal).repeats && may_be(entry, &tried);
+    incident_free(&tried);
+    return does;
+}
+
+/* A case's variants are much alike, and to shrink each that meets one defect would take most of a
+ * run. So once two with the same signature have proved to be that defect, the rest only have its
+ * ingredients taken out. */
+static struct triage compare_variant(const candidates *entries, struct runner *runner,
+                                     struct incident *incident, const char *case_name)
+{
+    enum { ENOUGH = 2 };
+    char *text =
+        words_format("%s %s %s %s", incident->collector->spec, case_name, incident->finding.rule,
+                     sc_signature_format(&incident->finding.signature).text);
+    uint64_t key = words_hash(text, strlen(text));
+    free(text);
+    struct precedent *precedent = &runner->precedents[key % SC_COUNT(runner->precedents)];
+    SC_EACH (entry, entries)
+        if (precedent->key == key && precedent->entry == *entry && precedent->count >= ENOUGH &&
+            (*entry)->needs.count && needs_as_much(*entry, runner, incident))
+            return (struct triage){.known = *entry};
+    struct triage triage = shrink_and_compare(entries, runner, incident);
+    bool is_again = precedent->key == key && precedent->entry == triage.known;
+    *precedent = (struct precedent){key, triage.known, 1 + (is_again ? precedent->count : 0)};
+    return triage;
+}
+
 struct triage triage_find(known_list *list, struct runner *runner, struct incident *incident,
                           const char *case_name)
 {
@@ -130,7 +165,8 @@ struct triage triage_find(known_list *list, struct runner *runner, struct incide
         }
     }
     if (!triage.known && entries.count && !is_surely_new(incident, &entries))
-        triage = shrink_and_compare(&entries, runner, incident);
+        triage = case_name ? compare_variant(&entries, runner, incident, case_name)
+                           : shrink_and_compare(&entries, runner, incident);
     if (triage.known)
         triage.known->was_shown = true;
     free(entries.items);

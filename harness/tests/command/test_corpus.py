@@ -4,7 +4,7 @@ import re
 from support import SOURCE, CommandTest
 
 FAMILIES = {"barrier", "missing-barrier", "incremental", "coroutine", "external", "weak", "moving",
-            "reclaim", "scale", "random"}
+            "reclaim", "scale", "random", "threads"}
 
 
 def documented_rules():
