@@ -3,6 +3,7 @@
 
 #include "adapters/support/addresses.h"
 #include "adapters/support/holds.h"
+#include "base/clock.h"
 
 #include <mono/metadata/profiler.h>
 #include <pthread.h>
@@ -36,6 +37,19 @@ void sgen_set_mutator(bool on)
     is_mutator = on;
 }
 
+static void time_pause(MonoProfilerGCEvent event)
+{
+    static double asked_to_stop;
+    if (event == MONO_GC_EVENT_PRE_STOP_WORLD) {
+        sc_pause_started();
+        asked_to_stop = sc_now();
+    } else if (event == MONO_GC_EVENT_POST_STOP_WORLD) {
+        sc_threads_stopped((uint64_t)((sc_now() - asked_to_stop) * 1e9));
+    } else if (event == MONO_GC_EVENT_POST_START_WORLD) {
+        sc_pause_ended();
+    }
+}
+
 static void on_collection(MonoProfiler *profiler, MonoProfilerGCEvent event, uint32_t generation,
                           mono_bool is_serial)
 {
@@ -49,10 +63,7 @@ static void on_collection(MonoProfiler *profiler, MonoProfilerGCEvent event, uin
         is_table_stale = has_news = true;
     if ((event == MONO_GC_EVENT_START || event == MONO_GC_EVENT_END) && generation > 0)
         is_in_cycle = event == MONO_GC_EVENT_START;
-    if (event == MONO_GC_EVENT_PRE_STOP_WORLD)
-        sc_pause_started();
-    else if (event == MONO_GC_EVENT_POST_START_WORLD)
-        sc_pause_ended();
+    time_pause(event);
     if (event == MONO_GC_EVENT_END && (sc_is_native() || !is_mutator)) /* nothing will catch up */
         sc_collected(generation > 0 ? SC_RAN_MAJOR : SC_RAN_MINOR);
 }
