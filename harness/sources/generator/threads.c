@@ -24,7 +24,7 @@ static void pass_turn(struct sc_generator *g, uint8_t thread)
 static bool has_all_threads(struct sc_generator *g)
 {
     uint8_t current = g->model->threads.current;
-    for (uint8_t thread = 1; thread < g->threading.count; thread++) {
+    for (uint8_t thread = 1; thread < (uint8_t)g->threading.count; thread++) {
         if (sc_model_has_thread(g->model, thread))
             continue;
         pass_turn(g, thread);
@@ -112,7 +112,7 @@ static void add_free_run(struct sc_generator *g)
     if (sc_draw(g, 4))
         SC_ADD(g, MAKE_OLD, .reg = SC_TABLE);
     SC_ADD(g, TOGETHER);
-    for (uint8_t thread = 0; rows && thread < count; thread++) {
+    for (uint8_t thread = 0; rows && thread < (uint8_t)count; thread++) {
         uint8_t own = SC_TABLE - 1 - thread;
         SC_ADD(g, SWITCH, .thread = thread);
         for (uint32_t call = 0; call < calls; call++) {
