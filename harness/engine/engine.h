@@ -26,6 +26,7 @@ enum { SC_STAY = -100 };
 /* What the engine has done in one program. */
 struct sc_counts {
     bool is_skipped, has_told_doubt;
+    bool was_together_cut_short; /* by another operation than `join` */
     uint32_t last_cycle_steps, collections_inside;
     uint32_t overlapped; /* operations, of another thread than the one that began the overlap */
     uint32_t fillers, objects_at_last_reuse;
@@ -46,6 +47,7 @@ struct sc_watch {
 
 struct sc_watches {
     SC_ARRAY(struct sc_watch) all;
+    _Atomic bool is_taken;      /* by a thread that is changing `all` */
     struct sc_mailbox incoming; /* while calls overlap, until the next poll */
     size_t old_count;           /* so many of the first were old at their last poll */
     struct sc_poller poller;    /* of the last poll that passed over those */

@@ -62,7 +62,8 @@ static bool applies_beside_overlap(struct sc_engine *engine, struct sc_op *op)
 {
     if (sc_can_overlap(engine, op))
         return true;
-    sc_narrate_end_of_overlap(engine);
+    engine->counts.was_together_cut_short |=
+        engine->overlap.state == SC_TOGETHER && op->kind != SC_OP_JOIN;
     sc_end_overlap(engine);
     return applies(engine, op);
 }
@@ -80,6 +81,8 @@ static inline void run_next(struct sc_engine *engine)
     struct sc_op *op = &channel->journal[channel->progress.started++];
     model->now = channel->progress.started;
     model->thread.collection = SC_RAN_NOTHING;
+    if (engine->overlap.state && sc_awaits_weak_load(&engine->overlap, op))
+        sc_end_overlap(engine);
     if (!applies(engine, op) || (engine->overlap.state && !applies_beside_overlap(engine, op)))
         return;
     bool is_preempted = engine->overlap.state == SC_ABOUT_TO_PREEMPT;

@@ -7,6 +7,8 @@
 bool sc_put_off(struct sc_engine *engine, struct sc_call call)
 {
     sc_push(&engine->threads[engine->overlap.author].calls, call);
+    if (call.kind == SC_CALL_WEAK_LOAD)
+        engine->overlap.unknown_registers |= UINT64_C(1) << call.load.to;
     return true;
 }
 
@@ -14,6 +16,7 @@ void sc_begin_overlap(struct sc_engine *engine, int state)
 {
     engine->overlap.state = state;
     engine->overlap.author = engine->model.threads.current;
+    engine->overlap.unknown_registers = 0;
     engine->overlap.began_at = engine->model.now;
     sc_model_forget_claims(&engine->model);
 }
@@ -28,6 +31,14 @@ void sc_run_together(struct sc_engine *engine, const struct sc_op *op)
 void sc_run_join(struct sc_engine *engine, const struct sc_op *op)
 {
     (void)engine, (void)op;
+}
+
+bool sc_awaits_weak_load(const struct sc_overlap *overlap, const struct sc_op *op)
+{
+    uint64_t unknown = overlap->unknown_registers;
+    return (sc_op_has(op, 'r') && unknown >> op->reg & 1) ||
+           (sc_op_has(op, 'v') && unknown >> op->value & 1) ||
+           (sc_op_has(op, 's') && unknown >> op->source & 1);
 }
 
 bool sc_can_overlap(struct sc_engine *engine, const struct sc_op *op)
@@ -149,10 +160,28 @@ static void judge_call(struct sc_engine *engine, const struct sc_call *call)
     }
 }
 
+/* Of two collections at once, one may well give way to the other. */
+static void note_collections(struct sc_engine *engine)
+{
+    bool was_asked = false, has_run = false;
+    for (unsigned thread = 0; thread < SC_MAX_THREADS; thread++) {
+        SC_EACH (call, &engine->threads[thread].calls) {
+            if (call->kind != SC_CALL_COLLECT)
+                continue;
+            sc_note_collection(engine, call->result);
+            was_asked = true;
+            has_run |= call->result != SC_RAN_NOTHING;
+        }
+    }
+    if (was_asked && !has_run)
+        sc_doubt(&engine->model, "a collection did not run");
+}
+
 void sc_end_overlap(struct sc_engine *engine)
 {
     struct sc_overlap *overlap = &engine->overlap;
     struct sc_thread *self = &engine->threads[engine->model.threads.current];
+    sc_narrate_end_of_overlap(engine);
     if (overlap->state == SC_TOGETHER) {
         run_together(engine, self);
     } else if (overlap->state == SC_PREEMPTED) {
@@ -162,10 +191,7 @@ void sc_end_overlap(struct sc_engine *engine)
         engine->channel->tally.stepped += overlap->stepping.taken;
     }
     overlap->state = SC_APART;
-    for (unsigned thread = 0; thread < SC_MAX_THREADS; thread++)
-        SC_EACH (call, &engine->threads[thread].calls)
-            if (call->kind == SC_CALL_COLLECT)
-                sc_note_collection(engine, call->result);
+    note_collections(engine);
     sc_after_call(engine);
     for (unsigned thread = 0; thread < SC_MAX_THREADS; thread++) {
         SC_EACH (call, &engine->threads[thread].calls)

@@ -48,8 +48,9 @@ struct sc_overlap {
     uint8_t author; /* the thread whose calls are being put off */
     uint8_t preemptor;
     uint32_t began_at;
-    sem_t returned;           /* rung by each thread that has made its calls */
-    _Atomic unsigned unready; /* threads that have yet to reach their first call */
+    uint64_t unknown_registers; /* which weak loads are to fill */
+    sem_t returned;             /* rung by each thread that has made its calls */
+    _Atomic unsigned unready;   /* threads that have yet to reach their first call */
     struct sc_stepping stepping;
     sem_t release;             /* lets a preempted thread go on */
     _Atomic bool is_under_way; /* it has done so, or was never stopped */
@@ -83,6 +84,8 @@ static inline bool sc_is_putting_off(const struct sc_overlap *overlap)
 /* Returns true, as the call is bound to. */
 bool sc_put_off(struct sc_engine *engine, struct sc_call call);
 void sc_begin_overlap(struct sc_engine *engine, int state);
+/* Whether it reads a register whose content is not known until the overlap ends. */
+bool sc_awaits_weak_load(const struct sc_overlap *overlap, const struct sc_op *op);
 /* Whether the operation can be part of the overlap, which must otherwise end first. */
 bool sc_can_overlap(struct sc_engine *engine, const struct sc_op *op);
 void sc_end_overlap(struct sc_engine *engine);

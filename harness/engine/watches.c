@@ -4,6 +4,8 @@
  * supervisor takes its verdict from a second run that polls everything. */
 #include "engine/engine.h"
 
+#include <sched.h>
+
 enum { FEWEST_TO_PASS_OVER = 1024 };
 
 static bool is_alone(const struct sc_engine *engine)
@@ -11,12 +13,26 @@ static bool is_alone(const struct sc_engine *engine)
     return sc_has_turn() && !engine->overlap.state;
 }
 
+/* A collector's own thread may poll at any moment. */
+static bool try_to_take(struct sc_watches *watches)
+{
+    return !atomic_exchange_explicit(&watches->is_taken, true, memory_order_acquire);
+}
+
+static void put_back(struct sc_watches *watches)
+{
+    atomic_store_explicit(&watches->is_taken, false, memory_order_release);
+}
+
 void sc_add_watch(struct sc_engine *engine, struct sc_watch watch)
 {
-    if (is_alone(engine))
-        sc_push(&engine->watches.all, watch);
-    else if (!sc_post(&engine->watches.incoming, (struct sc_letter){watch.id, watch.hidden_token}))
+    struct sc_watches *watches = &engine->watches;
+    if (is_alone(engine) && try_to_take(watches)) {
+        sc_push(&watches->all, watch);
+        put_back(watches);
+    } else if (!sc_post(&watches->incoming, (struct sc_letter){watch.id, watch.hidden_token})) {
         sc_fatal("there is no room for the objects that other threads watch");
+    }
 }
 
 static void receive(void *watches, struct sc_letter letter)
@@ -46,6 +62,8 @@ void sc_poll_watches(struct sc_engine *engine, enum sc_collection collection,
                      const struct sc_poller *poller, bool (*is_dead)(void *, uintptr_t))
 {
     struct sc_watches *watches = &engine->watches;
+    while (!try_to_take(watches))
+        sched_yield();
     if (sc_has_letters(&watches->incoming))
         sc_read_letters(&watches->incoming, receive, watches);
     struct sc_watch *all = watches->all.items;
@@ -77,6 +95,7 @@ void sc_poll_watches(struct sc_engine *engine, enum sc_collection collection,
     if (!sorts)
         settle_bet(engine, false);
     watches->old_count = old_count;
+    put_back(watches);
 }
 
 void sc_catch_up_before(struct sc_engine *engine, const struct sc_op *op)

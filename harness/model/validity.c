@@ -212,7 +212,8 @@ const char *sc_op_problem(const struct sc_model *model, const struct sc_op *op)
     const uint64_t for_strangers =
         SC_KIND(HOLD) | SC_KIND(RELEASE) | SC_KIND(SWITCH) | SC_KIND(END_THREAD) | SC_KIND(RESET);
     if (sc_model_is_stranger(model, model->threads.current) && !(for_strangers >> op->kind & 1))
-        return "an unregistered thread can only hold, release, switch and end";
+        return "an unregistered thread can only hold, release, switch and end, and a program "
+               "cannot end on it";
     if (op->kind >= SC_OP_START_THREAD && op->kind <= SC_OP_JOIN)
         return thread_problem(model, op);
     if (sc_op_is_store(op))

@@ -29,7 +29,7 @@ void sc_join(struct sc_mutator *m)
     m->is_together = false;
     SC_SUBMIT(m, JOIN);
     sc_wait(m);
-    if (!m->engine->counts.overlapped)
+    if (!m->engine->counts.overlapped || m->engine->counts.was_together_cut_short)
         sc_skip(m, "those calls may not overlap");
 }
 

@@ -9,6 +9,8 @@
 static const struct {
     const char *part, *hint;
 } hints[] = {
+    {"allocation brought no collection",
+     "Have set_automatic turn the collector's own triggers on, and report what they reclaim."},
     {"no garbage was reported",
      "Call sc_reclaimed for each object that a major frees, or do not declare SC_RECLAMATION."},
     {"memory of garbage was never used again", "Have collect finish its sweep, so that new objects "

@@ -46,6 +46,11 @@ class Turns(CommandTest):
         self.assertRegex(told, r"store r0 1 r1 via store\n +the threads make those calls at once\n"
                                r" +\d+ +load r2 r0 0\n +r2 = #2")
 
+    def test_what_a_weak_slot_gave_is_awaited(self):
+        trace = self.write_trace("new r0 weak 1", "new r1 plain 1", "store r0 0 r1 via weak-set",
+                                 "together", "load r2 r0 0", "alias r3 r2")
+        self.assertIn("r3 = #2", self.sweepcheck("replay", "-c", "refgc", trace).stdout)
+
     def test_a_deadlock_shows_every_thread_and_leaves_no_process(self):
         collector = TOY + ":flaw=deadlocks"
         trace = self.write_trace("start-thread t1", "start-thread t2", "major")
