@@ -5,6 +5,7 @@ Exits 1 if a fault escapes, or if a case that could fail catches none.
 """
 import argparse
 import json
+import re
 import subprocess
 import sys
 import tempfile
@@ -59,6 +60,10 @@ def find_catchers(sweepcheck: Path, fault: str, passed: list[Entry]) -> list[str
     return failed
 
 
+def read_catchers(page: Path, fault: str) -> list[str]:
+    return re.findall(rf"^\| `(\S+/\S+)` \|.*`{fault}`", page.read_text(), re.M)
+
+
 def listing(names: list[str], most: int) -> str:
     return ", ".join(f"`{name}`" for name in names[:most]) or "none"
 
@@ -102,6 +107,8 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sweepcheck", type=Path, default=ROOT / "build/bin/sweepcheck")
     parser.add_argument("--out", type=Path, default=ROOT / "results/faults.md")
+    parser.add_argument("only", nargs="*", metavar="FAULT",
+                        help="run only these, and take the others from the page")
     arguments = parser.parse_args()
     if not arguments.sweepcheck.exists():
         parser.error(f"there is no {arguments.sweepcheck}: run scripts/run first")
@@ -113,7 +120,9 @@ def main() -> int:
     passed = [entry for entry in sound if entry["outcome"] == "pass"]
     with ThreadPoolExecutor(FAULTS_AT_ONCE) as pool:
         catchers = dict(zip(faults, pool.map(
-            lambda fault: find_catchers(arguments.sweepcheck, fault, passed), faults)))
+            lambda fault: find_catchers(arguments.sweepcheck, fault, passed)
+            if fault in (arguments.only or faults) else read_catchers(arguments.out, fault),
+            faults)))
     caught = {entry["case"]: [fault for fault in faults if entry["case"] in catchers[fault]]
               for entry in passed}
     controls = [entry["case"] for entry in passed

@@ -72,6 +72,6 @@ class Preemption(CommandTest):
             self.assertRegex(told, r"preempted in +toy_\w+ at toy_gc.h:\d+")
 
     def test_every_instruction_is_tried_and_a_held_lock_is_passed_over(self):
-        case = self.results("run", "-c", TOY, "--thorough", "two-stores-into-neighbours")["cases"][0]
+        case, = self.results("run", "-c", TOY, "--thorough", "two-stores-into-neighbours")["cases"]
         self.assertEqual((case["outcome"], case["sampled"]), ("pass", False))
         self.assertGreater(case["variants"], 50)
