@@ -69,7 +69,7 @@ static bool claim_for_store(struct sc_model *model, const struct sc_op *op, stru
     bool has_source = sc_op_has(op, 's') && op->kind != SC_OP_PAIR;
     if (flags & (SC_NO_BARRIER | SC_MAKES_HOLDER))
         return false;
-    if (flags & SC_CONCURRENT)
+    if (model->offer->paths[op->name].is_concurrent)
         return claim_slot(model, op, read, write);
     return claim(&model->claims, HOLDER, model->registers[op->reg], write) &&
            (!has_source || claim(&model->claims, HOLDER, model->registers[op->source], write));

@@ -37,9 +37,10 @@ struct sc_offer_shape {
 };
 
 struct sc_offer_path {
-    uint64_t shapes; /* a bit per shape */
-    int32_t label;   /* of its named slot, or 0 for the elements */
-    uint32_t effect, flags;
+    uint64_t shapes;        /* a bit per shape */
+    int32_t label;          /* of its named slot, or 0 for the elements */
+    uint32_t effect, flags; /* without SC_CONCURRENT, which sets no limit on its use */
+    uint32_t is_concurrent;
 };
 
 struct sc_offer {

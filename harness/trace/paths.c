@@ -16,13 +16,12 @@ int sc_find_path(const struct sc_offer *offer, unsigned shape, int32_t label,
 
 int sc_find_setter(const struct sc_offer *offer, unsigned shape, int32_t label)
 {
-    return sc_find_path(offer, shape, label,
-                        (struct sc_path_query){SC_SET, .mask = ~(uint32_t)SC_CONCURRENT});
+    return sc_find_path(offer, shape, label, (struct sc_path_query){SC_SET, .mask = UINT32_MAX});
 }
 
 int sc_find_raw_setter(const struct sc_offer *offer, unsigned shape, int32_t label)
 {
-    struct sc_path_query query = {SC_SET, .mask = ~(uint32_t)SC_CONCURRENT, .flags = SC_NO_BARRIER};
+    struct sc_path_query query = {SC_SET, .mask = UINT32_MAX, .flags = SC_NO_BARRIER};
     return sc_find_path(offer, shape, label, query);
 }
 

@@ -92,7 +92,9 @@ static bool suits(enum sc_effect effect, enum sc_strength strength)
 static void read_path(struct sc_offer *offer, const struct sc_path *path, struct sc_offer_path *out)
 {
     uint64_t named = shapes_named(offer, path->shapes, path->name);
-    *out = (struct sc_offer_path){.effect = path->effect, .flags = path->flags};
+    *out = (struct sc_offer_path){.effect = path->effect,
+                                  .flags = path->flags & ~SC_CONCURRENT,
+                                  .is_concurrent = path->flags & SC_CONCURRENT};
     if (path->slot)
         out->label = SC_NAMED_SLOT(look_up(offer, SC_SLOT_NAMES, path->slot, path->name));
     require(!path->slot || path->effect == SC_SET || path->effect == SC_PAIR, path->name,

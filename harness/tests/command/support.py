@@ -11,6 +11,7 @@ BUILD = Path(os.environ.get("SWEEPCHECK_BUILD", SOURCE / "build"))
 SWEEPCHECK = BUILD / "bin/sweepcheck"
 WORKERS = BUILD / "libexec/sweepcheck"
 MOCKS = BUILD / "mocks"
+IS_LONG = "SWEEPCHECK_LONG" in os.environ
 IS_SANITIZED = "SWEEPCHECK_SANITIZE:BOOL=ON" in (BUILD / "CMakeCache.txt").read_text()
 
 

@@ -1,7 +1,8 @@
 """The corpus and its rules agree, and it catches every fault of refgc-faulty."""
 import re
+import unittest
 
-from support import SOURCE, CommandTest
+from support import IS_SANITIZED, SOURCE, CommandTest
 
 FAMILIES = {"barrier", "missing-barrier", "incremental", "coroutine", "external", "weak", "moving",
             "reclaim", "scale", "random", "threads"}
@@ -31,7 +32,8 @@ class CorpusTest(CommandTest):
         self.assertEqual({name.partition("/")[0] for name in files}, FAMILIES)
 
     def test_every_case_cites_a_rule_and_is_conclusive_on_refgc(self):
-        cases = self.results("run", "-c", "refgc", "--strict")["cases"]
+        cases = self.results("run", "-c", "refgc", "--strict", *FAMILIES - {"threads"})["cases"]
+        cases += self.results("run", "-c", "refgc", "--strict", "--variants=16", "threads")["cases"]
         self.assertEqual({entry["rule"] for entry in cases}, documented_rules())
         unpassed = {entry["case"].partition("/")[0] for entry in cases
                     if entry["outcome"] != "pass"}
@@ -71,15 +73,16 @@ class CorpusTest(CommandTest):
 
     def test_with_no_fault_selected_nothing_is_caught(self):
         cases = {case for cases in published_catchers().values() for case in cases}
-        self.sweepcheck("run", "-c", "refgc-faulty", "--strict", *cases)
+        self.sweepcheck("run", "-c", "refgc-faulty", "--strict", "--variants=16", *cases)
         for barrier in ("card", "field"):
             self.sweepcheck("run", "-c", f"refgc-faulty:barrier={barrier}", "--strict", "barrier")
 
+    @unittest.skipIf(IS_SANITIZED, "the table is of another build's instructions")
     def test_no_fault_escapes_the_cases_that_are_published_for_it(self):
         catchers = published_catchers()
         self.assertCountEqual(catchers, self.names("faults"), "run scripts/tools/fault_matrix.py")
         for fault, cases in catchers.items():
             with self.subTest(fault):
                 results = self.results("run", "-c", f"refgc-faulty:fault={fault}", "--fail-fast",
-                                       "--no-shrink", *cases, expect=1)
+                                       "--no-shrink", "--timeout=2", "-j1", *cases, expect=1)
                 self.assertIn("fail", [entry["outcome"] for entry in results["cases"]])

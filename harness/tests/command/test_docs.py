@@ -1,16 +1,14 @@
 """Every fenced block of every page is run, or is listed here with the reason why not.
 
 The tables name a block by its first words. With SWEEPCHECK_LONG set, the slow blocks run too."""
-import os
 import re
 import shlex
 import shutil
 import unittest
 from collections import namedtuple
 
-from support import BUILD, MOCKS, SOURCE, WORKERS, InstalledTest
+from support import BUILD, IS_LONG, MOCKS, SOURCE, WORKERS, InstalledTest
 
-IS_LONG = "SWEEPCHECK_LONG" in os.environ
 WALKTHROUGH = "docs/walkthrough.md"
 
 NOT_RUN = {
@@ -50,7 +48,7 @@ DECLARATIONS = {
         #include <sweepcheck/adapter.h>
         void *registers[SC_REGISTERS];
         uintptr_t take_register(unsigned);
-        void yield_coroutine(void *);""",
+        void yield_coroutine(void *), leave_heap(void *), enter_heap(void *);""",
     "docs/refgc.md": """
         #include <refgc/refgc.h>
         #include <stdlib.h>
@@ -59,7 +57,9 @@ DECLARATIONS = {
         struct refgc_heap *heap;
         ucontext_t main_context, context;
         void *memory, *owner;
-        size_t bytes;""",
+        size_t bytes;
+        bool has_work(void);
+        void compute(struct refgc_heap *), wait_for_work(void *);""",
 }
 
 Block = namedtuple("Block", "page language text")

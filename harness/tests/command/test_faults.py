@@ -4,11 +4,14 @@ import textwrap
 import unittest
 from collections import Counter
 
-from support import SOURCE, WORKERS, CommandTest
+from support import IS_LONG, SOURCE, WORKERS, CommandTest
 
 REFERENCE = SOURCE / "reference"
 RECORDS = "".join(path.read_text() for path in sorted(REFERENCE.glob("faults/*.faults")))
 BREAKS = dict(re.findall(r"^fault (\S+)$.*?^breaks (\S+)$", RECORDS, re.M | re.S))
+# With the checks on, a call has many more instructions to be preempted at.
+SLOW = set() if IS_LONG else set(re.findall(
+    r"^fault (\S+)$", (REFERENCE / "faults/13-threads.faults").read_text(), re.M))
 INVARIANTS = set(re.findall(r"^ \* (\w+\.[\w-]+)$", (REFERENCE / "src/invariants.h").read_text(),
                             re.M))
 
@@ -44,19 +47,19 @@ class Checks(CommandTest):
     def named(self, fault, case):
         """The invariants that refgc says are broken while the case fails."""
         results = self.results("run", "-c", f"refgc-faulty:fault={fault},check=on", "--fail-fast",
-                               "--no-shrink", case, expect=1)
+                               "--no-shrink", "--timeout=2", "--variants=4096", case, expect=1)
         return set(re.findall(r"refgc: invariant (\S+) is broken", str(results)))
 
     def test_each_fault_that_breaks_an_invariant_is_caught_under_its_id(self):
         for fault, broken in BREAKS.items():
-            if broken in INVARIANTS:
+            if broken in INVARIANTS and fault not in SLOW:
                 with self.subTest(fault):
                     self.assertTrue(any(broken in self.named(fault, case)
                                         for case in cases_that_catch(fault)), broken)
 
     def test_the_other_faults_raise_no_alarm(self):
         for fault, broken in BREAKS.items():
-            if broken not in INVARIANTS:
+            if broken not in INVARIANTS and fault not in SLOW:
                 with self.subTest(fault):
                     self.assertEqual(self.named(fault, cases_that_catch(fault)[0]), set())
 

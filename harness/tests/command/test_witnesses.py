@@ -139,6 +139,6 @@ class BundledLists(ToyTest):
             for entry in path.read_text().splitlines():
                 if entry and entry[0] != "#" and "case=" not in entry:
                     self.assertIn("witness=", entry)
-                    self.assertNotIn("versions=", entry)
+                    self.assertTrue("versions=" not in entry or "confirmed=" in entry, entry)
         found = violations(self.results("fuzz", "-c", "lua", "--seed", 1, "--programs", 3000))
         self.assertTrue(all(each["known"] for each in found))

@@ -16,6 +16,7 @@ SC_WORKLOAD(binary_trees)
     sc_checkpoint(tree_bytes(size + 1));
     sc_ref kept = build_bottom_up(heap, size);
     for (uint32_t depth = MIN_DEPTH; depth <= size; depth += 2) {
+        // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): bench bounds the size
         for (uint64_t trees = UINT64_C(1) << (size - depth + MIN_DEPTH); trees > 0; trees--)
             build_and_check(heap, depth);
         sc_checkpoint(tree_bytes(size) + tree_bytes(depth));

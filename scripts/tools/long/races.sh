@@ -1,6 +1,6 @@
 # shellcheck shell=bash disable=SC2154
 # refgc's threads under TSan, with each barrier, and with and without the checks of its invariants.
-# Then the harness's own threads, on refgc.
+# Then the invariants that the thread faults break, and the harness's own threads, on refgc.
 folder=$root/build-races
 programs=(refgc{,-card,-field,-nongen}{,-checked}-threads-stress)
 
@@ -10,6 +10,9 @@ cmake --build "$folder" -j "$(nproc)" --target "${programs[@]}" >/dev/null
 for program in "${programs[@]}"; do
     "$folder/tests/$program" 20
 done
+
+cd "$root/harness/tests/command" || exit
+SWEEPCHECK_LONG=1 SWEEPCHECK_BUILD=$root/build /usr/bin/python3 -B -m unittest -v test_faults
 
 # TSan's record of calls cannot follow a case or a coroutine from stack to stack, so it keeps none.
 folder=$root/build-races-harness
