@@ -31,6 +31,7 @@ SLOW = (
     "cmake -S . -B build\n",
     "sweepcheck bench --quick -c",
     "sweepcheck compare before",
+    "sweepcheck bench 'threads-*'",
 )
 
 # What the page has told its reader to do by then, or takes for granted.

@@ -47,7 +47,8 @@ class Checks(CommandTest):
     def named(self, fault, case):
         """The invariants that refgc says are broken while the case fails."""
         results = self.results("run", "-c", f"refgc-faulty:fault={fault},check=on", "--fail-fast",
-                               "--no-shrink", "--timeout=2", "--variants=4096", case, expect=1)
+                               "--no-shrink", "--timeout=2", case,
+                               *["--variants=4096"] * case.startswith("threads/"), expect=1)
         return set(re.findall(r"refgc: invariant (\S+) is broken", str(results)))
 
     def test_each_fault_that_breaks_an_invariant_is_caught_under_its_id(self):
