@@ -1,8 +1,9 @@
 """fuzz with large counts, and with a corpus."""
 import os
 import shutil
+import unittest
 
-from support import violations
+from support import IS_SANITIZED, violations
 from test_quantities import COUNTS, FIELDS
 from toy import BARRIER, ToyTest
 
@@ -14,6 +15,7 @@ class Counts(ToyTest):
         return violations(self.results("fuzz", "-c", "./worker", "--seed", 1, "--programs", 200000,
                                        "--fail-fast", "-j1", *arguments, expect=1))[0]
 
+    @unittest.skipIf(IS_SANITIZED, "the shrinker would run out of time")
     def test_a_count_of_collections_is_found_and_shrinks_to_one_line(self):
         self.toy(*COUNTS["a holder stamped with an 8-bit epoch"])
         found = self.first_find()
