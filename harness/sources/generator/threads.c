@@ -4,7 +4,7 @@
 
 #include <sys/param.h>
 
-enum { MOST_THREADS = 4, MOST_INSTRUCTIONS = 160, MOST_IN_A_LONG_CALL = 512 };
+enum { MOST_THREADS = 4, MOST_INSTRUCTIONS = 320, MOST_IN_A_LONG_CALL = 512 };
 
 static uint8_t draw_other_thread(struct sc_generator *g)
 {
@@ -65,6 +65,19 @@ static struct sc_op draw_access(struct sc_generator *g, uint8_t reg, uint32_t ne
         .kind = SC_OP_STORE, .reg = reg, .slot = label, .value = value, .name = (uint8_t)setter};
 }
 
+static void add_preemption(struct sc_generator *g)
+{
+    uint32_t instructions = g->offer->has_long_calls ? MOST_IN_A_LONG_CALL : MOST_INSTRUCTIONS;
+    SC_ADD(g, PREEMPT, .count = 1 + sc_draw(g, instructions), .thread = draw_other_thread(g));
+}
+
+static void end_race(struct sc_generator *g)
+{
+    SC_ADD(g, JOIN);
+    SC_ADD(g, DROP, .value = SC_LIST);
+    SC_ADD(g, DROP, .value = SC_TABLE);
+}
+
 static void add_race(struct sc_generator *g)
 {
     uint8_t holder = sc_draw_occupied_register(g);
@@ -74,8 +87,7 @@ static void add_race(struct sc_generator *g)
         SC_ADD(g, MAKE_OLD, .reg = holder);
     sc_add_allocation(g, SC_LIST, UINT64_MAX);
     sc_add_allocation(g, SC_TABLE, UINT64_MAX);
-    uint32_t instructions = g->offer->has_long_calls ? MOST_IN_A_LONG_CALL : MOST_INSTRUCTIONS;
-    SC_ADD(g, PREEMPT, .count = 1 + sc_draw(g, instructions), .thread = draw_other_thread(g));
+    add_preemption(g);
     if (sc_draw(g, 4))
         sc_add(g, draw_access(g, holder, slot, SC_LIST));
     else
@@ -87,9 +99,24 @@ static void add_race(struct sc_generator *g)
         sc_play(g, &g->deck);
     else
         sc_add(g, draw_access(g, other_holder, slot + 1, SC_TABLE));
-    SC_ADD(g, JOIN);
-    SC_ADD(g, DROP, .value = SC_LIST);
-    SC_ADD(g, DROP, .value = SC_TABLE);
+    end_race(g);
+}
+
+/* The likeliest race of all, which a random one seldom is: two barriers in their slow paths, for
+ * slots that are side by side. */
+static void add_barrier_race(struct sc_generator *g)
+{
+    struct sc_table table = sc_draw_table(g, 2);
+    uint8_t holder = sc_draw_register(g);
+    sc_add_table(g, &table, holder);
+    SC_ADD(g, MAKE_OLD, .reg = holder);
+    sc_add_allocation(g, SC_LIST, 1);
+    sc_add_allocation(g, SC_TABLE, 1);
+    add_preemption(g);
+    sc_add_table_store(g, &table, holder, 0, SC_LIST);
+    sc_add_table_store(g, &table, holder, 1, SC_TABLE);
+    end_race(g);
+    sc_add_move(g, SC_OP_MINOR);
 }
 
 /* ---- Free running ---- */
@@ -144,7 +171,7 @@ static bool continue_threads(struct sc_generator *g)
     else if (threading->level == SC_BY_TURNS)
         pass_turn(g, draw_other_thread(g));
     else if (threading->level == SC_BY_PREEMPTION)
-        add_race(g);
+        (sc_draw(g, 3) ? add_race : add_barrier_race)(g);
     else
         add_free_run(g);
     g->moves_left = 1 + sc_draw_size(g, 16);
