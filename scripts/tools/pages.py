@@ -27,6 +27,7 @@ CONTENTS = {
     "setup.md": "The machine, the collectors' versions and the commands",
     "fault-reports.md": "The shortest report of each fault planted in refgc",
     "faults.md": "The cases that catch each planted fault",
+    "thread-faults.md": "The time to find each fault in refgc's threads",
     "speed.md": "The speed of sweepcheck itself",
     "results.json": "The whole run, for programs",
 }
