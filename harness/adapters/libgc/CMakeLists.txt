@@ -16,8 +16,8 @@ if(NOT libgc_headers OR NOT libgc_library)
 endif()
 
 include(../support/embedding.cmake)
-sweepcheck_bundle_worker(libgc collections.c collector.c paths.c shapes.c stacks.c threads.c
-                         tuning.c)
+sweepcheck_bundle_worker(libgc calls.c collections.c collector.c limit.c paths.c shapes.c stacks.c
+                         threads.c tuning.c)
 sweepcheck_native_workloads(worker-libgc native.h 1 2)
 target_include_directories(worker-libgc SYSTEM PRIVATE "${libgc_headers}")
 target_link_libraries(worker-libgc PRIVATE sweepcheck-embedding "${libgc_library}")

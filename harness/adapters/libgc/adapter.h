@@ -6,8 +6,12 @@
 #include <gc/gc.h>
 #include <gc/gc_mark.h>
 
-/* ---- collector.c ---- */
+/* ---- calls.c and limit.c ---- */
 
+/* No part of a collection runs meanwhile. The function must not allocate in the heap. */
+void sc_libgc_call_locked(void (*function)(void *), void *argument);
+void sc_libgc_call_blocking(void (*wait)(void *), void *argument);
+void sc_libgc_set_heap_limit(size_t bytes);
 void sc_libgc_enforce_heap_limit(bool on);
 
 /* ---- shapes.c and paths.c ---- */
@@ -39,8 +43,6 @@ void sc_libgc_remove_thread_stack(void);
 extern const struct sc_thread_calls sc_libgc_thread_calls;
 /* From then on libgc takes its lock, and has as many markers as GC_MARKERS says. */
 void sc_libgc_allow_threads(void);
-/* No part of a collection runs meanwhile. The function must not allocate in the heap. */
-void sc_libgc_call_locked(void (*function)(void *), void *argument);
 
 /* ---- collections.c ---- */
 

@@ -23,7 +23,7 @@ static const struct sc_mode modes[] = {
     {0},
 };
 
-static size_t empty_heap_bytes, heap_limit;
+static size_t empty_heap_bytes;
 static GC_word own_bytes_per_finalizer;
 
 static void add_roots(void **slots, size_t count)
@@ -45,11 +45,6 @@ static bool is_old(void *context, unsigned reg)
 {
     (void)context;
     return GC_call_with_alloc_lock(if_marked, sc_registers[reg]) != NULL;
-}
-
-void sc_libgc_enforce_heap_limit(bool on)
-{
-    GC_set_max_heap_size(on ? heap_limit : 0);
 }
 
 /* Unordered, because libgc never runs the ordered finalizers of a cycle. At the heap limit it
@@ -97,8 +92,7 @@ static void set_mode(void *context, unsigned mode)
 static void set_heap_limit(void *context, size_t bytes)
 {
     (void)context;
-    heap_limit = bytes ? empty_heap_bytes + bytes : 0;
-    GC_set_max_heap_size(heap_limit);
+    sc_libgc_set_heap_limit(bytes ? empty_heap_bytes + bytes : 0);
     GC_set_max_retries(bytes ? 2 : 0);
 }
 

@@ -3,24 +3,6 @@
 #define GC_NO_THREAD_REDIRECTS
 #include "adapter.h"
 
-struct call {
-    void (*function)(void *);
-    void *argument;
-};
-
-static void *make_call(void *argument)
-{
-    const struct call *call = argument;
-    call->function(call->argument);
-    return NULL;
-}
-
-/* Whoever marks, sweeps or stops the world has the allocation lock. */
-void sc_libgc_call_locked(void (*function)(void *), void *argument)
-{
-    GC_call_with_alloc_lock(make_call, &(struct call){function, argument});
-}
-
 void sc_libgc_allow_threads(void)
 {
     GC_allow_register_threads();
@@ -45,9 +27,4 @@ static void detach(void)
     sc_libgc_remove_thread_stack();
 }
 
-static void block(void (*wait)(void *), void *argument)
-{
-    GC_do_blocking(make_call, &(struct call){wait, argument});
-}
-
-const struct sc_thread_calls sc_libgc_thread_calls = {attach, detach, block, NULL};
+const struct sc_thread_calls sc_libgc_thread_calls = {attach, detach, sc_libgc_call_blocking, NULL};
