@@ -22,6 +22,7 @@ for name in "${names[@]}"; do
 done
 sweepcheck=$root/build/bin/sweepcheck
 "$sweepcheck" doctor -c ./refgc --timeout 100 | grep -v '^ok'
-"$sweepcheck" run -c ./refgc --timeout 100
+# All but threads-leave-nothing, since qemu itself keeps memory for each thread that has ended.
+"$sweepcheck" run -c ./refgc --timeout 100 '[!t]*/*' 'threads/[!t]*' 'threads/t[!h]*' 'threads/thread-*'
 # The others differ only in their barrier.
 "$sweepcheck" run -c ./refgc-card -c ./refgc-field -c ./refgc-nongen barrier weak --variants 32
