@@ -1,16 +1,18 @@
 /* Asking for collections. */
 #include "engine/engine.h"
 
-static enum sc_collection ask(struct sc_engine *engine, enum sc_request request)
+static void count_request(struct sc_engine *engine, enum sc_request request)
 {
     struct sc_tally *tally = &engine->channel->tally;
     tally->minors += request == SC_COLLECT_MINOR;
     tally->steps += request == SC_COLLECT_STEP;
     tally->compactions += request == SC_COLLECT_COMPACT;
-    if (!sc_is_putting_off(&engine->overlap))
-        return sc_collect_on_this_thread(engine, request);
-    sc_put_off(engine, (struct sc_call){SC_CALL_COLLECT, .request = request});
-    return SC_RAN_NOTHING;
+}
+
+static enum sc_collection ask(struct sc_engine *engine, enum sc_request request)
+{
+    count_request(engine, request);
+    return sc_collect_on_this_thread(engine, request);
 }
 
 enum sc_collection sc_call_collect(struct sc_engine *engine, enum sc_request request)
@@ -63,7 +65,8 @@ void sc_run_collections(struct sc_engine *engine, const struct sc_op *op)
     bool is_full = request == SC_COLLECT_MAJOR || request == SC_COLLECT_COMPACT;
     for (uint32_t left = request == SC_COLLECT_COMPACT ? 1 : op->times; left > 0; left--) {
         if (is_put_off) {
-            ask(engine, request);
+            count_request(engine, request);
+            sc_put_off(engine, (struct sc_call){SC_CALL_COLLECT, .request = request});
             continue;
         }
         /* Reading back after each of thousands of idle minors would take minutes. */
