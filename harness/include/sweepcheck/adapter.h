@@ -26,7 +26,10 @@ enum {
     SC_PINS = 1024,
     SC_MAX_SHAPES = 64,
     SC_MAX_NAMED_SLOTS = 6,
-    SC_MAX_PATHS = 128,
+    SC_MAX_PATHS = 255, /* with blocks, and counting each tier of each */
+    SC_MAX_TIERS = 8,
+    SC_MAX_PHASES = 16,
+    SC_MAX_BLOCK_STEPS = 16,
     SC_MAX_PLACES = 16,
     SC_MAX_MODES = 4,
     SC_MAX_SETTINGS = 32,
@@ -95,7 +98,7 @@ struct sc_allocation {
     uint32_t payload_bytes;
 };
 
-/* ---- Store paths: the ways to write a reference ---- */
+/* ---- Paths: the ways to write a reference, and to read one ---- */
 
 enum sc_effect {
     SC_SET,     /* holder[slot] = value */
@@ -108,10 +111,11 @@ enum sc_effect {
     SC_REPLACE, /* the elements become a copy of source's, of which there are `count` */
     SC_RESIZE,  /* the size becomes `count`; new elements are empty */
     SC_PAIR,    /* sets the ephemeron whose key is at slot: key = source, value = value */
+    SC_GET,     /* a load path, which load() is given: to = holder[slot] */
 };
 
 enum sc_path_flag {
-    SC_NO_BARRIER = 1 << 0,  /* a raw SC_SET: the mistake that embedders make */
+    SC_NO_BARRIER = 1 << 0,  /* a raw SC_SET or SC_GET: the mistake that embedders make */
     SC_NEEDS_VALUE = 1 << 1, /* cannot store "empty" */
     SC_AT_FRONT = 1 << 2,    /* slot is always 0, as in shift and unshift */
     SC_AT_BACK = 1 << 3,     /* slot is always the last, as in pop */
@@ -123,10 +127,19 @@ enum sc_path_flag {
     /* An SC_PAIR that makes a new ephemeron from the key and the value, gives it the store's id,
      * and puts it in the holder's register. allocate() need only make one that reads empty. */
     SC_MAKES_HOLDER = 1 << 6,
+    /* The path is code that the runtime compiles. It is offered once for each tier, as NAME.TIER,
+     * and each call must report with sc_ran_in(). SC_IN_TIER gives single tiers. */
+    SC_IN_EVERY_TIER = 0xff << 16,
+};
+#define SC_IN_TIER(index) (1U << (16 + (index)))
+
+/* One way in which the runtime runs code: its interpreter, or one of its compilers. */
+struct sc_tier {
+    const char *name;
 };
 
 /* A source has the holder's shape. Only SC_COPY may have the holder as its source. Weak elements
- * take SC_SET, SC_APPEND and SC_FILL only. */
+ * take SC_SET, SC_APPEND, SC_FILL and SC_GET only. */
 struct sc_path {
     const char *name;
     enum sc_effect effect;
@@ -146,6 +159,7 @@ struct sc_store {
     uint32_t from;
     uint32_t count;
     sc_id id; /* for SC_MAKES_HOLDER */
+    unsigned tier;
 };
 
 struct sc_load {
@@ -153,6 +167,33 @@ struct sc_load {
     unsigned holder; /* a register */
     unsigned shape;  /* of the holder */
     int32_t slot;    /* or SC_SELF */
+    int path;        /* one with SC_GET; or SC_PLAIN_LOAD, for the adapter's own choice */
+    unsigned tier;
+};
+enum { SC_PLAIN_LOAD = -1 };
+
+/* ---- Blocks: several steps in one frame of compiled code ---- */
+
+/* A compiler leaves out a barrier that earlier steps in the same frame seem to make needless.
+ * `steps` lists, with spaces between them, what the frame does with one holder:
+ *   first "new", which allocates it, or "take", which takes it out of its register;
+ *   then any of "gap", which calls sc_gap(), and a slot's number or name, which sets that slot.
+ * In the end the frame puts the holder in its register; until then only the frame has it. So
+ * "new gap 0" is `h = allocate(); v = sc_gap(); h[0] = register[v]; register[holder] = h`.
+ * A loop is listed unrolled, and what the program cannot see, such as a deoptimization, not at all.
+ */
+struct sc_block {
+    const char *name;
+    const char *shape; /* of the holder, whose slots must be strong and accept any shape */
+    const char *steps;
+    unsigned flags; /* tiers, and SC_NO_BARRIER if its stores are raw */
+};
+
+struct sc_block_call {
+    unsigned block, tier;
+    unsigned value; /* the register to store before the first gap, which may be empty */
+    /* `to` is the holder's register. The rest is for "new", and there is no payload. */
+    struct sc_allocation holder;
 };
 
 /* ---- Collections ---- */
@@ -172,6 +213,11 @@ enum sc_collection {
     SC_RAN_MARKING,  /* a step; marking goes on */
     SC_RAN_SWEEPING, /* a step; marking is over and sweeping goes on */
     SC_RAN_CYCLE_END /* a step that finished its cycle */
+};
+
+/* For a collector whose steps cannot stop just anywhere: where one can, such as "roots-scanned". */
+struct sc_phase {
+    const char *name;
 };
 
 /* ---- Holds: a pointer kept in one place only ---- */
@@ -249,6 +295,7 @@ struct sc_adapter {
     bool (*allocate)(void *context, const struct sc_allocation *allocation);
     bool (*store)(void *context, const struct sc_store *store);
     sc_id (*load)(void *context, const struct sc_load *load); /* the id read from what it loaded */
+    /* Neither a drop nor a poll may mark an object, or it would hide a missing barrier. */
     void (*drop)(void *context, unsigned reg);
     enum sc_collection (*collect)(void *context, enum sc_request request);
 
@@ -323,6 +370,20 @@ struct sc_adapter {
     /* For SC_PARALLEL: a hint that a store or an allocation runs for hundreds of instructions. A
      * case then preempts it at a sample of them, since each one is stepped through by a signal. */
     bool has_long_calls;
+
+    /* With SC_RECLAMATION: only a major, or the end of a cycle, reports what has gone. The harness
+     * then looks for a minor's losses by reusing memory and reading back. */
+    bool reports_only_at_majors;
+    /* A hint: about how long a major takes on an empty heap. From 1,000 on, most cases run fewer
+     * variants, unless the run is --thorough. */
+    unsigned major_microseconds;
+
+    /* More lists that end with a NULL name. The Nth step of every cycle stops at the Nth phase, and
+     * the step after the last one ends the cycle. */
+    const struct sc_phase *phases;
+    const struct sc_tier *tiers;
+    const struct sc_block *blocks;
+    void (*run_block)(void *context, const struct sc_block_call *call);
 };
 
 /* ---- What the adapter defines ---- */
@@ -414,6 +475,13 @@ void sc_poll_after(enum sc_collection collection, const struct sc_poller *poller
 
 /* Carries on with the program from inside a hold or a coroutine. */
 int sc_continue(void);
+/* The same from inside a block. Returns the register to store from here to the next gap. */
+unsigned sc_gap(void);
+
+/* Says in which tier a path or block has just run, as the runtime itself shows it, and not as it
+ * was asked. A block tells the tier that it began in, before its first gap. Any other tier than
+ * the call's, or none, makes the case inconclusive. */
+void sc_ran_in(unsigned tier);
 
 /* A pattern that depends on the id, and that never looks like a pointer. */
 void sc_payload_fill(void *payload, uint32_t bytes, sc_id id);
