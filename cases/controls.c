@@ -42,7 +42,7 @@ SC_CASE(young_only, .summary = "A minor reclaims young garbage, and leaves old o
         .rule = "barrier.old-to-young", .is_control = true)
 {
     enter_mode_with(m, SC_GENERATIONS);
-    if (!sc_offers(m, SC_RECLAMATION)) {
+    if (!sc_do_minors_report(m)) {
         sc_check_minor_reuse(m);
         return;
     }

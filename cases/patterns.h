@@ -198,17 +198,37 @@ static inline void pattern_each_root_order(struct sc_mutator *m, struct sc_root 
     *second = lower;
 }
 
-/* Moves a buried object to another holder at each step of a cycle, with barriers left out. */
+/* For a case that needs one thing scanned while another is not, which no named phase gives. */
+static inline void pattern_stop_within_marking(struct sc_mutator *m)
+{
+    if (sc_has_phases(m))
+        sc_skip(m, "needs steps that stop between two holders, and not only at phases");
+    pattern_stop_at_each_step(m);
+}
+
+/* Moves a buried object out of the marker's way at each step of a cycle, with barriers left out.
+ * It goes to a holder that may have been scanned. Where there are phases none has been, so it goes
+ * to one that is born in the cycle, or to a root. */
 enum { PATTERN_RAW_INSERTION = 1, PATTERN_RAW_DELETION = 2 };
 static inline void pattern_move_behind_marker(struct sc_mutator *m, unsigned raw)
 {
-    struct sc_root holder = sc_new(m, sc_first_shape_with(m, SC_RAW_HOLDER | SC_SEQUENCE));
+    unsigned shape = sc_first_shape_with(m, SC_RAW_HOLDER | SC_SEQUENCE);
+    struct sc_root holder = sc_new(m, shape);
     struct sc_root list = pattern_bury(m, sc_new_leaf(m));
     pattern_each_root_order(m, &holder, &list);
     pattern_stop_at_each_step(m);
+    if (sc_has_phases(m))
+        holder = sc_new(m, shape);
     struct sc_root last = pattern_follow(m, list, PATTERN_DEPTH - 1);
-    (raw & PATTERN_RAW_INSERTION ? pattern_give_raw : pattern_give)(m, holder, 0,
-                                                                    sc_load(m, last, 0));
+    struct sc_root object = raw == (PATTERN_RAW_INSERTION | PATTERN_RAW_DELETION)
+                                ? sc_load_raw(m, last, 0)
+                                : sc_load(m, last, 0);
+    if (sc_has_phases(m) && raw & PATTERN_RAW_DELETION && sc_each_flag(m)) {
+        sc_alias(m, object);
+        sc_drop(m, object); /* if that marks, it would do so in any case, and hide what it tests */
+    } else {
+        (raw & PATTERN_RAW_INSERTION ? pattern_give_raw : pattern_give)(m, holder, 0, object);
+    }
     if (raw & PATTERN_RAW_DELETION)
         sc_store_raw(m, last, 0, sc_nothing());
     else

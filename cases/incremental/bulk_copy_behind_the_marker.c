@@ -9,7 +9,7 @@ SC_CASE(
     struct sc_root holder = sc_new(m, shape);
     struct sc_root list = pattern_bury(m, pattern_filled(m, sc_new(m, shape)));
     pattern_each_root_order(m, &holder, &list);
-    pattern_stop_at_each_step(m);
+    pattern_stop_within_marking(m);
     struct sc_root source = pattern_follow(m, list, PATTERN_DEPTH);
     sc_copy(m, holder, 0, 3, source, 0);
     for (int32_t slot = 0; slot < 3; slot++)

@@ -9,7 +9,7 @@ SC_CASE(hidden_behind_the_marker,
     int32_t slot = sc_each_slot(m, holder);
     struct sc_root list = pattern_bury(m, sc_new_child(m, holder, slot));
     pattern_each_root_order(m, &holder, &list);
-    pattern_stop_at_each_step(m);
+    pattern_stop_within_marking(m);
     pattern_give_each_way(m, holder, slot, pattern_dig_up(m, list));
     sc_finish_cycle(m);
 }

@@ -9,7 +9,7 @@ SC_CASE(hidden_subgraph_is_traced,
     pattern_add_child(m, hidden, sc_each_slot(m, hidden));
     struct sc_root list = pattern_bury(m, hidden);
     pattern_each_root_order(m, &holder, &list);
-    pattern_stop_at_each_step(m);
+    pattern_stop_within_marking(m);
     pattern_give(m, holder, 1, pattern_dig_up(m, list));
     sc_finish_cycle(m);
 }

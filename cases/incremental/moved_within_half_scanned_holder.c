@@ -9,7 +9,7 @@ SC_CASE(moved_within_half_scanned_holder,
     struct sc_root holder = sc_new_sized(m, sc_each_shape_with(m, SC_LARGE), LAST + 1);
     int32_t from = sc_each_flag(m) ? 0 : LAST;
     pattern_add_child(m, holder, from);
-    pattern_stop_at_each_step(m);
+    pattern_stop_within_marking(m);
     pattern_give(m, holder, LAST - from, sc_load(m, holder, from));
     sc_clear(m, holder, from);
     sc_finish_cycle(m);

@@ -10,7 +10,7 @@ SC_CASE(
     bool removes = sc_each_flag(m);
     for (int32_t slot = 64; slot < 2200; slot += 64) /* where a marker is likely to pause */
         pattern_add_child(m, holder, removes ? slot : slot - 1);
-    pattern_stop_at_each_step(m);
+    pattern_stop_within_marking(m);
     if (removes)
         sc_remove(m, holder, 0);
     else

@@ -8,7 +8,7 @@ SC_CASE(stored_again_after_rescan,
     struct sc_root holder = sc_new(m, sc_each_shape_with(m, SC_SEQUENCE));
     struct sc_root ballast = pattern_list(m, 3 * PATTERN_DEPTH);
     pattern_each_root_order(m, &holder, &ballast);
-    pattern_stop_at_each_step(m);
+    pattern_stop_within_marking(m);
     for (int32_t slot = 0; slot < 3; slot++) {
         pattern_add_child(m, holder, slot);
         sc_step(m, 3);

@@ -8,6 +8,7 @@ void sc_run_announce(struct sc_engine *engine, const struct sc_op *op)
     store.path = (unsigned)sc_find_raw_path(&engine->offer, store.shape, op->slot);
     sc_model_amend_raw_store(model, &store);
     engine->channel->progress.broke = model->program.mistakes;
+    store = sc_store_for_adapter(&engine->offer, store);
     engine->adapter.announce(engine->context, &store);
     sc_model_note_announcement(model, sc_in_register(engine, op->reg));
     sc_after_call(engine);

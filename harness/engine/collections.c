@@ -19,9 +19,11 @@ enum sc_collection sc_call_collect(struct sc_engine *engine, enum sc_request req
 {
     enum sc_collection ran = ask(engine, request);
     engine->model.history.has_run_major |= ran == SC_RAN_MAJOR;
-    if (ran == SC_RAN_MINOR && !engine->overlap.state)
+    if (ran == SC_RAN_MINOR && !engine->overlap.state && !engine->offer.reports_only_at_majors)
         sc_model_watch_minor(&engine->model);
     sc_note_collection(engine, ran);
+    if (request == SC_COLLECT_STEP)
+        sc_model_watch_step(&engine->model);
     sc_after_call(engine);
     return ran;
 }
@@ -29,7 +31,7 @@ enum sc_collection sc_call_collect(struct sc_engine *engine, enum sc_request req
 static enum sc_collection collect(struct sc_engine *engine, enum sc_request request)
 {
     enum sc_collection ran = sc_call_collect(engine, request);
-    if (sc_collection_is_finished(ran) && !sc_declared(engine, SC_RECLAMATION) &&
+    if (sc_collection_is_finished(ran) && !sc_model_hears_of(&engine->model, ran) &&
         !engine->model.program.is_ending && !engine->overlap.state)
         sc_reuse_and_audit(engine);
     return ran;

@@ -39,6 +39,12 @@ struct sc_inside {
     uint32_t points_to_pass, times;
 };
 
+/* The tier that the present call has to show that it ran in. */
+struct sc_proof {
+    const struct sc_offer_path *path; /* NULL if none is due */
+    uint32_t reported;                /* a bit for each tier */
+};
+
 /* The objects of an adapter that polls. */
 struct sc_watch {
     sc_id id;
@@ -77,6 +83,8 @@ struct sc_engine {
     struct sc_counts counts;
     struct sc_watches watches;
     struct sc_inside inside;
+    struct sc_proof proof;
+    bool is_gap_due; /* by the steps of the block that is running */
     bool has_events, has_undefined_behaviour, watches_moves;
     int64_t external_base;        /* the collector's total at the start */
     SC_ARRAY(uint32_t) locations; /* by object, hashed; only while `watches_moves` */
@@ -152,8 +160,34 @@ void sc_poll_watches(struct sc_engine *engine, enum sc_collection collection,
 /* While any watch counts as old, call this before each operation. */
 void sc_catch_up_before(struct sc_engine *engine, const struct sc_op *op);
 
+/* ---- tiers.c ---- */
+
+void sc_review_proof(struct sc_engine *engine);
+
+/* These two go round each call by a path. */
+static inline void sc_ask_for_proof(struct sc_engine *engine, const struct sc_offer_path *path)
+{
+    engine->proof = (struct sc_proof){.path = path->is_tiered ? path : NULL};
+}
+
+static inline void sc_take_proof(struct sc_engine *engine)
+{
+    if (engine->proof.path)
+        sc_review_proof(engine);
+}
+
+/* ---- blocks.c ---- */
+
+unsigned sc_engine_gap(struct sc_engine *engine);
+/* Takes the latest block a step nearer to its end, at the end of a program. */
+void sc_abandon_block(struct sc_engine *engine);
+
 /* ---- What one kind of operation needs of another ---- */
 
+/* An object for the model, before the adapter makes it, since that call may already report it. */
+sc_object sc_conceive(struct sc_engine *engine, unsigned shape, uint32_t elements, uint32_t bytes);
+void sc_welcome(struct sc_engine *engine, sc_object object, unsigned reg);
+bool sc_call_store(struct sc_engine *engine, const struct sc_store *store);
 void sc_drop_register(struct sc_engine *engine, unsigned reg);
 void sc_load_slot(struct sc_engine *engine, unsigned to, unsigned holder, uint32_t index);
 void sc_load_register(struct sc_engine *engine, unsigned to, unsigned from);

@@ -37,6 +37,8 @@ void sc_pass_on_events(struct sc_engine *engine)
         _exit(1); /* a death, since the program's own mistake may be the cause */
     sc_narrate_events(engine);
     engine->counts.reclaimed += (uint32_t)engine->model.reclaimed.count;
+    if (engine->model.thread.collection >= SC_RAN_MARKING)
+        engine->channel->tally.reclaimed_by_steps += engine->model.reclaimed.count;
     sc_enforce(engine, sc_judge_events(&engine->model));
 }
 
@@ -52,7 +54,7 @@ static void clear_dangling_slots(struct sc_engine *engine, unsigned reg)
         struct sc_op op = {
             .reg = (uint8_t)reg, .slot = label, .value = SC_NIL, .name = (uint8_t)raw};
         struct sc_store store = sc_model_store_of(model, &op);
-        if (raw >= 0 && engine->adapter.store(engine->context, &store))
+        if (raw >= 0 && sc_call_store(engine, &store))
             sc_model_store(model, &store);
     }
 }

@@ -35,9 +35,7 @@ static void note_location(struct sc_engine *engine, unsigned reg, bool is_new)
     engine->channel->tally.moves += has_moved;
 }
 
-/* Before the adapter makes the object, since that call may already report it. */
-static sc_object conceive(struct sc_engine *engine, unsigned shape, uint32_t elements,
-                          uint32_t bytes)
+sc_object sc_conceive(struct sc_engine *engine, unsigned shape, uint32_t elements, uint32_t bytes)
 {
     struct sc_model *model = &engine->model;
     struct sc_channel *channel = engine->channel;
@@ -56,7 +54,7 @@ static void miscarry(struct sc_engine *engine, sc_object object)
     sc_handle_refusal(engine, refused->size, refused->payload_bytes);
 }
 
-static void welcome(struct sc_engine *engine, sc_object object, unsigned reg)
+void sc_welcome(struct sc_engine *engine, sc_object object, unsigned reg)
 {
     sc_after_call(engine);
     note_location(engine, reg, true);
@@ -67,7 +65,7 @@ static void welcome(struct sc_engine *engine, sc_object object, unsigned reg)
 static bool allocate(struct sc_engine *engine, unsigned to, const struct sc_op *op)
 {
     struct sc_model *model = &engine->model;
-    sc_object object = conceive(engine, op->name, op->count, op->amount);
+    sc_object object = sc_conceive(engine, op->name, op->count, op->amount);
     struct sc_allocation allocation = {to, sc_model_id(model, object), op->name, op->count,
                                        op->amount};
     if (!(sc_is_putting_off(&engine->overlap)
@@ -78,7 +76,7 @@ static bool allocate(struct sc_engine *engine, unsigned to, const struct sc_op *
         return false;
     }
     sc_model_set_register(model, to, object);
-    welcome(engine, object, to);
+    sc_welcome(engine, object, to);
     return true;
 }
 
@@ -96,12 +94,23 @@ void sc_run_garbage(struct sc_engine *engine, const struct sc_op *op)
     sc_drop_register(engine, own);
 }
 
+bool sc_call_store(struct sc_engine *engine, const struct sc_store *store)
+{
+    struct sc_store own = sc_store_for_adapter(&engine->offer, *store);
+    if (sc_is_putting_off(&engine->overlap))
+        return sc_put_off(engine, (struct sc_call){SC_CALL_STORE, .store = own});
+    sc_ask_for_proof(engine, &engine->offer.paths[store->path]);
+    bool has_room = engine->adapter.store(engine->context, &own);
+    sc_take_proof(engine);
+    return has_room;
+}
+
 static void make_holder(struct sc_engine *engine, struct sc_store *store)
 {
     struct sc_model *model = &engine->model;
-    sc_object object = conceive(engine, store->shape, 0, 0);
+    sc_object object = sc_conceive(engine, store->shape, 0, 0);
     store->id = sc_model_id(model, object);
-    if (!engine->adapter.store(engine->context, store)) {
+    if (!sc_call_store(engine, store)) {
         miscarry(engine, object);
         return;
     }
@@ -110,7 +119,7 @@ static void make_holder(struct sc_engine *engine, struct sc_store *store)
     sc_model_set_slot(model, object, index, sc_in_register(engine, store->source));
     sc_model_set_slot(model, object, index + 1, sc_in_register(engine, store->value));
     sc_model_set_register(model, store->holder, object);
-    welcome(engine, object, store->holder);
+    sc_welcome(engine, object, store->holder);
 }
 
 void sc_run_store(struct sc_engine *engine, const struct sc_op *op)
@@ -125,9 +134,7 @@ void sc_run_store(struct sc_engine *engine, const struct sc_op *op)
     engine->channel->progress.broke = model->program.mistakes;
     if (engine->offer.paths[op->name].flags & SC_MAKES_HOLDER)
         make_holder(engine, &store);
-    else if (sc_is_putting_off(&engine->overlap)
-                 ? sc_put_off(engine, (struct sc_call){SC_CALL_STORE, .store = store})
-                 : engine->adapter.store(engine->context, &store))
+    else if (sc_call_store(engine, &store))
         sc_model_store(model, &store);
     else
         sc_handle_refusal(engine, store.size + (uint64_t)store.count, 0);
@@ -143,35 +150,68 @@ static void put_off_load(struct sc_engine *engine, struct sc_load load, sc_objec
     engine->model.program.has_diverged |= is_weak;
 }
 
-void sc_load_slot(struct sc_engine *engine, unsigned to, unsigned holder, uint32_t index)
+static void load_by(struct sc_engine *engine, const struct sc_offer_path *path, unsigned to,
+                    unsigned holder, uint32_t index)
 {
     struct sc_model *model = &engine->model;
     sc_object object = sc_in_register(engine, holder);
-    struct sc_load load = {to, holder, sc_model_at(model, object)->shape,
-                           sc_slot_number(sc_model_shape(model, object), index)};
+    struct sc_load load = {to,
+                           holder,
+                           sc_model_at(model, object)->shape,
+                           sc_slot_number(sc_model_shape(model, object), index),
+                           path ? path->own : SC_PLAIN_LOAD,
+                           path ? path->tier : 0};
     if (sc_is_putting_off(&engine->overlap)) {
         put_off_load(engine, load, sc_model_edge(model, object, index)->target,
                      sc_slot_at(sc_model_shape(model, object), index)->strength != SC_STRONG);
         return;
     }
     sc_id found = engine->adapter.load(engine->context, &load);
+    sc_take_proof(engine);
     sc_enforce(engine, sc_judge_load(model, object, index, found, to));
     sc_after_call(engine);
     note_location(engine, to, false);
 }
 
-void sc_run_load(struct sc_engine *engine, const struct sc_op *op)
+void sc_load_slot(struct sc_engine *engine, unsigned to, unsigned holder, uint32_t index)
+{
+    load_by(engine, NULL, to, holder, index);
+}
+
+static uint32_t index_of(const struct sc_engine *engine, const struct sc_op *load)
 {
     const struct sc_offer_shape *shape =
-        sc_model_shape(&engine->model, sc_in_register(engine, op->reg));
-    sc_load_slot(engine, op->value, op->reg, (uint32_t)sc_slot_index(shape, op->slot));
+        sc_model_shape(&engine->model, sc_in_register(engine, load->reg));
+    return (uint32_t)sc_slot_index(shape, load->slot);
+}
+
+void sc_run_load(struct sc_engine *engine, const struct sc_op *op)
+{
+    sc_load_slot(engine, op->value, op->reg, index_of(engine, op));
+}
+
+void sc_run_get(struct sc_engine *engine, const struct sc_op *op)
+{
+    struct sc_model *model = &engine->model;
+    const struct sc_offer_path *path = &engine->offer.paths[op->name];
+    uint32_t index = index_of(engine, op);
+    if (path->flags & SC_NO_BARRIER) {
+        sc_model_note_raw_load(
+            model, sc_model_edge(model, sc_in_register(engine, op->reg), index)->target);
+        engine->channel->progress.broke = model->program.mistakes;
+        /* What it gives may be no address at all. */
+        engine->channel->progress.is_exposed |= model->program.mistakes != 0;
+    }
+    sc_ask_for_proof(engine, path);
+    load_by(engine, path, op->value, op->reg, index);
 }
 
 void sc_load_register(struct sc_engine *engine, unsigned to, unsigned from)
 {
     struct sc_model *model = &engine->model;
     sc_object object = sc_in_register(engine, from);
-    struct sc_load load = {to, from, sc_model_at(model, object)->shape, SC_SELF};
+    struct sc_load load = {to, from, sc_model_at(model, object)->shape, SC_SELF,
+                           .path = SC_PLAIN_LOAD};
     if (sc_is_putting_off(&engine->overlap)) {
         put_off_load(engine, load, object, false);
         return;

@@ -43,16 +43,18 @@ bool sc_awaits_weak_load(const struct sc_overlap *overlap, const struct sc_op *o
 
 bool sc_can_overlap(struct sc_engine *engine, const struct sc_op *op)
 {
-    const uint64_t one_call = (SC_KIND(PAIR) * 2 - 1) | SC_KIND(NEW) | SC_KIND(LOAD);
-    const uint64_t calls = one_call | SC_KIND(GARBAGE) | SC_KIND(ALIAS) | SC_KIND(DROP) |
+    const sc_kinds one_call = (SC_KIND(PAIR) * 2 - 1) | SC_KIND(NEW) | SC_KIND(LOAD);
+    const sc_kinds calls = one_call | SC_KIND(GARBAGE) | SC_KIND(ALIAS) | SC_KIND(DROP) |
                            SC_KIND(MINOR) | SC_KIND(MAJOR) | SC_KIND(STEP) | SC_KIND(COMPACT);
-    const uint64_t kinds[] = {
+    const sc_kinds kinds[] = {
         [SC_TOGETHER] = calls | SC_KIND(SWITCH),
         [SC_ABOUT_TO_PREEMPT] = one_call,
         [SC_PREEMPTED] = calls | SC_KIND(FINISH_CYCLE),
     };
     const struct sc_overlap *overlap = &engine->overlap;
     bool is_preempted = overlap->state == SC_PREEMPTED;
+    if (sc_op_is_store(op) && engine->offer.paths[op->name].is_tiered)
+        return false; /* sc_ran_in() does not say which call it means */
     if (!(kinds[overlap->state] >> op->kind & 1) || (is_preempted && overlap->is_under_way) ||
         !sc_model_claim(&engine->model, op, is_preempted ? overlap->preemptor : overlap->author))
         return false;
@@ -198,7 +200,7 @@ void sc_end_overlap(struct sc_engine *engine)
             judge_call(engine, call);
         engine->threads[thread].calls.count = 0;
     }
-    if (!sc_declared(engine, SC_RECLAMATION) &&
+    if (!sc_model_hears_of(&engine->model, SC_RAN_MINOR) &&
         engine->model.program.collected_at >= overlap->began_at)
         sc_reuse_and_audit(engine);
 }

@@ -10,7 +10,8 @@ void sc_run_hold(struct sc_engine *engine, const struct sc_op *op)
     model->program.controls_run |= (uint32_t)is_hidden << op->name;
     model->program.has_diverged |= is_hidden;
     uint32_t below = sc_model_at(model, sc_model_stack(model))->top_hold;
-    sc_model_hold(model, op->reg, op->name, is_hidden);
+    sc_model_hold(model, sc_in_register(engine, op->reg), op->name, is_hidden);
+    sc_model_set_register(model, op->reg, 0);
     engine->adapter.hold(engine->context,
                          &(struct sc_hold){op->reg, op->name, is_hidden ? disguise : 0});
     sc_after_call(engine);
@@ -78,7 +79,10 @@ void sc_run_suspend(struct sc_engine *engine, const struct sc_op *op)
 
 void sc_unwind(struct sc_engine *engine)
 {
-    if (sc_model_top_hold(&engine->model))
+    const struct sc_model_hold *top = sc_model_top_hold(&engine->model);
+    if (top && top->is_block)
+        sc_abandon_block(engine);
+    else if (top)
         sc_run_release(engine, &(struct sc_op){.value = SC_SCRATCH});
     else if (sc_model_stack(&engine->model))
         sc_run_suspend(engine, &(struct sc_op){.kind = SC_OP_RETURN});

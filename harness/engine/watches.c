@@ -100,12 +100,12 @@ void sc_poll_watches(struct sc_engine *engine, enum sc_collection collection,
 
 void sc_catch_up_before(struct sc_engine *engine, const struct sc_op *op)
 {
-    const uint64_t harmless = SC_KIND(NEW) | SC_KIND(GARBAGE) | SC_KIND(LOAD) | SC_KIND(ALIAS) |
+    const sc_kinds harmless = SC_KIND(NEW) | SC_KIND(GARBAGE) | SC_KIND(LOAD) | SC_KIND(ALIAS) |
                               SC_KIND(DROP) | SC_KIND(AUDIT) | SC_KIND(ANNOUNCE) | SC_KIND(MINOR) |
                               SC_KIND(MAKE_OLD) | SC_KIND(EXPECT_YOUNG) | SC_KIND(FINALIZER) |
                               SC_KIND(REVIVER) | SC_KIND(RUN_FINALIZERS) | SC_KIND(TAKE_REVIVED);
     const struct sc_watches *watches = &engine->watches;
-    if (sc_op_is_store(op) || harmless >> op->kind & 1)
+    if (sc_op_has_path(op) || harmless >> op->kind & 1)
         return;
     bool are_all_there = true;
     for (size_t i = 0; watches->is_behind && are_all_there && i < watches->old_count; i++) {

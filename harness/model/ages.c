@@ -9,6 +9,36 @@ const char *sc_collection_name(enum sc_collection collection)
     return collection < SC_COUNT(names) ? names[collection] : "an unknown collection";
 }
 
+static void follow_cycle(struct sc_model *model, enum sc_collection collection)
+{
+    struct sc_cycle *cycle = &model->program.cycle;
+    if (cycle->is_on && (collection == SC_RAN_MAJOR || collection == SC_RAN_CYCLE_END)) {
+        cycle->is_on = false;
+        cycle->ended_at = model->now;
+    }
+    if (collection != SC_RAN_MARKING && collection != SC_RAN_SWEEPING)
+        return;
+    if (!cycle->is_on) {
+        cycle->is_on = true;
+        model->deletions.count = cycle->steps = 0;
+    }
+    if (cycle->steps < SC_MAX_PHASES)
+        cycle->stopped_at[cycle->steps] = model->now;
+    cycle->steps++;
+}
+
+const char *sc_model_phase_at(const struct sc_model *model, uint32_t time)
+{
+    const struct sc_cycle *cycle = &model->program.cycle;
+    uint32_t passed = 0;
+    while (passed < cycle->steps && passed < SC_MAX_PHASES && cycle->stopped_at[passed] < time)
+        passed++;
+    bool has_ended = !cycle->is_on && time > cycle->ended_at;
+    return passed && passed <= sc_offer_count(model->offer, SC_PHASE_NAMES) && !has_ended
+               ? sc_offer_name(model->offer, SC_PHASE_NAMES, passed - 1)
+               : NULL;
+}
+
 void sc_model_note_collection(struct sc_model *model, enum sc_collection collection)
 {
     struct sc_program *program = &model->program;
@@ -17,6 +47,7 @@ void sc_model_note_collection(struct sc_model *model, enum sc_collection collect
     program->objects_at_collection = (uint32_t)model->objects.count - 1;
     program->unannounced.holder = 0;
     model->announced.count = 0;
+    follow_cycle(model, collection);
     if (sc_collection_is_finished(collection))
         sc_push(&model->collection_times, model->now);
 }

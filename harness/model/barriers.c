@@ -81,6 +81,22 @@ void sc_model_note_store(struct sc_model *model, const struct sc_store *store, b
     model->program.stored_at = model->now;
 }
 
+void sc_model_note_block_store(struct sc_model *model, struct sc_raw_store store, bool is_raw)
+{
+    if (is_raw)
+        note_raw_store(model, store, false);
+    model->program.unannounced.holder = model->thread.amendable.made_at = 0;
+    model->program.stored_at = model->now;
+}
+
+void sc_model_note_raw_load(struct sc_model *model, sc_object loaded)
+{
+    if (!loaded || !sc_model_declares(model, SC_NEEDS_BARRIER))
+        return;
+    sc_push(&model->suspects, loaded);
+    sc_model_note_mistake(model, SC_CONTROL_BARRIER);
+}
+
 /* A raw store with its barrier straight after it is no mistake, and excuses no loss. */
 void sc_model_amend_raw_store(struct sc_model *model, const struct sc_store *store)
 {

@@ -46,6 +46,28 @@ static void tell_op(const struct account *account, const char *label, uint32_t t
              time);
 }
 
+static void tell_store(const struct account *account, const char *label, uint32_t time)
+{
+    const struct sc_offer *offer = account->model->offer;
+    const struct sc_op *op = op_at(account, time);
+    const char *phase = sc_model_phase_at(account->model, time);
+    struct sc_phrase when = {""};
+    if (sc_op_has_path(op) && offer->paths[op->name].is_tiered)
+        sc_add_text(when.text, " (tier %s)",
+                    sc_offer_name(offer, SC_TIER_NAMES, offer->paths[op->name].tier));
+    if (phase)
+        sc_add_text(when.text, " (phase %s)", phase);
+    tell_op(account, label, time, when.text);
+}
+
+static void sign_path(const struct account *account, uint32_t time)
+{
+    const struct sc_op *op = op_at(account, time);
+    if (sc_op_has_path(op))
+        sc_set_text(account->finding->signature.path, "%s",
+                    sc_offer_name(account->model->offer, SC_PATH_NAMES, op->name));
+}
+
 static void tell_present_op(const struct account *account, const char *label)
 {
     struct sc_model *model = account->model;
@@ -57,7 +79,9 @@ static void tell_present_op(const struct account *account, const char *label)
 
 static const char *place_name(const struct sc_model *model, const struct sc_visit *visit)
 {
-    return sc_offer_name(model->offer, SC_PLACE_NAMES, model->holds.items[visit->index].place);
+    const struct sc_model_hold *hold = &model->holds.items[visit->index];
+    return sc_offer_name(model->offer, hold->is_block ? SC_PATH_NAMES : SC_PLACE_NAMES,
+                         hold->place);
 }
 
 static void add_hop(const struct sc_model *model, char *path, size_t size,
@@ -124,10 +148,8 @@ static void tell_edge(const struct account *account, sc_object holder, uint32_t 
                 sc_slot_kind(model->offer, sc_slot_label(sc_model_shape(model, holder), index)));
     if (!edge.made_at)
         return;
-    const struct sc_op *store = op_at(account, edge.made_at);
-    if (sc_op_is_store(store))
-        sc_set_text(signature->path, "%s", sc_offer_name(model->offer, SC_PATH_NAMES, store->name));
-    tell_op(account, "store", edge.made_at, "");
+    sign_path(account, edge.made_at);
+    tell_store(account, "store", edge.made_at);
     tell(account, "holder", "#%u %s: %s at the store", holder, shape_name(model, holder),
          sc_model_tell_age(model, holder, edge.made_at).text);
     if (edge.target)
@@ -158,10 +180,7 @@ static void tell_last_hop(const struct account *account, const struct sc_visit *
     } else {
         sc_set_text(signature->shape, "%s", shape_name(model, visit->object));
         sc_set_text(signature->slot, "root");
-        if (sc_op_is_store(op_at(account, model->now))) /* a path that let go of its own operand */
-            sc_set_text(
-                signature->path, "%s",
-                sc_offer_name(model->offer, SC_PATH_NAMES, op_at(account, model->now)->name));
+        sign_path(account, model->now); /* a path that let go of its own operand */
     }
 }
 
@@ -232,6 +251,50 @@ static void tell_unreachable(const struct account *account, const struct sc_faul
          sc_plural(fault->count), fault->subgraphs, sc_plural(fault->subgraphs));
 }
 
+/* The time of the store that took the object, or failing that what led to it, out of the marker's
+ * way; or 0. It searches anew. */
+static uint32_t find_deletion(struct sc_model *model, sc_object object)
+{
+    SC_EACH (deletion, &model->deletions)
+        if (deletion->target == object)
+            return deletion->made_at;
+    sc_search_begin(model, SC_FOLLOW_SLOTS);
+    SC_EACH (deletion, &model->deletions) {
+        sc_search_from(model, deletion->target);
+        if (sc_search_reached(model, object))
+            return deletion->made_at;
+    }
+    return 0;
+}
+
+/* The time of the latest load by a path in the latest cycle, if it gave what is now in the
+ * register; or 0. */
+static uint32_t find_load(const struct account *account, unsigned reg)
+{
+    uint32_t time = account->model->now;
+    while (time > account->model->program.cycle.stopped_at[0] &&
+           (op_at(account, time)->skipped || !sc_op_has(op_at(account, time), 'd') ||
+            op_at(account, time)->value != reg))
+        time--;
+    return op_at(account, time)->kind == SC_OP_GET ? time : 0;
+}
+
+/* A marker that relies on a load or deletion barrier loses an object where it was taken from. */
+static void tell_hiding(const struct account *account, struct sc_visit visit)
+{
+    const struct sc_cycle *cycle = &account->model->program.cycle;
+    if (!cycle->steps || !(cycle->is_on || cycle->ended_at >= account->model->program.collected_at))
+        return;
+    uint32_t loaded_at = visit.route == SC_BY_REGISTER ? find_load(account, visit.index) : 0;
+    uint32_t deleted_at = find_deletion(account->model, visit.object);
+    if (loaded_at)
+        tell_store(account, "load", loaded_at);
+    if (deleted_at)
+        tell_store(account, "deletion", deleted_at);
+    if (!*account->finding->signature.path && (loaded_at || deleted_at))
+        sign_path(account, loaded_at ? loaded_at : deleted_at);
+}
+
 /* Returns the rule, if the object's route gives one. */
 static const char *tell_object(const struct account *account, const struct sc_fault *fault)
 {
@@ -259,6 +322,8 @@ static const char *tell_object(const struct account *account, const struct sc_fa
         tell_last_hop(account, visit);
         blame_failing_store(account, visit);
     }
+    if (visit && (fault->kind == SC_PREMATURE_SWEEP || fault->kind == SC_CORRUPTION))
+        tell_hiding(account, *visit);
     return rule;
 }
 

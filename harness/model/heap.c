@@ -12,7 +12,7 @@ void sc_model_reset(struct sc_model *model, const struct sc_offer *offer)
     model->thread.running.count = model->anchored.count = model->finalizable.count = 0;
     model->active.count = model->doomed.count = model->suspects.count = model->lost.count = 0;
     model->search.waiters.count = model->proven.count = model->pins.count = 0;
-    model->announced.count = model->collection_times.count = 0;
+    model->announced.count = model->collection_times.count = model->deletions.count = 0;
     model->program =
         (struct sc_program){.declares = offer->abilities, .heap_limit = offer->heap_limit};
     model->thread.amendable.made_at = model->free_hold = 0;
@@ -54,7 +54,8 @@ int64_t sc_model_unreclaimed_reports(const struct sc_model *model)
             (model)->lost.items, (model)->search.visits.items, (model)->search.waiters.items,      \
             (model)->search.doubtful.items, (model)->proven.items, (model)->announced.items,       \
             (model)->collection_times.items, (model)->reclaimed.items, (model)->finalized.items,   \
-            (model)->history.leftovers.items, (model)->pins.items, (model)->claims.table           \
+            (model)->history.leftovers.items, (model)->pins.items, (model)->claims.table,          \
+            (model)->deletions.items                                                               \
     }
 
 uint64_t sc_model_malloc_bytes(const struct sc_model *model)
@@ -148,6 +149,9 @@ void sc_model_set_slot(struct sc_model *model, sc_object holder, uint32_t index,
         refer(model, target);
         unrefer(model, edge->target);
     }
+    if (model->program.cycle.is_on && slot->strength == SC_STRONG && edge->target &&
+        edge->made_at < model->program.cycle.stopped_at[0])
+        sc_push(&model->deletions, (struct sc_edge){edge->target, model->now});
     if (slot->strength == SC_STRONG)
         change_keepers(model, holder, edge->target, target);
     else if (slot->strength == SC_EPHEMERON_KEY && target)
@@ -246,7 +250,8 @@ void sc_model_store(struct sc_model *model, const struct sc_store *store)
     }
 }
 
-void sc_model_hold(struct sc_model *model, unsigned reg, unsigned place, bool is_hidden)
+struct sc_model_hold *sc_model_hold(struct sc_model *model, sc_object object, unsigned place,
+                                    bool is_hidden)
 {
     uint32_t hold = model->free_hold;
     if (hold) {
@@ -256,15 +261,15 @@ void sc_model_hold(struct sc_model *model, unsigned reg, unsigned place, bool is
         sc_push(&model->holds, (struct sc_model_hold){0});
     }
     struct sc_model_object *stack = sc_model_at(model, sc_model_stack(model));
-    model->holds.items[hold] = (struct sc_model_hold){{model->registers[reg], model->now},
+    model->holds.items[hold] = (struct sc_model_hold){{object, model->now},
                                                       stack->top_hold,
                                                       (uint8_t)place,
                                                       model->threads.current,
-                                                      is_hidden};
+                                                      .is_hidden = is_hidden};
     stack->top_hold = hold;
     if (!is_hidden)
-        refer(model, model->registers[reg]);
-    sc_model_set_register(model, reg, 0);
+        refer(model, object);
+    return &model->holds.items[hold];
 }
 
 static struct sc_model_hold pop_hold(struct sc_model *model, struct sc_model_object *stack)

@@ -67,12 +67,15 @@ enum { SC_MOST_REFUSED_MAJORS = 16 };
 bool sc_judge_refused_majors(struct sc_model *model); /* that many in a row */
 /* Call it before the minor's events are judged, and before it is noted. */
 void sc_model_watch_minor(struct sc_model *model);
+void sc_model_watch_step(struct sc_model *model); /* once it is noted */
 
 /* ---- barriers.c: stores without barriers, barriers without stores, and verifiers ---- */
 
 /* Before the store is made. `is_old_to_young` matters only if it is raw and a verifier runs. */
 void sc_model_note_store(struct sc_model *model, const struct sc_store *store,
                          bool is_old_to_young);
+void sc_model_note_block_store(struct sc_model *model, struct sc_raw_store store, bool is_raw);
+void sc_model_note_raw_load(struct sc_model *model, sc_object loaded);
 /* Before and after the barrier of a store runs alone. The second also follows unprotect(). */
 void sc_model_amend_raw_store(struct sc_model *model, const struct sc_store *store);
 void sc_model_note_announcement(struct sc_model *model, sc_object holder);

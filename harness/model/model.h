@@ -69,6 +69,9 @@ struct sc_model_hold {
     uint32_t below;
     uint8_t place, thread;
     bool is_hidden;
+    /* A block holds its holder in the same way. Its `place` is its path. */
+    bool is_block;
+    uint8_t next_step, to; /* `to` is the register that gets the holder in the end */
 };
 
 struct sc_model_pin {
@@ -126,6 +129,13 @@ struct sc_raw_store {
     uint32_t index, made_at;
 };
 
+/* The latest cycle that ran in steps. */
+struct sc_cycle {
+    bool is_on;
+    uint32_t steps, ended_at;
+    uint32_t stopped_at[SC_MAX_PHASES]; /* after each of its first steps */
+};
+
 /* Since automatic collection was turned on. */
 struct sc_memory_window {
     bool is_open;
@@ -166,6 +176,8 @@ struct sc_program {
     enum sc_collection last_collection;
     uint32_t stored_at, collected_at, objects_at_collection;
     struct sc_raw_store unannounced; /* which a verifier must flag, until something could hide it */
+    uint32_t open_blocks;
+    struct sc_cycle cycle;
     struct sc_memory_window window;
     struct sc_growth growth;
 };
@@ -229,6 +241,7 @@ struct sc_model {
     bool is_stale;          /* something was unlinked since the last look */
     sc_objects announced;   /* holders given a bare barrier since the last collection */
     SC_ARRAY(uint32_t) collection_times; /* of this program's finished collections */
+    SC_ARRAY(struct sc_edge) deletions;  /* in the latest cycle, of edges older than it, and when */
     /* What the collector has reported during the present call. */
     sc_objects reclaimed, finalized;
     sc_id strange_id; /* which was never given out */
@@ -300,6 +313,14 @@ static inline bool sc_model_declares(const struct sc_model *model, unsigned abil
     return (model->program.declares & abilities) == abilities;
 }
 
+/* Whether the adapter tells what that collection reclaimed. If not, the harness has to read back.
+ */
+static inline bool sc_model_hears_of(const struct sc_model *model, enum sc_collection collection)
+{
+    return sc_model_declares(model, SC_RECLAMATION) &&
+           !(collection == SC_RAN_MINOR && model->offer->reports_only_at_majors);
+}
+
 static inline sc_id sc_model_id(const struct sc_model *model, sc_object object)
 {
     return object ? model->history.id_base + object : 0;
@@ -332,7 +353,8 @@ void sc_model_set_slot(struct sc_model *model, sc_object holder, uint32_t index,
 struct sc_store sc_model_store_of(const struct sc_model *model, const struct sc_op *op);
 void sc_model_store(struct sc_model *model, const struct sc_store *store);
 
-void sc_model_hold(struct sc_model *model, unsigned reg, unsigned place, bool is_hidden);
+struct sc_model_hold *sc_model_hold(struct sc_model *model, sc_object object, unsigned place,
+                                    bool is_hidden);
 struct sc_model_hold sc_model_release(struct sc_model *model);
 void sc_model_resume(struct sc_model *model, sc_object coroutine);
 void sc_model_suspend(struct sc_model *model, bool is_finished);
@@ -348,6 +370,14 @@ void sc_model_end_finalizer(struct sc_model *model, sc_object object);
 void sc_model_take_revived(struct sc_model *model, sc_object object);
 /* Its edges stay, for the story of a loss, but no longer count as referrers. */
 void sc_model_reclaim(struct sc_model *model, sc_object object);
+
+/* ---- blocks.c ---- */
+
+void sc_model_enter_block(struct sc_model *model, const struct sc_op *op, sc_object holder);
+/* Runs the running stack's latest block on, with that register as the value. Returns whether it
+ * has come to a gap, and not to its end. */
+bool sc_model_run_block(struct sc_model *model, unsigned value);
+bool sc_model_is_in_block(const struct sc_model *model, sc_object holder);
 
 /* ---- threads.c ---- */
 
@@ -427,6 +457,8 @@ static inline bool sc_collection_is_finished(enum sc_collection collection)
 
 const char *sc_collection_name(enum sc_collection collection);
 void sc_model_note_collection(struct sc_model *model, enum sc_collection collection);
+/* The phase at which the latest cycle stood at that time; or NULL. */
+const char *sc_model_phase_at(const struct sc_model *model, uint32_t time);
 uint32_t sc_model_survivals(const struct sc_model *model, sc_object object, uint32_t before_time);
 struct sc_phrase sc_model_tell_age(const struct sc_model *model, sc_object object, uint32_t time);
 

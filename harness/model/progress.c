@@ -42,3 +42,11 @@ void sc_model_watch_minor(struct sc_model *model)
     if (history->has_minor_reclaimed && history->barren_minors > MOST_BARREN_MINORS)
         sc_doubt(model, "minor collections have stopped reclaiming garbage");
 }
+
+void sc_model_watch_step(struct sc_model *model)
+{
+    const struct sc_cycle *cycle = &model->program.cycle;
+    uint32_t phases = sc_offer_count(model->offer, SC_PHASE_NAMES);
+    if (phases && cycle->is_on && cycle->steps > phases)
+        sc_doubt(model, "a cycle stopped more often than it has phases");
+}

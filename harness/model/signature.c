@@ -7,7 +7,7 @@ struct sc_signature sc_signature_of_death(enum sc_violation kind, const struct s
     /* Some verifiers abort rather than return what they found. */
     if (last && last->kind == SC_OP_VERIFY && kind == SC_CRASH)
         signature.kind = SC_MISSED_BARRIER;
-    if (last && sc_op_is_store(last))
+    if (last && sc_op_has_path(last))
         sc_set_text(signature.path, "%s", sc_offer_name(offer, SC_PATH_NAMES, last->name));
     if (last && sc_op_has(last, 'S'))
         sc_set_text(signature.shape, "%s", sc_offer_name(offer, SC_SHAPE_NAMES, last->name));

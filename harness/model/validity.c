@@ -101,6 +101,9 @@ static const char *store_problem(const struct sc_model *model, const struct sc_o
         return "the store path has another effect";
     if (!sc_path_writes(path, sc_model_at(model, holder)->shape, op->slot))
         return "the store path does not write that slot of that shape";
+    const sc_kinds keep_size = SC_KIND(STORE) | SC_KIND(FILL) | SC_KIND(COPY) | SC_KIND(PAIR);
+    if (!(keep_size >> op->kind & 1) && sc_model_is_in_block(model, holder))
+        return "the holder must keep its size while a block has it";
     if (path->flags & SC_MAKES_HOLDER)
         return either(allocation_problem(
                           model, &(struct sc_op){.name = sc_model_at(model, holder)->shape}, 1),
@@ -137,6 +140,57 @@ static const char *announce_problem(const struct sc_model *model, const struct s
     return raw < 0 ? "the slot has no raw store path" : single_slot_problem(model, op, 0, holder);
 }
 
+static const char *get_problem(const struct sc_model *model, const struct sc_op *op,
+                               sc_object holder)
+{
+    const struct sc_offer_path *path = &model->offer->paths[op->name];
+    if (path->effect != SC_GET ||
+        !sc_path_reaches(path, sc_model_at(model, holder)->shape, op->slot))
+        return "the path does not load that slot of that shape";
+    return slot_problem(model, holder, op->slot);
+}
+
+static const char *depth_problem(const struct sc_model *model)
+{
+    /* Each level of nesting takes a few frames of a coroutine's small stack. */
+    enum { MAX_HOLDS_PER_STACK = 16 };
+    unsigned holds = 0;
+    for (uint32_t hold = sc_model_at(model, sc_model_stack(model))->top_hold; hold; holds++)
+        hold = model->holds.items[hold].below;
+    return holds < MAX_HOLDS_PER_STACK ? NULL : "a stack has 16 holds and blocks at most";
+}
+
+static const char *block_problem(const struct sc_model *model, const struct sc_op *op)
+{
+    const struct sc_offer_path *block = &model->offer->paths[op->name];
+    sc_object holder = model->registers[op->reg];
+    struct sc_op allocation = {.name = (uint8_t)sc_first_shape_of(block), .count = op->count};
+    if (block->effect != SC_OP_BLOCK)
+        return "the path is not a block";
+    if (model->program.heap_limit || model->program.is_failure_injected)
+        return "a block cannot begin while memory may run out";
+    if (!block->allocates && !holder)
+        return sc_empty_register;
+    if (!block->allocates && op->value == op->reg)
+        return "the block empties the holder's register, so the value needs another";
+    if (!block->allocates && sc_model_at(model, holder)->shape != allocation.name)
+        return "the block takes another shape";
+    if ((block->allocates ? op->count : sc_model_at(model, holder)->size) < block->least_elements)
+        return "the holder has too few elements for the block";
+    return either(block->allocates ? allocation_problem(model, &allocation, 1) : NULL,
+                  depth_problem(model));
+}
+
+static const char *proceed_problem(const struct sc_model *model, const struct sc_op *op)
+{
+    const struct sc_model_hold *top = sc_model_top_hold(model);
+    if (!top || !top->is_block || top->place != op->name)
+        return "that block is not the latest thing on the running stack";
+    return model->program.heap_limit || model->program.is_failure_injected
+               ? "a block cannot go on while memory may run out"
+               : NULL;
+}
+
 /* An ended thread's number may have gone to a new one. */
 static bool is_bound_elsewhere(const struct sc_model *model, sc_object coroutine)
 {
@@ -149,9 +203,7 @@ static bool is_bound_elsewhere(const struct sc_model *model, sc_object coroutine
 static const char *stack_problem(const struct sc_model *model, const struct sc_op *op,
                                  sc_object object)
 {
-    /* Each level of nesting takes a few frames of a coroutine's small stack. */
-    enum { MAX_HOLDS_PER_STACK = 16, MAX_RUNNING = 1024 };
-    unsigned holds = 0;
+    enum { MAX_RUNNING = 1024 };
     switch (op->kind) {
     case SC_OP_RESUME:
         if (model->thread.running.count == MAX_RUNNING)
@@ -162,7 +214,10 @@ static const char *stack_problem(const struct sc_model *model, const struct sc_o
                    ? "the coroutine is running or finished"
                    : NULL;
     case SC_OP_RELEASE:
-        return sc_model_top_hold(model) ? NULL : "the running stack holds nothing";
+        if (!sc_model_top_hold(model))
+            return "the running stack holds nothing";
+        return sc_model_top_hold(model)->is_block ? "a block has to proceed to its end first"
+                                                  : NULL;
     case SC_OP_RETURN:
         if (sc_model_top_hold(model))
             return "the running stack still holds something";
@@ -170,9 +225,7 @@ static const char *stack_problem(const struct sc_model *model, const struct sc_o
     case SC_OP_YIELD:
         return sc_model_stack(model) ? NULL : "no coroutine is running";
     default:
-        for (uint32_t hold = sc_model_at(model, sc_model_stack(model))->top_hold; hold; holds++)
-            hold = model->holds.items[hold].below;
-        return holds < MAX_HOLDS_PER_STACK ? NULL : "a stack has 16 holds at most";
+        return depth_problem(model);
     }
 }
 
@@ -194,22 +247,24 @@ static const char *thread_problem(const struct sc_model *model, const struct sc_
     return op->kind == SC_OP_PREEMPT ? sc_stepping_problem() : NULL;
 }
 
-static bool reads_register(const struct sc_op_form *form)
+/* Whether a block does so depends on its first step. */
+static bool reads_register(const struct sc_op *op)
 {
-    return form->operands[0] == 'r' || (form->operands[0] == 'd' && form->operands[1] == 'r');
+    const char *operands = sc_op_forms[op->kind].operands;
+    return op->kind != SC_OP_BLOCK && operands[*operands == 'd'] == 'r';
 }
 
 const char *sc_op_problem(const struct sc_model *model, const struct sc_op *op)
 {
     const struct sc_op_form *form = &sc_op_forms[op->kind];
-    sc_object object = reads_register(form) ? model->registers[op->reg] : 0;
+    sc_object object = reads_register(op) ? model->registers[op->reg] : 0;
     if (!sc_model_declares(model, form->needs))
         return sc_not_offered;
-    if (reads_register(form) && !object)
+    if (reads_register(op) && !object)
         return sc_empty_register;
     if (form->traits && !(sc_model_shape(model, object)->traits & form->traits))
         return sc_not_offered;
-    const uint64_t for_strangers =
+    const sc_kinds for_strangers =
         SC_KIND(HOLD) | SC_KIND(RELEASE) | SC_KIND(SWITCH) | SC_KIND(END_THREAD) | SC_KIND(RESET);
     if (sc_model_is_stranger(model, model->threads.current) && !(for_strangers >> op->kind & 1))
         return "an unregistered thread can only hold, release, switch and end, and a program "
@@ -227,6 +282,12 @@ const char *sc_op_problem(const struct sc_model *model, const struct sc_op *op)
         return allocation_problem(model, op, op->times);
     case SC_OP_LOAD:
         return slot_problem(model, object, op->slot);
+    case SC_OP_GET:
+        return get_problem(model, op, object);
+    case SC_OP_BLOCK:
+        return block_problem(model, op);
+    case SC_OP_PROCEED:
+        return proceed_problem(model, op);
     case SC_OP_ANNOUNCE:
         return announce_problem(model, op, object);
     case SC_OP_PIN:

@@ -136,11 +136,13 @@ struct sc_tally {
     uint64_t refusals; /* allocations that failed */
     uint64_t stepped;  /* instructions, on the way to a preemption */
     uint64_t moves;    /* of objects, as far as they were watched */
+    uint64_t reclaimed_by_steps;
     uint32_t variants; /* begun, less those that did not apply */
     uint32_t conclusive, inconclusive, expected_losses;
     uint32_t controls_run, controls_seen;
     bool is_complete; /* every variant has run, rather than a sample */
     char skipped_because[128], inconclusive_because[128];
+    char wrong_tier[128]; /* the first call that ran in another tier than its own; or empty */
 };
 
 struct sc_case_entry {

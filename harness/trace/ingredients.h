@@ -36,6 +36,6 @@ static inline bool sc_op_allocates(const struct sc_op *op)
 static inline bool sc_op_uses(const struct sc_op *op, const struct sc_ingredients *set)
 {
     return sc_has_ingredient(set, SC_KIND_INGREDIENTS + op->kind) ||
-           (sc_op_is_store(op) && sc_has_ingredient(set, SC_PATH_INGREDIENTS + op->name)) ||
+           (sc_op_has_path(op) && sc_has_ingredient(set, SC_PATH_INGREDIENTS + op->name)) ||
            (sc_op_allocates(op) && sc_has_ingredient(set, SC_SHAPE_INGREDIENTS + op->name));
 }

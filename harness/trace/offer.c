@@ -20,7 +20,8 @@ int sc_offer_find(const struct sc_offer *offer, enum sc_name_kind kind, const ch
 bool sc_offer_lookup(const struct sc_offer *offer, enum sc_name_kind kind, const char *name,
                      unsigned *index, struct sc_error *error)
 {
-    static const char *const kinds[] = {"shape", "store path", "slot", "place", "mode", "setting"};
+    static const char *const kinds[] = {"shape", "store path", "slot", "place",
+                                        "mode",  "setting",    "tier", "phase"};
     int found = sc_offer_find(offer, kind, name);
     *index = (unsigned)found;
     if (found >= 0)

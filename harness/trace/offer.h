@@ -15,8 +15,10 @@ enum sc_name_kind {
     SC_PLACE_NAMES,
     SC_MODE_NAMES,
     SC_SETTING_NAMES,
+    SC_TIER_NAMES,
+    SC_PHASE_NAMES,
 };
-enum { SC_NAME_KINDS = SC_SETTING_NAMES + 1 };
+enum { SC_NAME_KINDS = SC_PHASE_NAMES + 1 };
 
 struct sc_names {
     uint32_t count;
@@ -36,12 +38,22 @@ struct sc_offer_shape {
     struct sc_offer_slot element, named[SC_MAX_NAMED_SLOTS];
 };
 
+/* A store path, a load path or a block, in one tier. */
 struct sc_offer_path {
-    uint64_t shapes;        /* a bit per shape */
-    int32_t label;          /* of its named slot, or 0 for the elements */
-    uint32_t effect, flags; /* without SC_CONCURRENT, which sets no limit on its use */
-    uint32_t is_concurrent;
+    uint64_t shapes; /* a bit per shape */
+    int32_t label;   /* of its named slot, or 0 for the elements */
+    uint32_t effect; /* the kind of its operation */
+    uint32_t flags;  /* only those that limit its use */
+    bool is_concurrent, is_tiered;
+    uint8_t own, tier; /* as the adapter numbers them */
+
+    /* Of a block. A step is a slot's label, or SC_GAP. */
+    bool allocates;
+    uint8_t step_count;
+    int16_t steps[SC_MAX_BLOCK_STEPS];
+    uint32_t least_elements;
 };
+enum { SC_GAP = INT16_MAX };
 
 struct sc_offer {
     char collector[256], version[256];
@@ -52,7 +64,8 @@ struct sc_offer {
     uint32_t setting, heap_limit; /* that this worker was started with */
     uint32_t limited_settings;    /* a bit for each that has a heap limit */
     uint32_t automatic_settings;  /* and for each that matters only to automatic collection */
-    bool has_long_calls;
+    uint32_t major_microseconds;
+    bool has_long_calls, reports_only_at_majors;
     struct sc_names names[SC_NAME_KINDS];
     struct sc_offer_shape shapes[SC_MAX_SHAPES];
     struct sc_offer_path paths[SC_MAX_PATHS];

@@ -27,7 +27,7 @@ static const struct operand operands[128] = {
     ['a'] = {NUMBER, offsetof(struct sc_op, amount), SC_MAX_BYTES, .what = "a number"},
     ['o'] = {WORD, offsetof(struct sc_op, count), 1, .what = "on or off", {"off", "on"}},
     ['S'] = {NAME, offsetof(struct sc_op, name), SC_SHAPE_NAMES, .what = "a shape"},
-    ['P'] = {NAME, offsetof(struct sc_op, name), SC_PATH_NAMES, .what = "'via' and a store path"},
+    ['P'] = {NAME, offsetof(struct sc_op, name), SC_PATH_NAMES, .what = "'via' and a path"},
     ['L'] = {NAME, offsetof(struct sc_op, name), SC_PLACE_NAMES, .what = "a place"},
     ['M'] = {NAME, offsetof(struct sc_op, name), SC_MODE_NAMES, .what = "a mode"},
     ['T'] = {NAME, offsetof(struct sc_op, name), SC_SETTING_NAMES, .what = "a setting"},

@@ -34,8 +34,10 @@ enum sc_op_kind {
 };
 
 /* Sets of kinds are masks of these. */
-#define SC_KIND(name) (UINT64_C(1) << SC_OP_##name)
-_Static_assert(SC_OP_KINDS <= 64, "a set of kinds is one word");
+__extension__ typedef unsigned __int128 sc_kinds;
+#define SC_KIND(name) ((sc_kinds)1 << SC_OP_##name)
+#define SC_ALL_KINDS (~(sc_kinds)0)
+_Static_assert(SC_OP_KINDS <= 8 * sizeof(sc_kinds), "every kind has a bit");
 
 struct sc_op {
     uint8_t kind;
@@ -89,6 +91,11 @@ static inline bool sc_op_has(const struct sc_op *op, char letter)
 static inline bool sc_op_is_store(const struct sc_op *op)
 {
     return op->kind <= SC_OP_PAIR;
+}
+
+static inline bool sc_op_has_path(const struct sc_op *op)
+{
+    return op->kind <= SC_OP_PROCEED;
 }
 
 /* The operation that asks for a collection of that kind. */

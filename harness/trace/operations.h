@@ -8,7 +8,8 @@
  * The columns are its name in enum sc_op_kind, its RUNNER, and its struct sc_op_form, which op.h
  * explains. Define OPERATION before including this. */
 
-/* The stores come first, in the order of enum sc_effect. */
+/* Those that take a path come first, and the stores first of all, in the order of enum sc_effect.
+ */
 OPERATION(STORE, store, "store", "r@vP", SC_PLAIN)
 OPERATION(APPEND, store, "append", "rvP")
 OPERATION(INSERT, store, "insert", "r@vP")
@@ -19,6 +20,11 @@ OPERATION(CONCAT, store, "concat", "rsP")
 OPERATION(REPLACE, store, "replace", "rsP")
 OPERATION(RESIZE, store, "resize", "rnP")
 OPERATION(PAIR, store, "pair", "r@svP")
+OPERATION(GET, get, "get", "dr@P", SC_PLAIN | SC_ONLY_READS)
+
+/* engine/blocks.c */
+OPERATION(BLOCK, block, "block", "rvP?n", SC_PLAIN | SC_COLLECTS)
+OPERATION(PROCEED, proceed, "proceed", "vP", SC_PLAIN)
 
 /* engine/objects.c and engine/audit.c */
 OPERATION(NEW, new, "new", "dS?na", SC_PLAIN)

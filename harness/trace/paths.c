@@ -7,7 +7,7 @@ int sc_find_path(const struct sc_offer *offer, unsigned shape, int32_t label,
 {
     for (uint32_t index = query.first; index < sc_offer_count(offer, SC_PATH_NAMES); index++) {
         const struct sc_offer_path *path = &offer->paths[index];
-        if (path->effect == query.effect && sc_path_writes(path, shape, label) &&
+        if (path->effect == query.effect && sc_path_reaches(path, shape, label) &&
             (path->flags & query.mask) == query.flags)
             return (int)index;
     }
@@ -28,6 +28,12 @@ int sc_find_raw_setter(const struct sc_offer *offer, unsigned shape, int32_t lab
 int sc_find_raw_path(const struct sc_offer *offer, unsigned shape, int32_t label)
 {
     struct sc_path_query query = {SC_SET, .mask = SC_NO_BARRIER, .flags = SC_NO_BARRIER};
+    return sc_find_path(offer, shape, label, query);
+}
+
+int sc_find_raw_getter(const struct sc_offer *offer, unsigned shape, int32_t label)
+{
+    struct sc_path_query query = {SC_GET, .mask = SC_NO_BARRIER, .flags = SC_NO_BARRIER};
     return sc_find_path(offer, shape, label, query);
 }
 

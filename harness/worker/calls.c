@@ -54,3 +54,13 @@ int sc_continue(void)
 {
     return sc_benchmark.on_continue ? sc_benchmark.on_continue() : sc_engine_continue(&engine);
 }
+
+unsigned sc_gap(void)
+{
+    return sc_engine_gap(&engine);
+}
+
+void sc_ran_in(unsigned tier)
+{
+    engine.proof.reported |= tier < SC_MAX_TIERS ? 1U << tier : 1U << SC_MAX_TIERS;
+}

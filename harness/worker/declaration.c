@@ -84,6 +84,8 @@ static void read_shape(struct sc_offer *offer, const struct sc_shape *shape,
 
 static bool suits(enum sc_effect effect, enum sc_strength strength)
 {
+    if (effect == SC_GET)
+        return true;
     if (strength == SC_WEAK)
         return effect == SC_SET || effect == SC_APPEND || effect == SC_FILL;
     return strength != SC_EPHEMERON_VALUE && (effect == SC_PAIR) == (strength == SC_EPHEMERON_KEY);
@@ -93,14 +95,15 @@ static void read_path(struct sc_offer *offer, const struct sc_path *path, struct
 {
     uint64_t named = shapes_named(offer, path->shapes, path->name);
     *out = (struct sc_offer_path){.effect = path->effect,
-                                  .flags = path->flags & ~SC_CONCURRENT,
+                                  .flags = path->flags & ~(SC_CONCURRENT | SC_IN_EVERY_TIER),
                                   .is_concurrent = path->flags & SC_CONCURRENT};
+    require(path->effect <= SC_GET, path->name, "has an unknown effect");
     if (path->slot)
         out->label = SC_NAMED_SLOT(look_up(offer, SC_SLOT_NAMES, path->slot, path->name));
-    require(!path->slot || path->effect == SC_SET || path->effect == SC_PAIR, path->name,
-            "writes a named slot, so its effect must be SC_SET or SC_PAIR");
-    require(!(path->flags & SC_NO_BARRIER) || path->effect == SC_SET, path->name,
-            "has SC_NO_BARRIER, so its effect must be SC_SET");
+    require(!path->slot || path->effect == SC_SET || path->effect >= SC_PAIR, path->name,
+            "has a named slot, so its effect must be SC_SET, SC_PAIR or SC_GET");
+    require(!(path->flags & SC_NO_BARRIER) || path->effect == SC_SET || path->effect == SC_GET,
+            path->name, "has SC_NO_BARRIER, so its effect must be SC_SET or SC_GET");
     require(!(path->flags & SC_CONCURRENT) || path->effect == SC_SET, path->name,
             "has SC_CONCURRENT, so its effect must be SC_SET");
     require(!(path->flags & SC_MAKES_HOLDER) || path->effect == SC_PAIR, path->name,
@@ -116,6 +119,81 @@ static void read_path(struct sc_offer *offer, const struct sc_path *path, struct
         require(!(path->flags & SC_MAKES_HOLDER && out->shapes >> index & 1) ||
                     !(shape->max_elements || shape->traits & SC_PAYLOAD),
                 path->name, "has SC_MAKES_HOLDER, so its shapes can have no elements or payload");
+    }
+}
+
+static int16_t read_step(struct sc_offer *offer, const struct sc_block *block, const char *word,
+                         struct sc_offer_path *out)
+{
+    if (strcmp(word, "gap") == 0)
+        return SC_GAP;
+    const struct sc_offer_shape *shape = &offer->shapes[sc_first_shape_of(out)];
+    uint64_t element;
+    bool is_element = sc_parse_number(word, SC_GAP - 1, &element);
+    int32_t label = is_element ? (int32_t)element
+                               : SC_NAMED_SLOT(look_up(offer, SC_SLOT_NAMES, word, block->name));
+    int64_t index = sc_slot_index(shape, label);
+    require(index != SC_NO_SLOT && index < shape->named_count + (int64_t)shape->max_elements,
+            block->name, "has a step that sets a slot which its shape lacks");
+    const struct sc_offer_slot *slot = sc_slot_at(shape, (uint32_t)index);
+    require(slot->strength == SC_STRONG && slot->accepts == UINT64_MAX, block->name,
+            "may set only strong slots that accept any shape");
+    out->least_elements = MAX(out->least_elements, is_element ? (uint32_t)element + 1 : 0);
+    return (int16_t)label;
+}
+
+static void read_block(struct sc_offer *offer, const struct sc_block *block,
+                       struct sc_offer_path *out)
+{
+    require(block->shape && block->steps, block->name, "needs a shape and steps");
+    *out = (struct sc_offer_path){
+        .shapes = UINT64_C(1) << look_up(offer, SC_SHAPE_NAMES, block->shape, block->name),
+        .effect = SC_OP_BLOCK,
+        .flags = block->flags & SC_NO_BARRIER};
+    char steps[SC_MAX_BLOCK_STEPS * sizeof(sc_name)], *rest;
+    sc_set_text(steps, "%s", block->steps);
+    const char *word = strtok_r(steps, " ", &rest);
+    out->allocates = word && strcmp(word, "new") == 0;
+    require(out->allocates || (word && strcmp(word, "take") == 0), block->name,
+            "must have 'new' or 'take' as its first step");
+    while ((word = strtok_r(NULL, " ", &rest))) {
+        require(out->step_count < SC_MAX_BLOCK_STEPS, block->name, "has too many steps");
+        out->steps[out->step_count++] = read_step(offer, block, word, out);
+    }
+}
+
+/* Once, or once for each tier among the flags. */
+static void offer_path(struct sc_offer *offer, const char *name, unsigned flags,
+                       struct sc_offer_path path)
+{
+    unsigned tiers = sc_offer_count(offer, SC_TIER_NAMES);
+    path.is_tiered = flags & SC_IN_EVERY_TIER;
+    require(!path.is_tiered || flags & (SC_IN_TIER(tiers) - SC_IN_TIER(0)), name,
+            "is in no tier that `tiers` lists");
+    if (!path.is_tiered)
+        offer->paths[sc_declare_name(offer, SC_PATH_NAMES, name, SC_MAX_PATHS)] = path;
+    for (path.tier = 0; path.tier < tiers; path.tier++) {
+        if (!(flags & SC_IN_TIER(path.tier)))
+            continue;
+        char whole[3 * sizeof(sc_name)];
+        sc_set_text(whole, "%s.%s", name, sc_offer_name(offer, SC_TIER_NAMES, path.tier));
+        offer->paths[sc_declare_name(offer, SC_PATH_NAMES, whole, SC_MAX_PATHS)] = path;
+    }
+}
+
+static void read_paths_and_blocks(struct sc_offer *offer, const struct sc_path *paths,
+                                  const struct sc_block *blocks)
+{
+    struct sc_offer_path path;
+    for (unsigned own = 0; paths[own].name; own++) {
+        read_path(offer, &paths[own], &path);
+        path.own = (uint8_t)own;
+        offer_path(offer, paths[own].name, paths[own].flags, path);
+    }
+    for (unsigned own = 0; blocks && blocks[own].name; own++) {
+        read_block(offer, &blocks[own], &path);
+        path.own = (uint8_t)own;
+        offer_path(offer, blocks[own].name, blocks[own].flags, path);
     }
 }
 
@@ -137,7 +215,7 @@ static void derive_traits(struct sc_offer *offer, unsigned index)
 {
     struct sc_offer_shape *shape = &offer->shapes[index];
     for (unsigned path = 0; path < sc_offer_count(offer, SC_PATH_NAMES); path++)
-        if (offer->paths[path].shapes >> index & 1)
+        if (sc_is_store_path(&offer->paths[path]) && offer->paths[path].shapes >> index & 1)
             shape->traits |= traits_from_path(shape, &offer->paths[path]);
     if (sc_find_setter(offer, index, 0) >= 0 && shape->max_elements >= 3 &&
         shape->element.strength == SC_STRONG && shape->element.accepts == UINT64_MAX)
@@ -184,6 +262,7 @@ static void check_calls(struct sc_offer *offer, const struct sc_adapter *adapter
             "attach_thread", missing);
     require(!adapter->attach_thread || !adapter->spawn_thread, "spawn_thread",
             "takes the place of attach_thread, so supply only one");
+    require(adapter->run_block || !adapter->blocks || !adapter->blocks->name, "run_block", missing);
     require(!adapter->hold || sc_offer_count(offer, SC_PLACE_NAMES), "places", missing);
     require(!adapter->set_mode || sc_offer_count(offer, SC_MODE_NAMES), "modes", missing);
     require(offer->shapes[0].max_elements >= 2 && offer->shapes[0].element.strength == SC_STRONG &&
@@ -211,15 +290,19 @@ void sc_read_declaration(struct sc_offer *offer, const struct sc_adapter *adapte
         offer->abilities &= ~SC_HEAP_LIMIT;
     offer->minors_to_promote = MAX(adapter->minors_to_promote, 1);
     offer->has_long_calls = adapter->has_long_calls;
+    offer->reports_only_at_majors = adapter->reports_only_at_majors;
+    offer->major_microseconds = adapter->major_microseconds;
     offer->majors_to_settle = MAX(adapter->majors_to_settle, 1);
 
     for (const struct sc_shape *shape = shapes; shape->name; shape++)
         sc_declare_name(offer, SC_SHAPE_NAMES, shape->name, SC_MAX_SHAPES);
     for (unsigned shape = 0; shapes[shape].name; shape++)
         read_shape(offer, &shapes[shape], &offer->shapes[shape]);
-    for (const struct sc_path *path = paths; path->name; path++)
-        read_path(offer, path,
-                  &offer->paths[sc_declare_name(offer, SC_PATH_NAMES, path->name, SC_MAX_PATHS)]);
+    for (const struct sc_tier *tier = adapter->tiers; tier && tier->name; tier++)
+        sc_declare_name(offer, SC_TIER_NAMES, tier->name, SC_MAX_TIERS);
+    for (const struct sc_phase *phase = adapter->phases; phase && phase->name; phase++)
+        sc_declare_name(offer, SC_PHASE_NAMES, phase->name, SC_MAX_PHASES);
+    read_paths_and_blocks(offer, paths, adapter->blocks);
     for (unsigned shape = 0; shapes[shape].name; shape++)
         derive_traits(offer, shape);
     for (const struct sc_place *place = adapter->places; place && place->name; place++)

@@ -121,6 +121,7 @@ static void store(const struct plan *plan, int path, struct sc_store request)
     request.path = (unsigned)path;
     request.shape = plan->shape;
     request.size = plan->elements;
+    request = sc_store_for_adapter(sc_benchmark.offer, request);
     if (!sc_benchmark.adapter->store(sc_benchmark.context, &request))
         sc_out_of_memory();
 }
@@ -134,7 +135,8 @@ static void store_element(const struct plan *plan, int path, sc_ref holder, uint
 
 static sc_ref load_element(const struct plan *plan, sc_ref holder, uint32_t element)
 {
-    struct sc_load load = {sc_claim_handle(), holder, plan->shape, (int32_t)element};
+    struct sc_load load = {sc_claim_handle(), holder, plan->shape, (int32_t)element,
+                           .path = SC_PLAIN_LOAD};
     if (sc_benchmark.adapter->load(sc_benchmark.context, &load))
         return load.to;
     sc_return_handle(load.to);
@@ -213,8 +215,9 @@ void sc_heap_copy(sc_heap heap, sc_ref holder, struct sc_form form, sc_ref sourc
 
 uint32_t sc_register_id(sc_ref object, unsigned shape)
 {
-    return sc_benchmark.adapter->load(sc_benchmark.context,
-                                      &(struct sc_load){object, object, shape, SC_SELF});
+    return sc_benchmark.adapter->load(
+        sc_benchmark.context,
+        &(struct sc_load){object, object, shape, SC_SELF, .path = SC_PLAIN_LOAD});
 }
 
 uint32_t sc_heap_number(sc_heap heap, sc_ref object, struct sc_form form)

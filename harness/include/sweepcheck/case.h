@@ -57,6 +57,9 @@ enum sc_trait {
 };
 enum { SC_LARGE_ELEMENTS = 20000 };
 
+/* The budget of a case that is worth nothing unless all of its variants run. */
+enum { SC_EVERY_VARIANT = 1 << 20 };
+
 struct sc_case {
     const char *identifier, *file;
     void (*run)(struct sc_mutator *m);
@@ -108,6 +111,8 @@ int32_t sc_first_weak_slot(struct sc_mutator *m, struct sc_root holder);
 /* ---- Variants ---- */
 
 bool sc_offers(struct sc_mutator *m, unsigned needs);
+bool sc_has_phases(struct sc_mutator *m); /* steps stop only at the collector's named phases */
+bool sc_do_minors_report(struct sc_mutator *m); /* what they reclaim */
 bool sc_is_thorough(
     struct sc_mutator *m); /* every variant will run, so costly choices are welcome */
 /* Each of these ends the variant: it does not apply, or its hazard did not arise. */
@@ -168,10 +173,41 @@ int32_t sc_pair(struct sc_mutator *m, struct sc_root ephemeron, struct sc_root k
  * a barrier is needed, the case passes only if some variant shows a loss, or the verifier objects.
  * Where none is, nothing may be lost. */
 void sc_store_raw(struct sc_mutator *m, struct sc_root holder, int32_t slot, struct sc_root value);
+/* By a load path without its barrier, if the slot has one; else as sc_load does. */
+struct sc_root sc_load_raw(struct sc_mutator *m, struct sc_root holder, int32_t slot);
 void sc_announce(struct sc_mutator *m, struct sc_root holder, int32_t slot, struct sc_root value);
 void sc_unprotect(struct sc_mutator *m, struct sc_root object);
 void sc_start_verifying(struct sc_mutator *m);
 void sc_verify(struct sc_mutator *m);
+
+/* ---- Compiled code ---- */
+
+/* One path or block in one tier, and a holder that it works on. */
+struct sc_way {
+    unsigned path, shape;
+    uint32_t elements; /* a few, which suit it */
+    int32_t slot;      /* for a block, the last that it sets */
+    bool is_raw, is_weak, allocates;
+};
+
+/* Each store path that has a tier, each load path, and each block. The choices include one without
+ * its barrier, if there is one, so that the case has a control of its own. */
+struct sc_way sc_each_tiered_store(struct sc_mutator *m);
+struct sc_way sc_each_load_path(struct sc_mutator *m);
+struct sc_way sc_each_block(struct sc_mutator *m);
+
+/* Puts the value in at about the way's slot, or for sc_nothing() takes out what is there. Returns
+ * false, and does nothing, if the path cannot. */
+bool sc_store_by(struct sc_mutator *m, struct sc_way way, struct sc_root holder,
+                 struct sc_root value);
+struct sc_root sc_load_by(struct sc_mutator *m, struct sc_way way, struct sc_root holder);
+
+/* Runs a block to its first gap, where the calls that follow run. Give it a holder unless it
+ * allocates one. The root that it returns gets the holder when the block ends. */
+struct sc_root sc_enter_block(struct sc_mutator *m, struct sc_way way, struct sc_root holder,
+                              struct sc_root value);
+bool sc_is_in_gap(struct sc_mutator *m);
+void sc_proceed(struct sc_mutator *m, struct sc_way way, struct sc_root value); /* to the next */
 
 /* ---- Collections and ages ---- */
 
@@ -200,7 +236,10 @@ void sc_expect_young(struct sc_mutator *m, struct sc_root object);
 void sc_step(struct sc_mutator *m, uint32_t times);
 /* Steps until the cycle ends; with none under way, through a whole one. */
 void sc_finish_cycle(struct sc_mutator *m);
-/* Runs a whole cycle to measure it, and gives each number of steps that stops inside the next. */
+/* How many steps stop inside the next cycle, and each number up to that. It takes a whole cycle to
+ * measure, unless there are phases. In that case it makes everything old instead, since such a
+ * marker may take all young objects for roots. */
+uint32_t sc_steps_inside_cycle(struct sc_mutator *m);
 uint32_t sc_each_step_count(struct sc_mutator *m);
 enum sc_collection sc_last_collection(struct sc_mutator *m);
 
@@ -327,6 +366,12 @@ struct sc_mutator *sc_at(struct sc_mutator *m, const char *file, unsigned line);
 #define sc_resize(...) SC_HERE(sc_resize, __VA_ARGS__)
 #define sc_pair(...) SC_HERE(sc_pair, __VA_ARGS__)
 #define sc_store_raw(...) SC_HERE(sc_store_raw, __VA_ARGS__)
+#define sc_load_raw(...) SC_HERE(sc_load_raw, __VA_ARGS__)
+#define sc_store_by(...) SC_HERE(sc_store_by, __VA_ARGS__)
+#define sc_load_by(...) SC_HERE(sc_load_by, __VA_ARGS__)
+#define sc_enter_block(...) SC_HERE(sc_enter_block, __VA_ARGS__)
+#define sc_proceed(...) SC_HERE(sc_proceed, __VA_ARGS__)
+#define sc_steps_inside_cycle(...) SC_HERE(sc_steps_inside_cycle, __VA_ARGS__)
 #define sc_announce(...) SC_HERE(sc_announce, __VA_ARGS__)
 #define sc_unprotect(...) SC_HERE(sc_unprotect, __VA_ARGS__)
 #define sc_start_verifying(...) SC_HERE(sc_start_verifying, __VA_ARGS__)

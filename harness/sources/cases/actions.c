@@ -156,17 +156,26 @@ uint32_t sc_count_moves(struct sc_mutator *m)
     return m->engine->counts.moved;
 }
 
-uint32_t sc_each_step_count(struct sc_mutator *m)
+uint32_t sc_steps_inside_cycle(struct sc_mutator *m)
 {
-    enum { MOST_COUNTS = 4096 };
     enum sc_collection last = sc_last_collection(m);
     if (last == SC_RAN_MARKING || last == SC_RAN_SWEEPING)
         sc_finish_cycle(m);
+    if (sc_has_phases(m)) {
+        sc_collect_minor(m, sc_offers(m, SC_GENERATIONS) ? sc_minors_to_promote(m) : 0);
+        return sc_offer_count(m->offer, SC_PHASE_NAMES);
+    }
     sc_finish_cycle(m);
     sc_wait(m);
-    uint64_t inside = m->engine->counts.last_cycle_steps - 1;
-    if (inside == 0)
+    if (m->engine->counts.last_cycle_steps == 1)
         sc_inconclusive(m, "one step ran the whole cycle");
+    return m->engine->counts.last_cycle_steps - 1;
+}
+
+uint32_t sc_each_step_count(struct sc_mutator *m)
+{
+    enum { MOST_COUNTS = 4096 };
+    uint64_t inside = sc_steps_inside_cycle(m);
     uint32_t counts = (uint32_t)MIN(inside, MOST_COUNTS);
     return (uint32_t)(1 + sc_each_between(m, 0, counts - 1) * inside / counts);
 }

@@ -21,6 +21,16 @@ bool sc_offers(struct sc_mutator *m, unsigned needs)
     return sc_model_declares(m->model, needs);
 }
 
+bool sc_has_phases(struct sc_mutator *m)
+{
+    return sc_offer_count(m->offer, SC_PHASE_NAMES);
+}
+
+bool sc_do_minors_report(struct sc_mutator *m)
+{
+    return sc_model_hears_of(m->model, SC_RAN_MINOR);
+}
+
 bool sc_is_thorough(struct sc_mutator *m)
 {
     return m->engine->channel->job.budget == UINT32_MAX;

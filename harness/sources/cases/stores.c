@@ -109,8 +109,7 @@ static bool adapt(struct sc_mutator *m, struct sc_op *op, unsigned path, sc_obje
     bool is_last = op->slot >= 0 && (uint32_t)op->slot + 1 >= object->size;
     op->name = (uint8_t)path;
     op->kind = (uint8_t)m->offer->paths[path].effect;
-    if (m->offer->paths[path].flags & SC_NO_BARRIER ||
-        !sc_path_writes(&m->offer->paths[path], object->shape, op->slot))
+    if (!sc_path_writes(&m->offer->paths[path], object->shape, op->slot))
         return false;
     bool grows = op->kind == SC_OP_APPEND || op->kind == SC_OP_INSERT || op->kind == SC_OP_CONCAT;
     bool shrinks = op->kind == SC_OP_REMOVE || op->kind == SC_OP_RESIZE;
@@ -130,8 +129,12 @@ static bool adapt(struct sc_mutator *m, struct sc_op *op, unsigned path, sc_obje
     return !sc_op_problem(m->model, op);
 }
 
-static void submit_through_source(struct sc_mutator *m, struct sc_op op, sc_object holder)
+static void submit_adapted(struct sc_mutator *m, struct sc_op op, sc_object holder)
 {
+    if (!sc_op_has(&op, 's')) {
+        sc_submit(m, op);
+        return;
+    }
     struct sc_root source =
         sc_new_sized(m, sc_model_at(m->model, holder)->shape, source_size(m, &op, holder));
     if (op.value != SC_NIL)
@@ -154,16 +157,27 @@ int32_t sc_store_each_way(struct sc_mutator *m, struct sc_root holder, int32_t s
     uint32_t count = 0;
     for (unsigned path = 0; path < sc_offer_count(m->offer, SC_PATH_NAMES); path++) {
         ways[count] = store_op(SC_OP_STORE, holder, sc_label_of(m, holder, slot), value);
-        count += adapt(m, &ways[count], path, object);
+        count +=
+            !(m->offer->paths[path].flags & SC_NO_BARRIER) && adapt(m, &ways[count], path, object);
     }
     struct sc_op op = ways[sc_pick(m, count, no_path)];
-    if (sc_op_has(&op, 's'))
-        submit_through_source(m, op, object);
-    else
-        sc_submit(m, op);
+    submit_adapted(m, op, object);
     if (op.kind == SC_OP_APPEND || op.kind == SC_OP_CONCAT)
         return size;
     return op.kind == SC_OP_INSERT ? op.slot : slot;
+}
+
+bool sc_store_by(struct sc_mutator *m, struct sc_way way, struct sc_root holder,
+                 struct sc_root value)
+{
+    if (sc_is_empty(m, holder))
+        return true;
+    sc_object object = m->model->registers[holder.reg];
+    struct sc_op op = store_op(SC_OP_STORE, holder, sc_label_of(m, holder, way.slot), value);
+    bool can = adapt(m, &op, way.path, object);
+    if (can)
+        submit_adapted(m, op, object);
+    return can;
 }
 
 void sc_clear_each_way(struct sc_mutator *m, struct sc_root holder, int32_t slot)

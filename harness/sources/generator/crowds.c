@@ -7,11 +7,11 @@
 
 enum { MEMBER, PREVIOUS, SHARED, REGISTERS }; /* the third carries over from member to member */
 
-static const uint64_t building_kinds =
+static const sc_kinds building_kinds =
     SC_KIND(STORE) | SC_KIND(IDENTITY) | SC_KIND(UNPROTECT) | SC_KIND(ATTACH);
-static const uint64_t collecting_kinds = SC_KIND(MINOR) | SC_KIND(STEP);
+static const sc_kinds collecting_kinds = SC_KIND(MINOR) | SC_KIND(STEP);
 /* A collector may rightly take quadratic time over many of these. */
-static const uint64_t finalizer_kinds = SC_KIND(FINALIZER) | SC_KIND(REVIVER);
+static const sc_kinds finalizer_kinds = SC_KIND(FINALIZER) | SC_KIND(REVIVER);
 static const uint32_t costly_traits = SC_WEAK_HOLDER | SC_EPHEMERON | SC_COROUTINE;
 
 /* What a counted crowd does to each member in each round, before the random moves. */

@@ -11,6 +11,7 @@ struct sc_generator *sc_generator_new(struct sc_engine *engine)
     if (!made)
         sc_fatal("out of memory");
     *made = (struct sc_generator){.engine = engine, &engine->offer, &engine->model};
+    sc_list_compiled_paths(made);
     engine->channel->job.is_lenient = true;
     return made;
 }
@@ -72,7 +73,7 @@ static uint32_t rarity_of(struct sc_generator *g, const struct sc_move *move)
            (walks_whole_heap && sc_model_declares(g->model, SC_SLOW_MAJORS) ? SLOW_RARITY : 1);
 }
 
-void sc_deal(struct sc_generator *g, struct sc_deck *deck, uint64_t kinds)
+void sc_deal(struct sc_generator *g, struct sc_deck *deck, sc_kinds kinds)
 {
     uint32_t abilities = g->offer->abilities;
     /* A minor often ends a cycle, so steps need programs of their own to get far. */
@@ -146,7 +147,7 @@ void sc_generator_start(struct sc_generator *g, struct sc_choices choices, struc
         sc_begin_mutation(g, &plan);
     else if (plan.theme == SC_LARGE_CROWD || sc_draw(g, 12) == 11)
         sc_begin_crowd(g, plan.theme == SC_LARGE_CROWD);
-    sc_deal(g, &g->deck, UINT64_MAX);
+    sc_deal(g, &g->deck, SC_ALL_KINDS);
 }
 
 void sc_generator_cut_short(struct sc_generator *g)

@@ -25,7 +25,7 @@ struct sc_crowd {
     const struct sc_role *role; /* what each member is there for; NULL for nothing special */
     uint8_t shape;              /* of the members, if they have a role */
     struct sc_table row;
-    uint64_t kinds;
+    sc_kinds kinds;
     struct sc_deck deck;
     uint32_t size, rounds_left;
     bool is_built;
@@ -78,11 +78,17 @@ struct sc_shape_paths {
     uint8_t paths[SC_MAX_PATHS];
 };
 
+struct sc_path_list {
+    uint32_t count;
+    uint8_t paths[SC_MAX_PATHS];
+};
+
 struct sc_generator {
     struct sc_engine *engine;
     const struct sc_offer *offer; /* the engine's */
     const struct sc_model *model; /* likewise */
     struct sc_shape_paths paths_by_shape[SC_MAX_SHAPES];
+    struct sc_path_list load_paths, blocks, tiered_setters; /* those that have their barriers */
     struct sc_choices choices;
 
     /* Each program has a mix of its own, with whole features left out: a bug that needs a few
@@ -94,7 +100,7 @@ struct sc_generator {
     uint32_t extra_elements; /* that a holder may grow to, for the sake of a large count */
     uint32_t path_salt;      /* not 0: leaves out about half of the paths */
     bool reports_devices;    /* buffers stand for far more memory than they take */
-    uint64_t barred_kinds;
+    sc_kinds barred_kinds;
     const struct sc_move *favourite; /* far more frequent than usual; may be NULL */
     struct sc_deck deck;
     uint32_t moves_left;
@@ -225,8 +231,16 @@ void sc_continue_passage(struct sc_generator *g);
 /* Returns whether it added anything. */
 bool sc_perhaps_add_burst(struct sc_generator *g);
 
-void sc_deal(struct sc_generator *g, struct sc_deck *deck, uint64_t kinds);
+void sc_deal(struct sc_generator *g, struct sc_deck *deck, sc_kinds kinds);
 void sc_play(struct sc_generator *g, const struct sc_deck *deck);
+
+/* compiled.c. These draw nothing for an adapter that has no load paths, tiers or blocks. */
+void sc_list_compiled_paths(struct sc_generator *g);
+struct sc_op sc_draw_load(struct sc_generator *g, uint8_t to, uint8_t holder, int32_t slot);
+/* The plain `setter`, or a path in some tier that does the same to the object in `holder`. */
+uint8_t sc_draw_tiered_setter(struct sc_generator *g, int setter, uint8_t holder);
+/* Enters a block, or takes the latest on to its next gap. Returns whether it added anything. */
+bool sc_perhaps_use_block(struct sc_generator *g);
 
 /* pins.c */
 void sc_toggle_pin(struct sc_generator *g, uint8_t kind);

@@ -78,7 +78,8 @@ static const struct sc_shape_paths *paths_of(struct sc_generator *g, unsigned sh
     if (listed->count > 0)
         return listed;
     for (unsigned path = 0; path < sc_offer_count(g->offer, SC_PATH_NAMES); path++) {
-        if (!(g->offer->paths[path].shapes >> shape & 1))
+        if (!(g->offer->paths[path].shapes >> shape & 1) ||
+            !sc_is_store_path(&g->offer->paths[path]))
             continue;
         uint32_t position = g->offer->paths[path].label ? listed->named++ : listed->count;
         listed->paths[listed->count++] = listed->paths[position];
@@ -211,16 +212,14 @@ void sc_add_new_child(struct sc_generator *g, uint8_t holder)
 static void store_new_object(struct sc_generator *g, uint8_t kind)
 {
     (void)kind;
-    sc_add_new_child(g, sc_draw_occupied_register(g));
+    if (!sc_perhaps_use_block(g))
+        sc_add_new_child(g, sc_draw_occupied_register(g));
 }
 
 static struct sc_op draw_load(struct sc_generator *g, uint8_t to)
 {
     uint8_t holder = sc_draw_occupied_register(g);
-    return (struct sc_op){.kind = SC_OP_LOAD,
-                          .value = to,
-                          .reg = holder,
-                          .slot = draw_slot(g, g->model->registers[holder])};
+    return sc_draw_load(g, to, holder, draw_slot(g, g->model->registers[holder]));
 }
 
 static void load(struct sc_generator *g, uint8_t kind)
@@ -240,7 +239,7 @@ void sc_add_peek(struct sc_generator *g, uint8_t holder)
     sc_object object = g->model->registers[holder];
     if (!object || !(sc_model_shape(g->model, object)->traits & (SC_WEAK_HOLDER | SC_EPHEMERON)))
         return;
-    SC_ADD(g, LOAD, .value = SC_TEMPORARY, .reg = holder, .slot = draw_slot(g, object));
+    sc_add(g, sc_draw_load(g, SC_TEMPORARY, holder, draw_slot(g, object)));
     drop(g, SC_TEMPORARY);
 }
 
@@ -261,7 +260,8 @@ static void move_object(struct sc_generator *g, uint8_t kind)
     if (setter < 0)
         return;
     sc_add(g, op);
-    SC_ADD(g, STORE, .reg = op.reg, .slot = op.slot, .value = SC_NIL, .name = setter);
+    SC_ADD(g, STORE, .reg = op.reg, .slot = op.slot, .value = SC_NIL,
+           .name = sc_draw_tiered_setter(g, setter, op.reg));
     sc_add_store(g, sc_draw_occupied_register(g), SC_TEMPORARY);
     drop(g, SC_TEMPORARY);
 }

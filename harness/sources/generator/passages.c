@@ -18,6 +18,8 @@ static bool is_lawful(const struct sc_generator *g, const struct sc_op *op)
     if (sc_op_is_store(op))
         return !sc_lacks_barrier(g, g->model->registers[op->reg], op->name) &&
                !sc_grows_too_large(g, op);
+    if (sc_op_has_path(op))
+        return !(g->offer->paths[op->name].flags & SC_NO_BARRIER);
     if (g->barred_kinds >> op->kind & 1 || !is_made_by_a_move(op->kind))
         return false;
     switch (op->kind) {

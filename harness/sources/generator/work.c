@@ -29,9 +29,9 @@ static uint64_t work_of_collection(const struct sc_generator *g, bool is_full)
 }
 
 /* Where no reclamation is reported, the engine reuses memory and audits after a collection. */
-static uint64_t work_of_reading_back(const struct sc_generator *g)
+static uint64_t work_of_reading_back(const struct sc_generator *g, enum sc_collection collection)
 {
-    return sc_model_declares(g->model, SC_RECLAMATION) ? 0 : 512 + 4 * work_of_heap(g);
+    return sc_model_hears_of(g->model, collection) ? 0 : 512 + 4 * work_of_heap(g);
 }
 
 static uint64_t size_in(const struct sc_generator *g, uint8_t reg)
@@ -42,7 +42,7 @@ static uint64_t size_in(const struct sc_generator *g, uint8_t reg)
 uint64_t sc_work_of(const struct sc_generator *g, const struct sc_op *op)
 {
     enum { MINORS_READ_BACK = 16 };
-    uint64_t major = work_of_collection(g, true) + work_of_reading_back(g);
+    uint64_t major = work_of_collection(g, true) + work_of_reading_back(g, SC_RAN_MAJOR);
     switch (op->kind) {
     case SC_OP_NEW:
         return work_of_object(g, op);
@@ -55,11 +55,11 @@ uint64_t sc_work_of(const struct sc_generator *g, const struct sc_op *op)
         return 1 + size_in(g, op->reg) + size_in(g, op->source);
     case SC_OP_MAKE_OLD:
         return sc_model_declares(g->model, SC_GENERATIONS)
-                   ? work_of_collection(g, false) + work_of_reading_back(g)
+                   ? work_of_collection(g, false) + work_of_reading_back(g, SC_RAN_MINOR)
                    : major;
     case SC_OP_MINOR:
         return op->times * work_of_collection(g, false) +
-               MIN(op->times, MINORS_READ_BACK) * work_of_reading_back(g);
+               MIN(op->times, MINORS_READ_BACK) * work_of_reading_back(g, SC_RAN_MINOR);
     case SC_OP_STEP: /* a cycle takes several */
         return op->times *
                (sc_model_declares(g->model, SC_SLOW_STEPS) ? major / 8 : 4 + major / 64);
@@ -88,7 +88,7 @@ uint64_t sc_work_of(const struct sc_generator *g, const struct sc_op *op)
     case SC_OP_YIELD:
         return 8;
     default:
-        return sc_op_is_store(op) ? 1 + op->count : 1;
+        return sc_op_has_path(op) ? 1 + op->count : 1;
     }
 }
 

@@ -100,6 +100,10 @@ static bool went_right(const struct exam *exam)
     switch (exam->check->expects) {
     case CONCLUSIVE:
         return tally.conclusive;
+    case RIGHT_TIERS:
+        return !*tally.wrong_tier;
+    case A_SWEEP:
+        return tally.reclaimed_by_steps;
     case A_LOSS:
         return tally.controls_seen || exam->runner->ending.kind != ENDED_DONE;
     case A_REFUSAL:
@@ -134,7 +138,7 @@ static const struct bug *record(struct exam *exam)
         if (!exam->mistakes)
             trial_end(&exam->trial,
                       exam->check->flags & ADVISORY ? OUTCOME_INCONCLUSIVE : OUTCOME_FAIL,
-                      tally.inconclusive_because);
+                      *tally.wrong_tier ? tally.wrong_tier : tally.inconclusive_because);
         return NULL;
     }
     struct incident incident;
@@ -168,7 +172,9 @@ static void examine(struct exam *exam)
 {
     const struct check *check = exam->check;
     unsigned subjects = count_subjects(exam);
-    if (check->expects == NO_LOSS && subjects > 1) {
+    if (check->baseline && !(replay(exam, check->baseline, 0, subjects) && went_right(exam)))
+        return;
+    if (check->expects <= RIGHT_TIERS && subjects > 1) {
         exam->checked = replay(exam, check->write, 0, subjects);
         if (!exam->checked || (went_right(exam) && !passed_over_any(exam->runner)))
             return;

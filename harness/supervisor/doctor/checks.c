@@ -24,6 +24,10 @@ const struct check doctor_checks[] = {
      .fix = "store must have the effect that its path declares, on the slot that load reads. "
             "`holder`, `value` and `source` are registers. An empty `value` empties the slot, "
             "unless the path has SC_NEEDS_VALUE."},
+    {"doctor/tiers", write_tiered_path, 0, EACH_PATH, RIGHT_TIERS,
+     .claim = "Compiled paths show their tiers", .mistake = "A path does not run in its tier",
+     .fix = "Bring the code to the call's tier before it runs, and call sc_ran_in with the tier "
+            "that the runtime shows."},
     {"doctor/drop", write_drop, 0, ONCE, NO_LOSS, GATE, .claim = "A dropped register is empty",
      .mistake = "A dropped register still has its object", .fix = "drop must empty the register."},
     {"doctor/major", write_major, 0, ONCE, CONCLUSIVE, GATE, .claim = "Majors run",
@@ -97,6 +101,17 @@ const struct check doctor_checks[] = {
             "objects, and minors_to_promote must be high enough. If the collector needs no "
             "barrier, do not declare SC_NEEDS_BARRIER.",
      .otherwise = "Without an SC_NO_BARRIER path, a left-out barrier cannot be shown"},
+    {"doctor/quiet-poll", write_garbage_in_steps, SC_STEPS | SC_RECLAMATION, ONCE, A_SWEEP,
+     .claim = "Polling does not mark", .mistake = "Cycles of steps never reclaim old garbage",
+     .fix =
+         "Whatever tells the adapter that an object has died must not mark it, as reading a weak "
+         "reference during marking may. Poll without a barrier, or only when a cycle ends."},
+    {"doctor/quiet-drop", write_drop_while_marking, SC_STEPS | SC_NEEDS_BARRIER, ONCE, A_LOSS,
+     .claim = "Dropping does not mark",
+     .mistake = "To drop or overwrite a register marks its object",
+     .fix = "That hides a missing deletion barrier. Keep the registers where the collector scans "
+            "them as a cycle starts, and clear them without a barrier.",
+     .baseline = write_deletion_while_marking},
     {"doctor/left-out-marking-barrier", write_raw_stores_while_marking, SC_STEPS | SC_NEEDS_BARRIER,
      ONCE, A_LOSS, ADVISORY, .claim = "A barrier left out during marking is visible",
      .mistake = "A store without its barrier lost nothing during marking",

@@ -9,10 +9,12 @@ enum subjects { ONCE, EACH_SHAPE, EACH_PATH, EACH_PLACE, EACH_MODE };
 /* What must come of a check's program, apart from no violation. */
 enum expectation {
     NO_LOSS,
+    RIGHT_TIERS,
     CONCLUSIVE, /* what it asks for really runs */
     A_LOSS,     /* the program's own mistake shows */
     A_TRIGGER,  /* a collection starts by itself, however late */
     A_REFUSAL,  /* an allocation fails */
+    A_SWEEP,    /* steps reclaim something */
 };
 
 enum check_flag {
@@ -32,7 +34,8 @@ struct check {
     unsigned flags;
     const char *text; /* for a writer that serves several checks */
     const char *claim, *mistake, *fix;
-    const char *otherwise; /* a note for when its needs are met but it has no program; or NULL */
+    const char *otherwise;  /* a note for when its needs are met but it has no program; or NULL */
+    probe_writer *baseline; /* the check applies only if this meets the expectation; or NULL */
 };
 
 /* Ends with a check whose name is NULL. */

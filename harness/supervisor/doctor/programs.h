@@ -35,17 +35,21 @@ static inline bool probe_is(const struct probe *probe, unsigned shape, uint32_t 
 /* A writer adds nothing if its subject gives it nothing to check. */
 typedef void probe_writer(struct probe *probe);
 
-/* doctor_stores.c */
-probe_writer write_path, write_path_into_old, write_tracing, write_raw_stores,
-    write_raw_stores_while_marking, write_harmless_raw_store, write_announcement,
-    write_unprotection, write_verification, write_unannounced_edge;
+/* stores.c */
+probe_writer write_path, write_path_into_old, write_tracing, write_raw_stores, write_tiered_path,
+    write_harmless_raw_store, write_announcement, write_unprotection, write_verification,
+    write_unannounced_edge;
 
-/* doctor_lives.c */
+/* marking.c */
+probe_writer write_raw_stores_while_marking, write_deletion_while_marking, write_drop_while_marking,
+    write_garbage_in_steps;
+
+/* lives.c */
 probe_writer write_shape, write_plainest_store, write_drop, write_major, write_roots,
     write_overwritten_roots, write_dropped_roots, write_garbage, write_on_an_edge, write_mode,
     write_identity, write_pins, write_weak_slots, write_ephemerons, write_finalizers,
     write_finalizer_order, write_finalizer_chains, write_hold, write_coroutine;
 
-/* doctor_memory.c */
+/* memory.c */
 probe_writer write_growth, write_buffer_total, write_buffer_pressure, write_automatic, write_spike,
     write_heap_limit, write_allocation_failure;

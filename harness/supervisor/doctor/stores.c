@@ -79,12 +79,47 @@ static struct sc_op use_path(struct probe *probe, unsigned shape, bool is_old)
     return store;
 }
 
+/* Fills the slot first, if a plain store can. */
+static void use_load_path(struct probe *probe, unsigned shape)
+{
+    int32_t label = probe->offer->paths[probe->subject].label;
+    struct sc_path_query query = {SC_SET, .mask = SC_NO_BARRIER | SC_AT_BACK};
+    int setter = sc_find_path(probe->offer, shape, label, query);
+    probe_new(probe, HOLDER, shape, 3);
+    probe_new_child(probe, VALUE, shape, label);
+    if (setter >= 0)
+        probe_store(probe, HOLDER, label, VALUE, setter);
+    sc_push(&probe->ops, (struct sc_op){SC_OP_GET, HOLDER, LOADED, .name = (uint8_t)probe->subject,
+                                        .slot = label});
+    probe_add(probe, "audit");
+}
+
+static void use_block(struct probe *probe, unsigned shape)
+{
+    const struct sc_offer_path *block = &probe->offer->paths[probe->subject];
+    const char *name = sc_offer_name(probe->offer, SC_PATH_NAMES, probe->subject);
+    uint32_t size = probe_new(probe, HOLDER, shape, block->least_elements);
+    probe_new(probe, VALUE, 0, 0);
+    probe_add(probe, "block r%d r%d via %s %u", HOLDER, VALUE, name, block->allocates ? size : 0);
+    for (unsigned step = 0; step < block->step_count; step++) {
+        if (block->steps[step] == SC_GAP) {
+            probe_new(probe, SOURCE, 0, 0);
+            probe_add(probe, "proceed r%d via %s", SOURCE, name);
+        }
+    }
+    probe_add(probe, "audit");
+}
+
 void write_path(struct probe *probe)
 {
     const struct sc_offer_path *path = &probe->offer->paths[probe->subject];
     for (unsigned shape = 0; shape < SC_MAX_SHAPES; shape++) {
         if (!(path->shapes >> shape & 1))
             continue;
+        if (!sc_is_store_path(path)) {
+            (path->effect == SC_OP_GET ? use_load_path : use_block)(probe, shape);
+            continue;
+        }
         struct sc_op store = use_path(probe, shape, false);
         if (store.kind != SC_OP_STORE && store.kind != SC_OP_PAIR) {
             probe_add(probe, "audit");
@@ -98,17 +133,24 @@ void write_path(struct probe *probe)
     }
 }
 
+void write_tiered_path(struct probe *probe)
+{
+    if (probe->offer->paths[probe->subject].is_tiered)
+        write_path(probe);
+}
+
 /* Where a loss is seen only once memory is reused, a nursery of two halves needs both turns. */
 static const char *revealing_minors(const struct probe *probe)
 {
-    return probe_has(probe, SC_RECLAMATION) ? "minor" : "minor 2";
+    return probe_has(probe, SC_RECLAMATION) && !probe->offer->reports_only_at_majors ? "minor"
+                                                                                     : "minor 2";
 }
 
 void write_path_into_old(struct probe *probe)
 {
     const struct sc_offer_path *path = &probe->offer->paths[probe->subject];
     for (unsigned shape = 0; shape < SC_MAX_SHAPES && !(path->flags & SC_NO_BARRIER); shape++) {
-        if (path->shapes >> shape & 1) {
+        if (sc_is_store_path(path) && path->shapes >> shape & 1) {
             use_path(probe, shape, true);
             probe_add(probe, "drop r%d; drop r%d; %s; audit; reset", VALUE, SOURCE,
                       revealing_minors(probe));
@@ -174,30 +216,6 @@ void write_raw_stores(struct probe *probe)
             store_in_old(probe, shape, path, "");
             leave_child_to_barrier(probe);
         }
-    }
-}
-
-/* Moves a child from the end of a chain to its head, which marking has reached first. */
-void write_raw_stores_while_marking(struct probe *probe)
-{
-    enum { LINKS = 500, MOST_STEPS = 512, TAIL = SOURCE };
-    int path = sc_find_raw_setter(probe->offer, 0, 0);
-    int setter = sc_find_setter(probe->offer, 0, 0);
-    if (path < 0 || probe_has(probe, SC_GENERATIONS) || !probe_is(probe, 0, SC_PROTECTED))
-        return;
-    for (unsigned steps = 1; steps <= MOST_STEPS; steps *= 2) {
-        probe_new(probe, HOLDER, 0, 2);
-        for (int link = 0; link < LINKS; link++) {
-            probe_new(probe, VALUE, 0, 2);
-            probe_store(probe, VALUE, 0, HOLDER, setter);
-            probe_add(probe, "alias r%d r%d", HOLDER, VALUE);
-        }
-        probe_add(probe, "major; step %u", steps);
-        for (int link = 0; link < LINKS; link++)
-            probe_add(probe, "alias r%d r%d; load r%d r%d 0", TAIL, VALUE, VALUE, TAIL);
-        probe_store(probe, HOLDER, 1, VALUE, path);
-        probe_store(probe, TAIL, 0, SC_NIL, path);
-        probe_add(probe, "drop r%d; drop r%d; finish-cycle; audit; reset", VALUE, TAIL);
     }
 }
 

@@ -5,9 +5,14 @@
 
 enum { HEADING_WIDTH = 32, LEAST_WIDTH = 9 };
 
-static const char *const kinds[SC_NAME_KINDS] = {
-    "shapes",  "store paths", "named slots", "places for a hold", "modes to change between",
-    "settings"};
+static const char *const kinds[SC_NAME_KINDS] = {"shapes",
+                                                 "paths and blocks",
+                                                 "named slots",
+                                                 "places for a hold",
+                                                 "modes to change between",
+                                                 "settings",
+                                                 "tiers",
+                                                 "phases that a step stops at"};
 
 /* What a row shows of each collector. Its key is a kind of name, a trait or an ability. */
 enum row { NAME, RULE, VERSION, NAMES, TRAIT, ABILITY };

@@ -124,7 +124,8 @@ static struct collector *resolve(const char *spec)
 static void copy_offer(struct sc_offer *offer, const struct sc_offer *given)
 {
     static const uint32_t limits[SC_NAME_KINDS] = {SC_MAX_SHAPES, SC_MAX_PATHS, SC_MAX_SLOT_NAMES,
-                                                   SC_MAX_PLACES, SC_MAX_MODES, SC_MAX_SETTINGS};
+                                                   SC_MAX_PLACES, SC_MAX_MODES, SC_MAX_SETTINGS,
+                                                   SC_MAX_TIERS,  SC_MAX_PHASES};
     *offer = *given;
     words_clean_line(offer->collector);
     words_clean_line(offer->version);

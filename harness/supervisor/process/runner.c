@@ -438,5 +438,6 @@ struct sc_tally runner_tally(const struct runner *runner)
     tally.is_complete = *(const uint8_t *)&runner->channel->tally.is_complete == 1;
     words_clean_line(tally.skipped_because);
     words_clean_line(tally.inconclusive_because);
+    words_clean_line(tally.wrong_tier);
     return tally;
 }

@@ -7,7 +7,7 @@
 #include <sys/param.h>
 
 /* What can bring about the same as an operation. */
-static const uint64_t stand_ins[SC_OP_KINDS] = {
+static const sc_kinds stand_ins[SC_OP_KINDS] = {
     [SC_OP_STEP] = SC_KIND(AUTOMATIC) | SC_KIND(FINISH_CYCLE) | SC_KIND(COLLECT_INSIDE),
     [SC_OP_COMPACT] = SC_KIND(COLLECT_INSIDE),
     [SC_OP_FAIL_ALLOCATION] = SC_KIND(LIMIT),
@@ -32,9 +32,8 @@ static void follow(struct registers *registers, const struct sc_op *op)
 static unsigned holder_of(const struct registers *registers, const struct sc_offer *offer,
                           const struct sc_op *store)
 {
-    uint64_t shapes = offer->paths[store->name].shapes;
     unsigned shape = registers->shapes[store->reg];
-    return shape != UNKNOWN_SHAPE ? shape : shapes ? (unsigned)__builtin_ctzll(shapes) : 0;
+    return shape != UNKNOWN_SHAPE ? shape : sc_first_shape_of(&offer->paths[store->name]);
 }
 
 /* The first barriered path that does the same to that shape, and is not unwanted; else -1. */
@@ -63,19 +62,21 @@ static struct sc_ingredients distinctive_ingredients(const struct sc_offer *offe
         /* An operation that takes, say, a coroutine stands for any shape of coroutine. */
         if (sc_op_allocates(op) && op->name && !(offer->shapes[op->name].traits & asked_traits))
             sc_add_ingredient(&used, SC_SHAPE_INGREDIENTS + op->name);
-        if (sc_op_is_store(op) &&
-            (op->slot < 0 || op->name != plainest_path(offer, op, holder_of(&registers, offer, op),
-                                                       &(struct sc_ingredients){0})))
+        if (sc_op_has_path(op) &&
+            (!sc_op_is_store(op) || op->slot < 0 ||
+             op->name != plainest_path(offer, op, holder_of(&registers, offer, op),
+                                       &(struct sc_ingredients){0})))
             sc_add_ingredient(&used, SC_PATH_INGREDIENTS + op->name);
         follow(&registers, op);
     }
     return used;
 }
 
-static void add_kinds(struct sc_ingredients *need, uint64_t kinds)
+static void add_kinds(struct sc_ingredients *need, sc_kinds kinds)
 {
-    for (; kinds; kinds &= kinds - 1)
-        sc_add_ingredient(need, SC_KIND_INGREDIENTS + (unsigned)__builtin_ctzll(kinds));
+    for (unsigned kind = 0; kind < SC_OP_KINDS; kind++)
+        if (kinds >> kind & 1)
+            sc_add_ingredient(need, SC_KIND_INGREDIENTS + kind);
 }
 
 static bool is_met(const struct sc_ingredients *need, const sc_ops *ops)
@@ -164,6 +165,8 @@ static void make_plain(struct sc_op *op, const struct registers *registers,
         op->name = 0;
         op->amount = offer->shapes[0].traits & SC_PAYLOAD ? op->amount : 0;
     }
+    if (op->kind == SC_OP_GET && sc_op_uses(op, unwanted))
+        *op = (struct sc_op){SC_OP_LOAD, op->reg, op->value, .slot = op->slot, .line = op->line};
     if (!sc_op_is_store(op) && op->kind != SC_OP_LOAD)
         return;
     unsigned shape =

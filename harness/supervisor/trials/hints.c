@@ -33,6 +33,10 @@ static const struct {
      "Supply payload_intact, which can call sc_payload_matches."},
     {"SC_UNWATCHED, so no leak",
      "Report the deaths of these shapes, and take SC_UNWATCHED off them."},
+    {" tier",
+     "Bring the code to its tier before each call, keep the runtime from changing it, and call "
+     "sc_ran_in with the tier that ran."},
+    {"more often than it has phases", "List in `phases` every place where a step can stop."},
     {"collection did not run", "Have collect run even on an empty heap and with automatic "
                                "collection off, and return what ran."},
     {"a minor collection ran as something else",

@@ -99,12 +99,14 @@ bool search_run(struct search *search, struct runner *runner, double *searched_s
          */
         if (blame == BLAME_COLLECTOR)
             *searched_s += record(search, runner, &incident) / 2;
-        if (*runner_tally(runner).inconclusive_because) {
+        struct sc_tally after = runner_tally(runner);
+        if (*after.inconclusive_because || *after.wrong_tier) {
             process_lock();
-            sc_set_text(search->doubt, "%s", runner_tally(runner).inconclusive_because);
+            sc_set_text(search->doubt, "%s",
+                        *after.wrong_tier ? after.wrong_tier : after.inconclusive_because);
+            search->has_wrong_tier |= *after.wrong_tier;
             process_unlock();
         }
-        struct sc_tally after = runner_tally(runner);
         if (after.is_complete || ending->kind == ENDED_DONE || after.variants == before.variants)
             return after.is_complete;
     }
@@ -132,6 +134,9 @@ static void review(const struct search *search)
         ledger_note_untested("only %lu of %lu programs were conclusive on %s: %s",
                              search->conclusive, search->programs, name,
                              *search->doubt ? search->doubt : "the others met known failures");
+    else if (search->has_wrong_tier)
+        ledger_note_untested("%s: a call did not show that it ran in its tier (last doubt: %s)",
+                             name, search->doubt);
     else if (*doubt.text)
         ledger_note_untested("%s: %s", name, doubt.text);
 }

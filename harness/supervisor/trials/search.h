@@ -10,7 +10,7 @@ struct search {
     uint64_t programs, conclusive, expected_losses, operations, collections;
     uint64_t failures;       /* programs that ended in a violation */
     uint64_t known_failures; /* of those */
-    bool ran_minors;
+    bool has_wrong_tier, ran_minors;
     double cpu_s, began_at;
     double searched_s, triage_s; /* over all threads; the second was spent on known defects */
     char doubt[128];             /* why the latest inconclusive program was so */

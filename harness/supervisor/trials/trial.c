@@ -131,6 +131,8 @@ static enum outcome decide(struct trial *trial)
     uint32_t unseen = tally->controls_run & ~tally->controls_seen;
     if (trial->outcome == OUTCOME_FAIL)
         return OUTCOME_FAIL;
+    if (!*trial->reason)
+        sc_set_text(trial->reason, "%s", tally->wrong_tier);
     if (*trial->reason)
         return OUTCOME_INCONCLUSIVE;
     if (!tally->variants) {
@@ -217,6 +219,18 @@ static void run_under_settings(struct trial *trial, struct runner *runner, struc
     runner->channel->tally.is_complete = is_complete;
 }
 
+/* Each variant ends in a major. Controls stop at their first verdict, so they keep theirs. */
+static uint32_t usual_budget(const struct sc_case_entry *entry, const struct sc_offer *offer)
+{
+    enum { SLOW_MICROSECONDS = 1000, FEWEST_VARIANTS = 16 };
+    uint64_t budget = entry->budget ? entry->budget : SC_DEFAULT_BUDGET;
+    if (offer->major_microseconds < SLOW_MICROSECONDS || budget >= SC_EVERY_VARIANT ||
+        entry->is_control)
+        return (uint32_t)budget;
+    return (uint32_t)MAX(budget * SLOW_MICROSECONDS / 2 / offer->major_microseconds,
+                         MIN(budget, FEWEST_VARIANTS));
+}
+
 void trial_run_case(struct trial *trial, struct runner *runner, uint32_t budget)
 {
     const struct sc_case_entry *entry = trial->definition;
@@ -236,9 +250,7 @@ void trial_run_case(struct trial *trial, struct runner *runner, uint32_t budget)
     sc_set_text(runner->job.source, "%s", entry->file);
     struct deaths deaths = {0};
     run_under_settings(trial, runner, &deaths,
-                       budget          ? budget
-                       : entry->budget ? entry->budget
-                                       : SC_DEFAULT_BUDGET);
+                       budget ? budget : usual_budget(entry, &trial->collector->offer));
     finish(trial, runner, &deaths);
 }
 

@@ -194,7 +194,8 @@ static void mutate(void)
     } else if (action == 16) {
         naive.holds[naive.hold_count++] = object;
         naive.registers[reg] = 0;
-        sc_model_hold(&model, reg, 0, false);
+        sc_model_hold(&model, model.registers[reg], 0, false);
+        sc_model_set_register(&model, reg, 0);
     } else if (action == 17 && naive.hold_count) {
         sc_object released = sc_model_release(&model).edge.target;
         naive.hold_count--;
