@@ -35,7 +35,7 @@ class SoundCollectors(CommandTest):
 
     def test_slow_majors_bring_fewer_variants_but_still_every_path(self):
         def variants(microseconds):
-            cases = self.results("run", "any-three-stores", "every-block-keeps-young-children",
+            cases = self.results("run", "barrier/any-three-stores", "every-block-keeps*",
                                  *on(f"major-microseconds={microseconds}"))["cases"]
             return [case["variants"] for case in cases]
         (usual, every), (fewer, still_every) = variants(999), variants(100000)

@@ -5,7 +5,7 @@ import unittest
 from support import IS_SANITIZED, SOURCE, CommandTest
 
 FAMILIES = {"barrier", "missing-barrier", "incremental", "coroutine", "external", "weak", "moving",
-            "reclaim", "scale", "random", "threads"}
+            "reclaim", "scale", "random", "threads", "compiled"}
 
 
 def documented_rules():
@@ -32,7 +32,8 @@ class CorpusTest(CommandTest):
         self.assertEqual({name.partition("/")[0] for name in files}, FAMILIES)
 
     def test_every_case_cites_a_rule_and_is_conclusive_on_refgc(self):
-        cases = self.results("run", "-c", "refgc", "--strict", *FAMILIES - {"threads"})["cases"]
+        cases = self.results("run", "-c", "refgc", "--strict",
+                             *FAMILIES - {"threads", "compiled"})["cases"]
         cases += self.results("run", "-c", "refgc", "--strict", "--variants=16", "threads")["cases"]
         self.assertEqual({entry["rule"] for entry in cases}, documented_rules())
         unpassed = {entry["case"].partition("/")[0] for entry in cases
