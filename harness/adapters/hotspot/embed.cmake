@@ -1,0 +1,12 @@
+# Writes OUTPUT, a C file that holds each class file under CLASSES.
+file(GLOB_RECURSE files RELATIVE "${CLASSES}" "${CLASSES}/*.class")
+set(text "#include \"adapters/hotspot/hotspot.h\"\n")
+string(APPEND text "const struct jvm_class_file jvm_class_files[] = {\n")
+foreach(file IN LISTS files)
+  file(SIZE "${CLASSES}/${file}" size)
+  file(READ "${CLASSES}/${file}" bytes HEX)
+  string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${bytes}")
+  string(REGEX REPLACE "\\.class$" "" name "${file}")
+  string(APPEND text "{\"${name}\", ${size}, \"${bytes}\"},\n")
+endforeach()
+file(WRITE "${OUTPUT}" "${text}{0}};\n")

@@ -1,0 +1,57 @@
+/* The VM's command line. */
+#include "hotspot.h"
+
+#include "adapters/support/tunings.h"
+
+/* The VM must end on SIGTERM, and leave no files behind. */
+static const char always[] = "-Xrs -Xss8m -XX:-UsePerfData -XX:ErrorFile=/dev/null "
+                             "-XX:+UnlockDiagnosticVMOptions -XX:+WhiteBoxAPI "
+                             "-XX:-DumpReplayDataOnError -XX:+DisableAttachMechanism";
+
+/* Nothing is compiled unless the adapter asks, and then with all that it calls. The compilers would
+ * not inline a method that has run so seldom. */
+static const char compilers[] =
+    "-Xbatch -XX:+TieredCompilation -XX:CICompilerCount=2 -XX:-UseCodeCacheFlushing "
+    "-XX:-UseOnStackReplacement -XX:Tier0InvokeNotifyFreqLog=30 -XX:Tier0BackedgeNotifyFreqLog=30 "
+    "-XX:Tier3InvocationThreshold=2000000000 -XX:Tier3MinInvocationThreshold=2000000000 "
+    "-XX:Tier3CompileThreshold=2000000000 -XX:CompileCommand=quiet "
+    "-XX:CompileCommand=inline,java.util.Arrays::* "
+    "-XX:CompileCommand=inline,java.util.ArrayList::* "
+    "-XX:CompileCommand=dontinline,java.util.ArrayList::outOfBoundsMsg "
+    "-XX:CompileCommand=inline,java.lang.ref.*::* -XX:CompileCommand=inline,sweepcheck.Shapes*::*";
+
+static const char sizes[] = "-Xms64m -Xmx1g -XX:ParallelGCThreads=2 -XX:ConcGCThreads=1";
+
+static const struct {
+    const char *choice, *tuning, *log;
+} collectors[] = {
+    [JVM_G1] = {"-XX:+UseG1GC", "-Xmn16m -XX:MaxTenuringThreshold=1 -XX:G1HeapRegionSize=1m", "gc"},
+    [JVM_SERIAL] = {"-XX:+UseSerialGC",
+                    "-Xmn16m -XX:MaxTenuringThreshold=1 -XX:PretenureSizeThreshold=512k "
+                    "-XX:MarkSweepDeadRatio=0",
+                    "gc"},
+    [JVM_PARALLEL] = {"-XX:+UseParallelGC",
+                      "-Xmn16m -XX:MaxTenuringThreshold=1 -XX:InitialTenuringThreshold=1 "
+                      "-XX:-UseAdaptiveSizePolicy",
+                      "gc"},
+    [JVM_SHENANDOAH] = {"-XX:+UseShenandoahGC",
+                        "-XX:-ExplicitGCInvokesConcurrent -XX:+UnlockExperimentalVMOptions "
+                        "-XX:ShenandoahControlIntervalMax=1",
+                        "gc+metaspace"},
+    [JVM_Z] = {"-XX:+UseZGC",
+               HOTSPOT_RELEASE >= 23 ? "-XX:-ZProactive -XX:ZTenuringThreshold=1"
+                                     : "-XX:-ZProactive",
+               "gc"},
+};
+
+char *jvm_choose_flags(struct jvm *jvm)
+{
+    bool is_stock = sc_is_benchmark();
+    char *flags;
+    if (asprintf(&flags, "%s %s -Xlog:%s:file=/dev/null:none:filecount=0 %s %s %s", always,
+                 collectors[jvm->collector].choice, collectors[jvm->collector].log,
+                 is_stock ? "" : compilers, is_stock ? "" : sizes,
+                 is_stock ? "" : collectors[jvm->collector].tuning) < 0)
+        sc_fatal("no memory for the VM's flags");
+    return flags;
+}

@@ -1,0 +1,7 @@
+package sweepcheck;
+
+final class Loader extends ClassLoader {
+    Loader() {
+        super(null);
+    }
+}
