@@ -1,7 +1,7 @@
-/* Finalizers, which PendingFinalizer.java keeps until they are asked for. */
+/* Finalizers, which PendingFinalizers.java keeps until they are asked for. */
 #include "hotspot.h"
 
-#define PENDING "java/lang/ref/PendingFinalizer"
+#define PENDING "java/lang/ref/PendingFinalizers"
 
 static void add_finalizer(void *context, unsigned reg, sc_id id, bool revive)
 {

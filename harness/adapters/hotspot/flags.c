@@ -20,27 +20,28 @@ static const char compilers[] =
     "-XX:CompileCommand=dontinline,java.util.ArrayList::outOfBoundsMsg "
     "-XX:CompileCommand=inline,java.lang.ref.*::* -XX:CompileCommand=inline,sweepcheck.Shapes*::*";
 
-static const char sizes[] = "-Xms64m -Xmx1g -XX:ParallelGCThreads=2 -XX:ConcGCThreads=1";
+static const char sizes[] = "-Xmx1g -XX:ParallelGCThreads=2 -XX:ConcGCThreads=1";
 
 static const struct {
     const char *choice, *tuning, *log;
 } collectors[] = {
-    [JVM_G1] = {"-XX:+UseG1GC", "-Xmn16m -XX:MaxTenuringThreshold=1 -XX:G1HeapRegionSize=1m", "gc"},
+    [JVM_G1] = {"-XX:+UseG1GC",
+                "-Xms64m -Xmn16m -XX:MaxTenuringThreshold=1 -XX:G1HeapRegionSize=1m", "gc"},
     [JVM_SERIAL] = {"-XX:+UseSerialGC",
-                    "-Xmn16m -XX:MaxTenuringThreshold=1 -XX:PretenureSizeThreshold=512k "
+                    "-Xms64m -Xmn16m -XX:MaxTenuringThreshold=1 -XX:PretenureSizeThreshold=512k "
                     "-XX:MarkSweepDeadRatio=0",
                     "gc"},
     [JVM_PARALLEL] = {"-XX:+UseParallelGC",
-                      "-Xmn16m -XX:MaxTenuringThreshold=1 -XX:InitialTenuringThreshold=1 "
+                      "-Xms64m -Xmn16m -XX:MaxTenuringThreshold=1 -XX:InitialTenuringThreshold=1 "
                       "-XX:-UseAdaptiveSizePolicy",
                       "gc"},
     [JVM_SHENANDOAH] = {"-XX:+UseShenandoahGC",
-                        "-XX:-ExplicitGCInvokesConcurrent -XX:+UnlockExperimentalVMOptions "
+                        "-Xms64m -XX:-ExplicitGCInvokesConcurrent -XX:+UnlockExperimentalVMOptions "
                         "-XX:ShenandoahControlIntervalMax=1",
                         "gc+metaspace"},
     [JVM_Z] = {"-XX:+UseZGC",
-               HOTSPOT_RELEASE >= 23 ? "-XX:-ZProactive -XX:ZTenuringThreshold=1"
-                                     : "-XX:-ZProactive",
+               HOTSPOT_RELEASE >= 23 ? "-Xms8m -XX:-ZProactive -XX:ZTenuringThreshold=1"
+                                     : "-Xms8m -XX:-ZProactive",
                "gc"},
 };
 

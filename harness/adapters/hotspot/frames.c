@@ -41,13 +41,6 @@ struct jvm_frame {
     jobject stand_in; /* for every object, in a rehearsal */
 };
 
-static void report_tier(struct jvm *jvm, uintptr_t return_address)
-{
-    int tier = jvm_witness(jvm, return_address);
-    if (tier >= 0)
-        sc_ran_in((unsigned)tier);
-}
-
 static jobject take_register(struct jvm *jvm, unsigned reg, bool is_hidden)
 {
     jobject taken = is_hidden ? NULL : JNI(NewLocalRef, jvm_get(jvm, reg));
@@ -60,7 +53,7 @@ static jobject JNICALL take(JNIEnv *env, jclass host)
     (void)host;
     struct jvm *jvm = jvm_of(env);
     const struct jvm_frame *frame = jvm->frame;
-    if (jvm->is_rehearsing)
+    if (jvm->frame->stand_in)
         return frame->stand_in;
     return take_register(jvm, (unsigned)frame->reg, frame->hold && frame->hold->mask);
 }
@@ -69,13 +62,13 @@ static jobject JNICALL value(JNIEnv *env, jclass host)
 {
     (void)host;
     struct jvm *jvm = jvm_of(env);
-    return jvm->is_rehearsing ? jvm->frame->stand_in : jvm_get(jvm, jvm->frame->value);
+    return jvm->frame->stand_in ? jvm->frame->stand_in : jvm_get(jvm, jvm->frame->value);
 }
 
 static jobject run_gap(struct jvm *jvm, uintptr_t return_address)
 {
-    report_tier(jvm, return_address);
-    if (jvm->is_rehearsing)
+    jvm_report_tier(jvm, return_address);
+    if (jvm->frame->stand_in)
         return jvm->frame->stand_in;
     jvm_catch_up(jvm);
     return jvm_get(jvm, sc_gap());
@@ -92,7 +85,7 @@ static jobject JNICALL deoptimizing_gap(JNIEnv *env, jclass host)
     (void)host;
     struct jvm *jvm = jvm_of(env);
     jobject next = run_gap(jvm, JVM_RETURN_ADDRESS());
-    if (!jvm->is_rehearsing)
+    if (!jvm->frame->stand_in)
         JVM_WHITE_BOX(Int, "deoptimizeFrames", "(Z)I", JNI_FALSE);
     return next;
 }
@@ -102,8 +95,8 @@ static void JNICALL keep(JNIEnv *env, jclass host, jobject object)
     (void)host;
     struct jvm *jvm = jvm_of(env);
     const struct jvm_frame *frame = jvm->frame;
-    report_tier(jvm, JVM_RETURN_ADDRESS());
-    if (jvm->is_rehearsing || frame->reg == SC_DISCARD)
+    jvm_report_tier(jvm, JVM_RETURN_ADDRESS());
+    if (jvm->frame->stand_in || frame->reg == SC_DISCARD)
         return;
     if (frame->allocation)
         jvm_watch(jvm, object, frame->allocation->id,
@@ -118,7 +111,7 @@ static void JNICALL proceed(JNIEnv *env, jclass host)
     struct jvm *jvm = jvm_of(env);
     struct jvm_frame *frame = jvm->frame;
     int tier = jvm_witness(jvm, JVM_RETURN_ADDRESS());
-    if (jvm->is_rehearsing)
+    if (jvm->frame->stand_in)
         return;
     if (tier != (int)frame->hold->place && !sc_is_benchmark())
         sc_fatal("the VM did not run a hold in a %s", places[frame->hold->place].name);
@@ -155,9 +148,7 @@ static void prepare(struct jvm *jvm, struct jvm_code *code, const char *method, 
         struct sc_allocation small = {0, 1, shape == JVM_OBJECT ? JVM_OBJECT : JVM_ARRAY, 4, 0};
         struct jvm_frame frame = {.stand_in = jvm_make(jvm, &small)};
         jvm_check(jvm);
-        jvm->is_rehearsing = true;
         call(jvm, code, &frame, &small);
-        jvm->is_rehearsing = false;
     }
     jvm_compile(jvm, code);
     jvm_leave(jvm);

@@ -32,7 +32,6 @@ struct jvm {
 
     /* tiers.c */
     struct jvm_code *running; /* that has yet to show its tier */
-    bool is_rehearsing;
     SC_ARRAY(uintptr_t) interpreter_returns;
 
     /* frames.c */
@@ -140,6 +139,7 @@ void jvm_compile(struct jvm *jvm, struct jvm_code *code); /* unless it is in its
 /* Notes where a native method returns to. Returns the running code's tier, or -1 if it is not known
  * or has been shown already. */
 int jvm_witness(struct jvm *jvm, uintptr_t return_address);
+void jvm_report_tier(struct jvm *jvm, uintptr_t return_address); /* and tells the harness */
 
 /* In a native method. HotSpot calls it from a stub with a frame pointer, whose caller is wanted. */
 #define JVM_RETURN_ADDRESS() ((*(uintptr_t **)__builtin_frame_address(0))[1])

@@ -104,7 +104,7 @@ static void define_classes(struct jvm *jvm)
 {
     static const char *const names[] = {
         "jdk/test/whitebox/WhiteBox",
-        "java/lang/ref/PendingFinalizer",
+        "java/lang/ref/PendingFinalizers",
         "sweepcheck/Handles",
         "sweepcheck/Host",
         "sweepcheck/Loader",
@@ -126,8 +126,9 @@ static void open_internals(struct jvm *jvm)
 {
     /* --add-exports would do the same, but with it the VM cannot use its archive of modules. */
     jobject base = JNI(GetModule, JVM_CLASS_OF("java/lang/Object"));
-    JVM_CALL(Void, base, "java/lang/Module", "implAddExportsToAllUnnamed", "(Ljava/lang/String;)V",
-             JNI(NewStringUTF, "jdk.internal.misc"));
+    JVM_CALL_STATIC(Void, "java/lang/Module", "addExportsToAllUnnamed0",
+                    "(Ljava/lang/Module;Ljava/lang/String;)V", base,
+                    JNI(NewStringUTF, "jdk.internal.misc"));
     jvm_check(jvm);
     jvm->unsafe = JNI(NewGlobalRef, JVM_CALL_STATIC(Object, "jdk/internal/misc/Unsafe", "getUnsafe",
                                                     "()Ljdk/internal/misc/Unsafe;"));

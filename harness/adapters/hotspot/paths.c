@@ -20,7 +20,7 @@ static const struct way {
      .method = "arraycopyUntyped"},
     {{"fill", SC_FILL, "array", .flags = EVERY}, .method = "fill"},
     {{"reflect-element", SC_SET, .shapes = "array"}, .method = "reflectElement"},
-    {{"handle-release", SC_SET, "array", .flags = EVERY}, .method = "handleRelease"},
+    {{"handle-set", SC_SET, "array", .flags = EVERY}, .method = "handleSet"},
     {{"handle-cas", SC_SET, "array", .flags = EVERY}, .method = "handleCas"},
     {{"handle-swap", SC_SET, "array", .flags = EVERY}, .method = "handleSwap"},
     {{"unsafe-put", SC_SET, "array", .flags = EVERY}, .method = "unsafePut"},
@@ -58,7 +58,7 @@ static const struct way {
     {{"jni-load", SC_GET, .shapes = "array"}, .means = BY_JNI},
     {{"jni-get-first", SC_GET, "object", .slot = "first"}, .means = BY_JNI},
     {{"aaload", SC_GET, "array", .flags = EVERY}, .method = "aaload"},
-    {{"handle-acquire", SC_GET, "array", .flags = EVERY}, .method = "handleAcquire"},
+    {{"handle-get", SC_GET, "array", .flags = EVERY}, .method = "handleGet"},
     {{"getfield", SC_GET, "object", "first", EVERY}, .method = "getFirst"},
     {{"unsafe-get", SC_GET, "object", "second", EVERY}, .method = "unsafeGet"},
     {{"reference-get", SC_GET, "weak", .flags = EVERY}, .method = "referenceGet"},
@@ -101,12 +101,10 @@ static void rehearse(struct jvm *jvm, struct jvm_code *code, enum sc_effect effe
     jvm_check(jvm);
     jvalue arguments[ARGUMENTS] = {
         [HOLDER].l = holder, [VALUE].l = source, [COUNT].i = 1, [SOURCE].l = source};
-    jvm->is_rehearsing = true;
     for (int run = 0; run < 2; run++) {
         call(jvm, code, effect, arguments);
         jvm_check(jvm);
     }
-    jvm->is_rehearsing = false;
 }
 
 static jobject run_in_java(struct jvm *jvm, unsigned path, unsigned tier, unsigned shape,
@@ -127,7 +125,9 @@ static jobject run_in_java(struct jvm *jvm, unsigned path, unsigned tier, unsign
     }
     jvm_compile(jvm, code);
     jvm->running = has_tiers ? code : NULL;
-    return call(jvm, code, way->path.effect, arguments);
+    jobject found = call(jvm, code, way->path.effect, arguments);
+    jvm->running = NULL;
+    return found;
 }
 
 /* Nothing is remembered of the method, since that would keep its class loaded. */

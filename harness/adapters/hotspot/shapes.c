@@ -48,10 +48,7 @@ static jclass make_class(struct jvm *jvm, sc_id id)
     jclass made = loader ? jvm_define_class(jvm, "sweepcheck/Statics", loader) : NULL;
     if (!made)
         return NULL;
-    bool was_rehearsing = jvm->is_rehearsing;
-    jvm->is_rehearsing = true; /* this runs its initializer */
     jfieldID field = JNI(GetStaticFieldID, made, "id", "I");
-    jvm->is_rehearsing = was_rehearsing;
     if (!field)
         return NULL;
     JNI(SetStaticIntField, made, field, (jint)id);

@@ -62,13 +62,6 @@ static bool is_in_interpreter(const struct jvm *jvm, uintptr_t address)
 
 int jvm_witness(struct jvm *jvm, uintptr_t return_address)
 {
-    /* A method is rehearsed before it has any code. The interpreter has one place to return to for
-     * each type of result, so there are few of these. */
-    if (jvm->is_rehearsing) {
-        if (!is_in_interpreter(jvm, return_address))
-            sc_push(&jvm->interpreter_returns, return_address);
-        return -1;
-    }
     const struct jvm_code *code = jvm->running;
     jvm->running = NULL;
     if (!code)
@@ -82,16 +75,32 @@ int jvm_witness(struct jvm *jvm, uintptr_t return_address)
     return -1;
 }
 
+void jvm_report_tier(struct jvm *jvm, uintptr_t return_address)
+{
+    int tier = jvm_witness(jvm, return_address);
+    if (tier >= 0)
+        sc_ran_in((unsigned)tier);
+}
+
 static void JNICALL ran(JNIEnv *env, jclass host)
 {
     (void)host;
-    int tier = jvm_witness(jvm_of(env), JVM_RETURN_ADDRESS());
-    if (tier >= 0)
-        sc_ran_in((unsigned)tier);
+    jvm_report_tier(jvm_of(env), JVM_RETURN_ADDRESS());
+}
+
+static jobject JNICALL note_return(JNIEnv *env, jclass host)
+{
+    (void)host;
+    sc_push(&jvm_of(env)->interpreter_returns, JVM_RETURN_ADDRESS());
+    return NULL;
 }
 
 void jvm_start_tiers(struct jvm *jvm, struct sc_adapter *adapter)
 {
     adapter->tiers = tiers;
     jvm_bind(jvm, "ran", "()V", ran);
+    jvm_bind(jvm, "noteReturn", "()V", note_return);
+    jvm_bind(jvm, "noteReturnOfObject", "()" JVM_OBJECT_TYPE, note_return);
+    JVM_CALL_STATIC(Void, "sweepcheck/Host", "showInterpreter", "()V");
+    jvm_check(jvm);
 }

@@ -4,6 +4,16 @@ package sweepcheck;
 public final class Host {
     private Host() {}
 
+    /** The interpreter has one place to return to for each type of result. This shows them. */
+    static void showInterpreter() {
+        noteReturn();
+        noteReturnOfObject();
+    }
+
+    private static native void noteReturn();
+
+    private static native Object noteReturnOfObject();
+
     /** Witness, and nothing more. */
     public static native void ran();
 

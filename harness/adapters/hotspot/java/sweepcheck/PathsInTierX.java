@@ -71,8 +71,8 @@ final class PathsInTierX {
         Host.ran();
     }
 
-    static void handleRelease(Object holder, int slot, Object value) {
-        Handles.ELEMENT.setRelease((Object[]) holder, slot, value);
+    static void handleSet(Object holder, int slot, Object value) {
+        Handles.ELEMENT.set((Object[]) holder, slot, value);
         Host.ran();
     }
 
@@ -104,8 +104,8 @@ final class PathsInTierX {
         return loaded(((Object[]) holder)[slot]);
     }
 
-    static Object handleAcquire(Object holder, int slot) {
-        return loaded(Handles.ELEMENT.getAcquire((Object[]) holder, slot));
+    static Object handleGet(Object holder, int slot) {
+        return loaded(Handles.ELEMENT.getVolatile((Object[]) holder, slot));
     }
 
     // ---- Fields ----

@@ -1,44 +1,34 @@
 package java.lang.ref;
 
+import java.util.HashMap;
+
 /**
  * What the collector sees of a finalizer is a FinalReference. The library hands its own to a
  * thread that nothing can wait for. These stay in their queue until the adapter takes them.
  */
-final class PendingFinalizer extends FinalReference<Object> {
+final class PendingFinalizers {
     private static final ReferenceQueue<Object> DUE = new ReferenceQueue<>();
-    private static final PendingFinalizer ALL = new PendingFinalizer(null, 0, false);
+    /** Each with its object's id, which is negative if it revives the object. */
+    private static final HashMap<Reference<?>, Integer> ALL = new HashMap<>();
+    /** A list of pairs: an object, and the rest. */
     private static Object[] revived;
 
-    private final int id;
-    private final boolean revives;
-    private PendingFinalizer previous = this;
-    private PendingFinalizer next = this;
-
-    private PendingFinalizer(Object object, int id, boolean revives) {
-        super(object, DUE);
-        this.id = id;
-        this.revives = revives;
-    }
+    private PendingFinalizers() {}
 
     static void add(Object object, int id, boolean revives) {
-        PendingFinalizer added = new PendingFinalizer(object, id, revives);
-        added.previous = ALL;
-        added.next = ALL.next;
-        added.next.previous = added;
-        ALL.next = added;
+        ALL.put(new FinalReference<>(object, DUE), revives ? -id : id);
     }
 
     /** Returns the id of the object that it finalized, or 0 if none was due. */
     static int runOne() {
-        PendingFinalizer due = (PendingFinalizer) DUE.poll();
+        Reference<?> due = DUE.poll();
         if (due == null)
             return 0;
-        due.previous.next = due.next;
-        due.next.previous = due.previous;
-        if (due.revives)
+        int id = ALL.remove(due);
+        if (id < 0)
             revived = new Object[] {due.getFromInactiveFinalReference(), revived};
         due.clearInactiveFinalReference();
-        return due.id;
+        return Math.abs(id);
     }
 
     static Object takeRevived() {
