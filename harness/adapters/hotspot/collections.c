@@ -109,10 +109,18 @@ static enum sc_collection step(struct jvm *jvm)
     return SC_RAN_CYCLE_END;
 }
 
+static void replace_spacer(struct jvm *jvm)
+{
+    JVM_CALL_STATIC(Void, "sweepcheck/Spacers", "replaceOldest", "()V");
+    jvm_check(jvm);
+}
+
 static enum sc_collection collect_fully(struct jvm *jvm, enum sc_request request)
 {
     if (jvm->collector != JVM_G1) /* which abandons its cycle */
         finish_cycle(jvm);
+    if (request == SC_COLLECT_COMPACT)
+        replace_spacer(jvm);
     /* The adapter's flags make this Shenandoah's sliding compaction, with the program stopped. */
     if (sc_is_benchmark() || (request == SC_COLLECT_COMPACT && jvm->collector == JVM_SHENANDOAH))
         JVM_CALL_STATIC(Void, "java/lang/System", "gc", "()V");
@@ -192,6 +200,16 @@ static void report_pauses(struct jvm *jvm)
                                       NULL);
 }
 
+static void age_spacers(struct jvm *jvm)
+{
+    replace_spacer(jvm);
+    if (jvm->collector == JVM_SHENANDOAH || jvm->collector == JVM_Z)
+        return;
+    for (int minor = 0; minor < MINORS_TO_PROMOTE; minor++)
+        JVM_WHITE_BOX(Void, "youngGC", "()V");
+    jvm->seen_lines[SC_RAN_MINOR] = jvm_count_in_log(SC_RAN_MINOR);
+}
+
 void jvm_start_collections(struct jvm *jvm, struct sc_adapter *adapter)
 {
     adapter->declares |= SC_RECLAMATION | SC_COMPACTION | SC_SLOW_MAJORS;
@@ -211,5 +229,7 @@ void jvm_start_collections(struct jvm *jvm, struct sc_adapter *adapter)
     }
     if (sc_is_benchmark())
         report_pauses(jvm);
+    else
+        age_spacers(jvm);
     update_control(jvm, false);
 }

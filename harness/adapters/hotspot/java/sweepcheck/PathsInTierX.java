@@ -22,6 +22,12 @@ final class PathsInTierX {
     private static final long BASE = UNSAFE.arrayBaseOffset(Object[].class);
     private static final long SCALE = UNSAFE.arrayIndexScale(Object[].class);
 
+    static {
+        // C2 leaves a trap in place of a call on a class that is not initialized.
+        new WeakLink(null).get();
+        new SoftLink(null).get();
+    }
+
     private PathsInTierX() {}
 
     @ForceInline
