@@ -13,6 +13,7 @@ WALKTHROUGH = "docs/walkthrough.md"
 
 NOT_RUN = {
     "scripts/run     #": "installs packages, and runs this test",
+    "scripts/run run -c hotspot": "installs a JDK; scripts/tools/long/hotspot.sh runs the family",
     "git bisect run": "needs the user's own repository",
     "cc adapter.c": "test_starter.py runs it",
     "find_package(sweepcheck": "test_starter.py runs the starter's, which has these lines",
@@ -50,6 +51,7 @@ DECLARATIONS = {
         void *registers[SC_REGISTERS];
         uintptr_t take_register(unsigned);
         void yield_coroutine(void *), leave_heap(void *), enter_heap(void *);""",
+    "docs/compiled.md": "#include <sweepcheck/adapter.h>",
     "docs/refgc.md": """
         #include <refgc/refgc.h>
         #include <stdlib.h>
