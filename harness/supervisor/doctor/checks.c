@@ -76,8 +76,9 @@ const struct check doctor_checks[] = {
      .mistake = "Objects do not age as declared",
      .fix = "Set minors_to_promote to the most minors that promotion takes, and have is_old be "
             "false for a new object."},
-    {"doctor/steps", write_on_an_edge, SC_STEPS, ONCE, CONCLUSIVE, .text = "step 1; finish-cycle",
-     .claim = "Steps finish a cycle", .mistake = "Steps do not make up a cycle",
+    {"doctor/steps", write_on_an_edge, SC_STEPS, ONCE, CONCLUSIVE, GATE,
+     .text = "step 1; finish-cycle", .claim = "Steps finish a cycle",
+     .mistake = "Steps do not make up a cycle",
      .fix = "For SC_COLLECT_STEP, collect must start a cycle if none is on, and return "
             "SC_RAN_CYCLE_END from the step that ends it; or do not declare SC_STEPS."},
     {"doctor/compaction", write_on_an_edge, SC_COMPACTION, ONCE, CONCLUSIVE, .text = "compact",

@@ -6,7 +6,7 @@
 enum { HEADING_WIDTH = 32, LEAST_WIDTH = 9 };
 
 static const char *const kinds[SC_NAME_KINDS] = {"shapes",
-                                                 "paths and blocks",
+                                                 "paths",
                                                  "named slots",
                                                  "places for a hold",
                                                  "modes to change between",

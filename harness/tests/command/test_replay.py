@@ -120,7 +120,7 @@ class Bisect(UnrulyTest):
             self.git("commit", "-m", f"change {number}")
         offers = self.build_and_list_offers()
         shape, path = (re.search(f"- {kind}: ([^,\n]*)", offers)[1]
-                       for kind in ("shapes", "store paths"))
+                       for kind in ("shapes", "paths"))
         self.write_trace(*(line.replace("box", shape).replace("put", path)
                            for line in PUT_INTO_OLD))
         script = (f"rm -f worker; {shlex.join(compile_command('adapter.c'))}; "
