@@ -48,28 +48,38 @@ static jobject take_register(struct jvm *jvm, unsigned reg, bool is_hidden)
     return taken;
 }
 
+/* Each native method starts with this. Returns NULL in a rehearsal, which leaves registers alone.
+ */
+static struct jvm_frame *come_back(struct jvm *jvm)
+{
+    if (jvm->frame->stand_in)
+        return NULL;
+    jvm_unpack_registers(jvm);
+    return jvm->frame;
+}
+
 static jobject JNICALL take(JNIEnv *env, jclass host)
 {
     (void)host;
     struct jvm *jvm = jvm_of(env);
-    const struct jvm_frame *frame = jvm->frame;
-    if (jvm->frame->stand_in)
-        return frame->stand_in;
-    return take_register(jvm, (unsigned)frame->reg, frame->hold && frame->hold->mask);
+    const struct jvm_frame *frame = come_back(jvm);
+    if (!frame)
+        return jvm->frame->stand_in;
+    return jvm_pack_registers(
+        jvm, take_register(jvm, (unsigned)frame->reg, frame->hold && frame->hold->mask));
 }
 
 static jobject JNICALL value(JNIEnv *env, jclass host)
 {
     (void)host;
     struct jvm *jvm = jvm_of(env);
-    return jvm->frame->stand_in ? jvm->frame->stand_in : jvm_get(jvm, jvm->frame->value);
+    const struct jvm_frame *frame = come_back(jvm);
+    return frame ? jvm_pack_registers(jvm, jvm_get(jvm, frame->value)) : jvm->frame->stand_in;
 }
 
 static jobject run_gap(struct jvm *jvm, uintptr_t return_address)
 {
     jvm_report_tier(jvm, return_address);
-    if (jvm->frame->stand_in)
-        return jvm->frame->stand_in;
     jvm_catch_up(jvm);
     return jvm_get(jvm, sc_gap());
 }
@@ -77,52 +87,80 @@ static jobject run_gap(struct jvm *jvm, uintptr_t return_address)
 static jobject JNICALL gap(JNIEnv *env, jclass host)
 {
     (void)host;
-    return run_gap(jvm_of(env), JVM_RETURN_ADDRESS());
+    struct jvm *jvm = jvm_of(env);
+    if (!come_back(jvm))
+        return jvm->frame->stand_in;
+    return jvm_pack_registers(jvm, run_gap(jvm, JVM_RETURN_ADDRESS()));
 }
 
 static jobject JNICALL deoptimizing_gap(JNIEnv *env, jclass host)
 {
     (void)host;
     struct jvm *jvm = jvm_of(env);
+    if (!come_back(jvm))
+        return jvm->frame->stand_in;
     jobject next = run_gap(jvm, JVM_RETURN_ADDRESS());
-    if (!jvm->frame->stand_in)
-        JVM_WHITE_BOX(Int, "deoptimizeFrames", "(Z)I", JNI_FALSE);
-    return next;
+    JVM_WHITE_BOX(Int, "deoptimizeFrames", "(Z)I", JNI_FALSE);
+    return jvm_pack_registers(jvm, next);
+}
+
+static void JNICALL gap_then_raw_store(JNIEnv *env, jclass host, jobject holder)
+{
+    (void)host;
+    struct jvm *jvm = jvm_of(env);
+    if (!come_back(jvm))
+        return;
+    jvm_store_raw(jvm, holder, 0, run_gap(jvm, JVM_RETURN_ADDRESS()));
+    jvm_pack_registers(jvm, NULL);
 }
 
 static void JNICALL keep(JNIEnv *env, jclass host, jobject object)
 {
     (void)host;
     struct jvm *jvm = jvm_of(env);
-    const struct jvm_frame *frame = jvm->frame;
-    jvm_report_tier(jvm, JVM_RETURN_ADDRESS());
-    if (jvm->frame->stand_in || frame->reg == SC_DISCARD)
+    const struct jvm_frame *frame = come_back(jvm);
+    if (!frame)
         return;
+    jvm_report_tier(jvm, JVM_RETURN_ADDRESS());
     if (frame->allocation)
         jvm_watch(jvm, object, frame->allocation->id,
                   (uint64_t)jvm_length_of(frame->allocation) * sizeof(void *));
-    /* An argument lies in the caller's frame, which a concurrent collector updates only lazily. */
-    jvm_put(jvm, (unsigned)frame->reg, JNI(NewLocalRef, object));
+    if (frame->reg != SC_DISCARD)
+        jvm_put(jvm, (unsigned)frame->reg, JNI(NewLocalRef, object));
+    jvm_pack_registers(jvm, NULL);
 }
 
 static void JNICALL proceed(JNIEnv *env, jclass host)
 {
     (void)host;
     struct jvm *jvm = jvm_of(env);
-    struct jvm_frame *frame = jvm->frame;
-    int tier = jvm_witness(jvm, JVM_RETURN_ADDRESS());
-    if (jvm->frame->stand_in)
+    struct jvm_frame *frame = come_back(jvm);
+    if (!frame)
         return;
-    if (tier != (int)frame->hold->place && !sc_is_benchmark())
+    if (jvm_witness(jvm, JVM_RETURN_ADDRESS()) != (int)frame->hold->place && !sc_is_benchmark())
         sc_fatal("the VM did not run a hold in a %s", places[frame->hold->place].name);
     jvm_catch_up(jvm);
     frame->reg = sc_continue();
+    jvm_pack_registers(jvm, NULL);
 }
 
-static void JNICALL store_raw(JNIEnv *env, jclass host, jobject holder, jint slot, jobject stored)
+static void JNICALL hold_in_jni(JNIEnv *env, jclass host, jint id, jint length)
 {
-    (void)host;
-    jvm_store_raw(jvm_of(env), holder, slot, stored);
+    (void)host, (void)id, (void)length;
+    struct jvm *jvm = jvm_of(env);
+    const struct sc_hold *hold = come_back(jvm)->hold;
+    bool is_global = hold->place == JNI_GLOBAL;
+    jvm_enter(jvm);
+    jobject held = take_register(jvm, hold->from, hold->mask);
+    jobject global = is_global ? JNI(NewGlobalRef, held) : NULL;
+    held = JNI(PopLocalFrame, is_global ? NULL : held);
+    held = jvm_pack_registers(jvm, held); /* which leaves it in this method's own frame */
+    jvm_unpack_registers(jvm);
+    int to = sc_continue();
+    if (to != SC_DISCARD)
+        jvm_put(jvm, (unsigned)to, JNI(NewLocalRef, is_global ? global : held));
+    JNI(DeleteGlobalRef, global);
+    jvm_pack_registers(jvm, NULL);
 }
 
 static void call(struct jvm *jvm, struct jvm_code *code, struct jvm_frame *frame,
@@ -130,8 +168,12 @@ static void call(struct jvm *jvm, struct jvm_code *code, struct jvm_frame *frame
 {
     struct jvm_frame *outer = jvm->frame;
     jvm->frame = frame;
+    if (!frame->stand_in)
+        jvm_pack_registers(jvm, NULL);
     JNI(CallStaticVoidMethod, code->class, code->method, allocation->id, jvm_length_of(allocation));
     jvm_check(jvm);
+    if (!frame->stand_in)
+        jvm_unpack_registers(jvm);
     jvm->frame = outer;
 }
 
@@ -169,33 +211,18 @@ static void run_block(void *context, const struct sc_block_call *block)
     jvm_catch_up(jvm);
 }
 
-static void hold_in_jni(struct jvm *jvm, const struct sc_hold *hold)
-{
-    jvm_enter(jvm);
-    jobject held = take_register(jvm, hold->from, hold->mask);
-    if (hold->place == JNI_GLOBAL) {
-        held = JNI(NewGlobalRef, held);
-        jvm_leave(jvm);
-        jvm_enter(jvm);
-    }
-    int to = sc_continue();
-    if (to != SC_DISCARD)
-        jvm_put(jvm, (unsigned)to, JNI(NewLocalRef, held));
-    if (hold->place == JNI_GLOBAL)
-        JNI(DeleteGlobalRef, held);
-    jvm_leave(jvm);
-}
-
 static void hold(void *context, const struct sc_hold *hold)
 {
-    static struct jvm_code codes[JVM_TIERS];
+    static struct jvm_code codes[JNI_LOCAL + 1];
     struct jvm *jvm = context;
-    if (hold->place >= JNI_LOCAL) {
-        hold_in_jni(jvm, hold);
-        return;
+    struct jvm_code *code = &codes[hold->place < JNI_LOCAL ? hold->place : JNI_LOCAL];
+    if (hold->place < JNI_LOCAL) {
+        prepare(jvm, code, "hold", hold->place, JVM_OBJECT);
+    } else if (!code->method) {
+        code->class = JVM_CLASS_OF("sweepcheck/Host");
+        code->method = jvm_find_method(jvm, code->class, "holdInJni", "(II)V", true);
     }
-    prepare(jvm, &codes[hold->place], "hold", hold->place, JVM_OBJECT);
-    call(jvm, &codes[hold->place], &(struct jvm_frame){.reg = (int)hold->from, .hold = hold},
+    call(jvm, code, &(struct jvm_frame){.reg = (int)hold->from, .hold = hold},
          &(struct sc_allocation){0});
 }
 
@@ -213,6 +240,7 @@ void jvm_start_frames(struct jvm *jvm, struct sc_adapter *adapter)
     jvm_bind(jvm, "gap", "()" JVM_OBJECT_TYPE, gap);
     jvm_bind(jvm, "deoptimizingGap", "()" JVM_OBJECT_TYPE, deoptimizing_gap);
     jvm_bind(jvm, "keep", "(" JVM_OBJECT_TYPE ")V", keep);
+    jvm_bind(jvm, "holdInJni", "(II)V", hold_in_jni);
     jvm_bind(jvm, "proceed", "()V", proceed);
-    jvm_bind(jvm, "storeRaw", "([" JVM_OBJECT_TYPE "I" JVM_OBJECT_TYPE ")V", store_raw);
+    jvm_bind(jvm, "gapThenRawStore", "([" JVM_OBJECT_TYPE ")V", gap_then_raw_store);
 }

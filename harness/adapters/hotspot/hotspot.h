@@ -29,6 +29,7 @@ struct jvm {
     /* registers.c */
     jobject roots[SC_REGISTERS];
     bool is_full[SC_REGISTERS];
+    jobjectArray packed;
 
     /* tiers.c */
     struct jvm_code *running; /* that has yet to show its tier */
@@ -45,6 +46,18 @@ struct jvm {
 
     bool has_finalizers;
 };
+
+/* ZGC without generations has no store barrier. */
+static inline bool jvm_marks_by_loads(const struct jvm *jvm)
+{
+    return jvm->collector == JVM_Z && !jvm->has_generations;
+}
+
+/* Then even JNI's use of a reference marks its object, so what is raw has to copy bits. */
+static inline bool jvm_do_loads_mark_now(const struct jvm *jvm)
+{
+    return jvm_marks_by_loads(jvm) && jvm->stops;
+}
 
 /* ---- jvm.c: starting the VM, and calling into it ---- */
 
@@ -106,6 +119,13 @@ char *jvm_choose_flags(struct jvm *jvm);
 void jvm_start_registers(struct jvm *jvm);
 jobject jvm_get(struct jvm *jvm, unsigned reg); /* good until the register is next written */
 void jvm_put(struct jvm *jvm, unsigned reg, jobject local);
+/* Pack the registers before a Java frame that calls back is entered, or returned to, and unpack
+ * them on the other side. Of the local references made in between, only `kept` lasts, as the
+ * result. */
+jobject jvm_pack_registers(struct jvm *jvm, jobject kept);
+void jvm_unpack_registers(struct jvm *jvm);
+jlong jvm_pointer_bytes(struct jvm *jvm);
+jlong jvm_element_offset(struct jvm *jvm, int32_t index);
 /* Copies memory with no barrier, and no pause meanwhile. Without an object, an offset is an
  * address. */
 void jvm_copy_bits(struct jvm *jvm, jobject to, jlong to_offset, jobject from, jlong from_offset,
@@ -115,7 +135,6 @@ void jvm_copy_bits(struct jvm *jvm, jobject to, jlong to_offset, jobject from, j
 
 enum { JVM_Z_OFFSET_BITS = 42 }; /* above them, ZGC may have a colour that changes in each cycle */
 
-bool jvm_marks_by_loads(const struct jvm *jvm); /* only then is there a raw load */
 void jvm_store_raw(struct jvm *jvm, jobject holder, int32_t slot, jobject value);
 sc_id jvm_load_raw(struct jvm *jvm, unsigned to, jobject holder, int32_t slot);
 

@@ -116,7 +116,8 @@ static void define_classes(struct jvm *jvm)
         "sweepcheck/Shapes$SoftLink",
         "sweepcheck/Shapes$Vector",
         "sweepcheck/Shapes$Weak",
-        "sweepcheck/Shapes$WeakLink", "sweepcheck/Spacers",
+        "sweepcheck/Shapes$WeakLink",
+        "sweepcheck/Spacers",
     };
     for (size_t i = 0; i < SC_COUNT(names); i++)
         require(jvm, jvm_define_class(jvm, names[i], NULL), names[i]);

@@ -227,7 +227,8 @@ static sc_id load(void *context, const struct sc_load *load)
     struct jvm *jvm = context;
     jvm_enter(jvm);
     sc_id id;
-    if (jvm->stops && load->path != SC_PLAIN_LOAD && ways[load->path].means == RAW) {
+    if (jvm_do_loads_mark_now(jvm) && load->path != SC_PLAIN_LOAD &&
+        ways[load->path].means == RAW) {
         id = jvm_load_raw(jvm, load->to, jvm_get(jvm, load->holder), load->slot);
     } else {
         jobject found = find(jvm, load);

@@ -1,11 +1,6 @@
 /* Stores and loads with no barrier, for arrays and the shape "object". */
 #include "hotspot.h"
 
-static jlong pointer_bytes(struct jvm *jvm)
-{
-    return JVM_ONCE(JVM_WHITE_BOX(Int, "getHeapOopSize", "()I"));
-}
-
 static jlong field_offset(struct jvm *jvm, const char *name)
 {
     return JVM_UNSAFE(Long, "objectFieldOffset", "(Ljava/lang/Class;Ljava/lang/String;)J",
@@ -18,9 +13,7 @@ static jlong offset_of(struct jvm *jvm, int32_t slot)
         return JVM_ONCE(field_offset(jvm, "first"));
     if (slot == SC_NAMED_SLOT(1))
         return JVM_ONCE(field_offset(jvm, "second"));
-    jlong base = JVM_ONCE(JVM_UNSAFE(Int, "arrayBaseOffset0", "(Ljava/lang/Class;)I",
-                                     JVM_CLASS_OF("[Ljava/lang/Object;")));
-    return base + slot * pointer_bytes(jvm);
+    return jvm_element_offset(jvm, slot);
 }
 
 /* In generational ZGC, two bits of a pointer say that its slot is remembered. Both set mean that it
@@ -30,11 +23,6 @@ static void mark_as_forgotten(struct jvm *jvm, jobject array)
     enum { REMEMBERED_BITS = 0x30 };
     JVM_UNSAFE(Long, "getAndBitwiseOrLong", "(" JVM_OBJECT_TYPE "JJ)J", array, offset_of(jvm, 0),
                (jlong)REMEMBERED_BITS);
-}
-
-bool jvm_marks_by_loads(const struct jvm *jvm)
-{
-    return jvm->collector == JVM_Z && !jvm->has_generations;
 }
 
 /* The VM encodes the pointer, in a new array that is garbage at once. */
@@ -47,13 +35,13 @@ static void store_encoded(struct jvm *jvm, jobject holder, int32_t slot, jobject
     if (jvm->collector == JVM_Z && jvm->has_generations)
         mark_as_forgotten(jvm, encoded);
     jvm_copy_bits(jvm, holder, offset_of(jvm, slot), encoded, offset_of(jvm, 0),
-                  pointer_bytes(jvm));
+                  jvm_pointer_bytes(jvm));
 }
 
 void jvm_store_raw(struct jvm *jvm, jobject holder, int32_t slot, jobject value)
 {
     /* There a root is encoded as a slot is, and to hand it to JNI would mark its object. */
-    if (jvm_marks_by_loads(jvm) && value)
+    if (jvm_do_loads_mark_now(jvm) && value)
         jvm_copy_bits(jvm, holder, offset_of(jvm, slot), NULL, (jlong)value, sizeof(void *));
     else
         store_encoded(jvm, holder, slot, value);

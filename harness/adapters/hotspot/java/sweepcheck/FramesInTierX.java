@@ -97,7 +97,7 @@ final class FramesInTierX {
 
     static void raw(int id, int length) {
         Object[] array = Shapes.newArray(new int[] {id}, length);
-        Host.storeRaw(array, 0, Host.gap());
+        Host.gapThenRawStore(array);
         Host.gap();
         Host.keep(array);
     }

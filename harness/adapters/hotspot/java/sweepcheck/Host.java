@@ -35,6 +35,9 @@ public final class Host {
     /** Witness. Lets the program go on until the hold ends. */
     static native void proceed();
 
-    /** Sets an element, with no barrier. */
-    static native void storeRaw(Object[] holder, int slot, Object value);
+    /** Witness. After the gap it sets the first element, with no barrier. */
+    static native void gapThenRawStore(Object[] holder);
+
+    /** A whole hold, in one of JNI's references. */
+    static native void holdInJni(int id, int length);
 }
