@@ -134,6 +134,19 @@ static inline uint32_t sc_nearest_size(const struct sc_offer_shape *shape, uint3
                                             : elements;
 }
 
+/* The shape for a new child, among those that its slot accepts. Where minors report nothing, what
+ * watches an object may keep it alive through them, so a test of a minor prefers an unwatched one.
+ */
+static inline unsigned sc_child_shape(const struct sc_offer *offer, uint64_t accepts,
+                                      bool is_for_minor)
+{
+    for (unsigned shape = 0; is_for_minor && offer->reports_only_at_majors && shape < SC_MAX_SHAPES;
+         shape++)
+        if (accepts >> shape & 1 && offer->shapes[shape].traits & SC_UNWATCHED)
+            return shape;
+    return accepts ? (unsigned)__builtin_ctzll(accepts) : 0;
+}
+
 /* "element", or the named slot's name. */
 const char *sc_slot_kind(const struct sc_offer *offer, int32_t label);
 

@@ -1,6 +1,8 @@
 /* case.h: objects and registers. */
 #include "sources/cases/mutator.h"
 
+#include <string.h>
+
 struct sc_root sc_take_register(struct sc_mutator *m, unsigned shape)
 {
     uint32_t taken = m->taken_registers;
@@ -59,9 +61,17 @@ struct sc_root sc_new(struct sc_mutator *m, unsigned shape)
     return new_object(m, shape, nearest_size(m, shape, 3), 0);
 }
 
+static struct sc_root new_child_among(struct sc_mutator *m, uint64_t shapes)
+{
+    const char *rule = m->definition->rule;
+    unsigned shape =
+        sc_child_shape(m->offer, shapes, rule && !strcmp(rule, "barrier.old-to-young"));
+    return new_object(m, shape, nearest_size(m, shape, 0), 0);
+}
+
 struct sc_root sc_new_leaf(struct sc_mutator *m)
 {
-    return new_object(m, 0, nearest_size(m, 0, 0), 0);
+    return new_child_among(m, m->offer->shapes[0].element.accepts | 1);
 }
 
 struct sc_root sc_new_node(struct sc_mutator *m)
@@ -81,8 +91,7 @@ struct sc_root sc_new_child(struct sc_mutator *m, struct sc_root holder, int32_t
     uint64_t accepts = sc_slot_at(kind, sc_store_index(kind, slot))->accepts;
     if (!accepts)
         sc_skip(m, "the slot accepts no shape");
-    unsigned shape = (unsigned)__builtin_ctzll(accepts);
-    return new_object(m, shape, nearest_size(m, shape, 0), 0);
+    return new_child_among(m, accepts);
 }
 
 void sc_make_garbage(struct sc_mutator *m, uint32_t count, unsigned shape, uint32_t elements,

@@ -39,8 +39,14 @@ static const struct sc_offer_slot *slot_of(const struct probe *probe, unsigned s
 
 void probe_new_child(struct probe *probe, unsigned reg, unsigned shape, int32_t label)
 {
-    uint64_t accepts = slot_of(probe, shape, label)->accepts;
-    probe_new(probe, reg, accepts ? (unsigned)__builtin_ctzll(accepts) : 0, 0);
+    probe_new(probe, reg,
+              sc_child_shape(probe->offer, slot_of(probe, shape, label)->accepts, false), 0);
+}
+
+void probe_new_child_of_old(struct probe *probe, unsigned reg, unsigned shape, int32_t label)
+{
+    probe_new(probe, reg, sc_child_shape(probe->offer, slot_of(probe, shape, label)->accepts, true),
+              0);
 }
 
 void probe_store(struct probe *probe, unsigned holder, int32_t label, unsigned value, int path)

@@ -16,6 +16,7 @@ SC_PRINTF(2) void probe_add(struct probe *probe, const char *format, ...);
 uint32_t probe_new(struct probe *probe, unsigned reg, unsigned shape, uint32_t elements);
 /* Allocates something that the slot accepts. */
 void probe_new_child(struct probe *probe, unsigned reg, unsigned shape, int32_t label);
+void probe_new_child_of_old(struct probe *probe, unsigned reg, unsigned shape, int32_t label);
 void probe_store(struct probe *probe, unsigned holder, int32_t label, unsigned value, int path);
 /* A slot as an operation spells it, for element 0 or a named one. */
 const char *probe_slot(const struct probe *probe, int32_t label);

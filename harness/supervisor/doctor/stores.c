@@ -74,7 +74,7 @@ static struct sc_op use_path(struct probe *probe, unsigned shape, bool is_old)
         probe_new_child(probe, SOURCE, shape, label);
         label = sc_slot_label(holder, (uint32_t)sc_slot_index(holder, label) + 1);
     }
-    probe_new_child(probe, VALUE, shape, label);
+    (is_old ? probe_new_child_of_old : probe_new_child)(probe, VALUE, shape, label);
     sc_push(&probe->ops, store);
     return store;
 }
@@ -182,7 +182,7 @@ static const char *store_in_old(struct probe *probe, unsigned shape, int path, c
     probe_new(probe, HOLDER, shape, 1);
     probe_add(probe, "make-old r%d%s%s", HOLDER, probe_has(probe, SC_GENERATIONS) ? "; minor" : "",
               before);
-    probe_new_child(probe, VALUE, shape, label);
+    probe_new_child_of_old(probe, VALUE, shape, label);
     probe_store(probe, HOLDER, label, VALUE, path);
     return probe_slot(probe, label);
 }
