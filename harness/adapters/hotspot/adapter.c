@@ -27,7 +27,7 @@ void sc_adapter_main(void)
     jvm.collector = sc_option("gc", collectors);
     jvm.has_generations = jvm.collector == JVM_Z ? HOTSPOT_RELEASE >= FIRST_WITH_GENERATIONAL_Z
                                                  : jvm.collector != JVM_SHENANDOAH;
-    char *flags = jvm_choose_flags(&jvm);
+    char *flags = jvm_choose_flags(jvm.collector);
     adapter.version = jvm_start(&jvm, flags);
     free(flags);
     jvm_start_registers(&jvm);

@@ -17,12 +17,15 @@ static const struct sc_phase *phases_of(const struct jvm *jvm)
     return jvm->collector == JVM_G1 ? g1_phases : phases;
 }
 
-void jvm_watch(struct jvm *jvm, jobject object, sc_id id, uint64_t bytes)
+void jvm_watch(struct jvm *jvm, jobject object, const struct sc_allocation *allocation)
 {
-    enum { OVERHEAD = 64 };
-    jvm->stopped_bytes += bytes + OVERHEAD;
-    if (sc_is_watching())
-        sc_watch(id, (uintptr_t)JNI(NewWeakGlobalRef, object));
+    enum { OVERHEAD = 64, HUGE_BYTES = 1 << 20 };
+    jvm->stopped_bytes +=
+        allocation->shape == JVM_HUGE_ARRAY
+            ? HUGE_BYTES
+            : OVERHEAD + allocation->elements * sizeof(void *) + allocation->payload_bytes;
+    if (sc_is_watching() && allocation->shape != JVM_UNWATCHED)
+        sc_watch(allocation->id, (uintptr_t)JNI(NewWeakGlobalRef, object));
 }
 
 /* Unlike any other use of a weak reference, this comparison does not mark its object. */
@@ -132,6 +135,8 @@ static enum sc_collection collect_fully(struct jvm *jvm, enum sc_request request
 
 static enum sc_collection collect_young(struct jvm *jvm)
 {
+    if (jvm->collector == JVM_Z && !sc_is_benchmark())
+        JVM_CALL_STATIC(Void, "sweepcheck/Spacers", "startPage", "()V");
     JVM_WHITE_BOX(Void, "youngGC", "()V");
     /* ZGC logs a collection only after it has let the caller go. */
     if (jvm->collector == JVM_Z)

@@ -6,6 +6,7 @@
 /* The VM must end on SIGTERM, and leave no files behind. */
 static const char always[] = "-Xrs -Xss8m -XX:-UsePerfData -XX:ErrorFile=/dev/null "
                              "-XX:+UnlockDiagnosticVMOptions -XX:+WhiteBoxAPI "
+                             "-XX:+UnlockExperimentalVMOptions "
                              "-XX:-DumpReplayDataOnError -XX:+DisableAttachMechanism";
 
 /* Nothing is compiled unless the adapter asks, and then with all that it calls. The compilers would
@@ -20,7 +21,7 @@ static const char compilers[] =
     "-XX:CompileCommand=dontinline,java.util.ArrayList::outOfBoundsMsg "
     "-XX:CompileCommand=inline,java.lang.ref.*::* -XX:CompileCommand=inline,sweepcheck.Shapes*::*";
 
-static const char sizes[] = "-Xmx1g -XX:ParallelGCThreads=2 -XX:ConcGCThreads=1";
+static const char sizes[] = "-Xmx1g -XX:ParallelGCThreads=2 -XX:ConcGCThreads=1 -XX:-LogEvents";
 
 static const struct {
     const char *choice, *tuning, *log;
@@ -36,7 +37,7 @@ static const struct {
                       "-XX:-UseAdaptiveSizePolicy",
                       "gc"},
     [JVM_SHENANDOAH] = {"-XX:+UseShenandoahGC",
-                        "-Xms64m -XX:-ExplicitGCInvokesConcurrent -XX:+UnlockExperimentalVMOptions "
+                        "-Xms64m -XX:-ExplicitGCInvokesConcurrent "
                         "-XX:ShenandoahControlIntervalMax=1",
                         "gc+metaspace"},
     [JVM_Z] = {"-XX:+UseZGC",
@@ -45,14 +46,30 @@ static const struct {
                "gc"},
 };
 
-char *jvm_choose_flags(struct jvm *jvm)
+/* Each gives the compilers another barrier to emit, or the collector more of its slow paths. */
+static const char *choose_setting(enum jvm_collector collector)
+{
+    struct sc_tuning tunings[4] = {{{.name = "default"}, ""}}, *next = &tunings[1];
+    if (collector != JVM_Z) /* whose pointers are never compressed */
+        *next++ = (struct sc_tuning){{.name = "wide-pointers"}, "-XX:-UseCompressedOops"};
+    if (collector == JVM_SERIAL || collector == JVM_PARALLEL)
+        *next = (struct sc_tuning){{.name = "conditional-cards"}, "-XX:+UseCondCardMark"};
+    if (collector == JVM_G1)
+        *next = (struct sc_tuning){{.name = "tiny-buffers"},
+                                   "-XX:G1SATBBufferSize=4 -XX:G1UpdateBufferSize=4"};
+    if (collector == JVM_SHENANDOAH)
+        *next = (struct sc_tuning){{.name = "tiny-buffers"}, "-XX:ShenandoahSATBBufferSize=4"};
+    return sc_choose_tuning(tunings)->text;
+}
+
+char *jvm_choose_flags(enum jvm_collector collector)
 {
     bool is_stock = sc_is_benchmark();
     char *flags;
-    if (asprintf(&flags, "%s %s -Xlog:%s:file=/dev/null:none:filecount=0 %s %s %s", always,
-                 collectors[jvm->collector].choice, collectors[jvm->collector].log,
-                 is_stock ? "" : compilers, is_stock ? "" : sizes,
-                 is_stock ? "" : collectors[jvm->collector].tuning) < 0)
+    if (asprintf(&flags, "%s %s -Xlog:%s:file=/dev/null:none:filecount=0 %s %s %s %s", always,
+                 collectors[collector].choice, collectors[collector].log, is_stock ? "" : compilers,
+                 is_stock ? "" : sizes, is_stock ? "" : collectors[collector].tuning,
+                 choose_setting(collector)) < 0)
         sc_fatal("no memory for the VM's flags");
     return flags;
 }

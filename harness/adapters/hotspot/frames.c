@@ -123,8 +123,7 @@ static void JNICALL keep(JNIEnv *env, jclass host, jobject object)
         return;
     jvm_report_tier(jvm, JVM_RETURN_ADDRESS());
     if (frame->allocation)
-        jvm_watch(jvm, object, frame->allocation->id,
-                  (uint64_t)jvm_length_of(frame->allocation) * sizeof(void *));
+        jvm_watch(jvm, object, frame->allocation);
     if (frame->reg != SC_DISCARD)
         jvm_put(jvm, (unsigned)frame->reg, JNI(NewLocalRef, object));
     jvm_pack_registers(jvm, NULL);

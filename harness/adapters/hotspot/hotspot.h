@@ -17,7 +17,8 @@ enum jvm_shape {
     JVM_LIST,
     JVM_WEAK,
     JVM_HUGE_ARRAY,
-    JVM_CLASS
+    JVM_CLASS,
+    JVM_UNWATCHED
 };
 
 struct jvm {
@@ -112,7 +113,7 @@ unsigned long jvm_count_in_log(enum sc_collection collection); /* SC_RAN_NOTHING
 
 /* ---- flags.c ---- */
 
-char *jvm_choose_flags(struct jvm *jvm);
+char *jvm_choose_flags(enum jvm_collector collector);
 
 /* ---- registers.c ---- */
 
@@ -166,7 +167,7 @@ void jvm_report_tier(struct jvm *jvm, uintptr_t return_address); /* and tells th
 /* ---- collections.c. Any call that may allocate ends with jvm_catch_up(). ---- */
 
 void jvm_start_collections(struct jvm *jvm, struct sc_adapter *adapter);
-void jvm_watch(struct jvm *jvm, jobject object, sc_id id, uint64_t bytes);
+void jvm_watch(struct jvm *jvm, jobject object, const struct sc_allocation *allocation);
 void jvm_catch_up(struct jvm *jvm);
 
 /* ---- shapes.c ---- */

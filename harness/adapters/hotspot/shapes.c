@@ -3,7 +3,7 @@
 
 enum { ID_BYTES = 4, MOST_ELEMENTS = 1 << 24 };
 
-static const struct sc_shape shapes[] = {
+static struct sc_shape shapes[] = {
     [JVM_ARRAY] = {"array", MOST_ELEMENTS, .flags = SC_FINALIZABLE},
     [JVM_OBJECT] = {"object", .flags = SC_FINALIZABLE,
                     .named = {{.name = "first"}, {.name = "second"}}},
@@ -14,6 +14,7 @@ static const struct sc_shape shapes[] = {
     [JVM_WEAK] = {"weak", MOST_ELEMENTS, .strength = SC_WEAK},
     [JVM_HUGE_ARRAY] = {"huge-array", 2, 2, .max_objects = 4},
     [JVM_CLASS] = {"class", .named = {{.name = "static"}}, .max_objects = 2},
+    [JVM_UNWATCHED] = {"unwatched", .flags = SC_UNWATCHED},
     {0},
 };
 
@@ -97,7 +98,7 @@ static bool allocate(void *context, const struct sc_allocation *allocation)
     jobject made = jvm_make(jvm, allocation);
     bool is_made = jvm_had_memory(jvm);
     if (is_made) {
-        jvm_watch(jvm, made, allocation->id, (uint64_t)jvm_length_of(allocation) * sizeof(void *));
+        jvm_watch(jvm, made, allocation);
         jvm_put(jvm, allocation->to, made);
     }
     jvm_leave(jvm);
@@ -134,6 +135,8 @@ static uint64_t location(void *context, unsigned reg)
 
 void jvm_start_shapes(struct sc_adapter *adapter)
 {
+    if (!adapter->reports_only_at_majors)
+        shapes[JVM_UNWATCHED].name = NULL;
     adapter->shapes = shapes;
     adapter->allocate = allocate;
     adapter->payload_intact = payload_intact;

@@ -240,8 +240,8 @@ final class PathsInTierX {
 
     static Object referenceGet(Object holder, int slot) {
         Object link = ((Weak) holder).links[slot];
-        if (link instanceof WeakLink weak)
-            return loaded(weak.get());
-        return loaded(link instanceof SoftLink soft ? soft.get() : null);
+        if (link == null) // without a profile, C2 bets that instanceof never sees that
+            return loaded(null);
+        return loaded(link instanceof WeakLink weak ? weak.get() : ((SoftLink) link).get());
     }
 }

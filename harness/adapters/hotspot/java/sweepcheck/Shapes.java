@@ -11,7 +11,7 @@ import jdk.internal.vm.annotation.ForceInline;
 final class Shapes {
     // As in hotspot.h.
     private static final int ARRAY = 0, OBJECT = 1, BYTES = 2, VECTOR = 3, BOX = 4, LIST = 5,
-            WEAK = 6, HUGE_ARRAY = 7;
+            WEAK = 6, HUGE_ARRAY = 7, UNWATCHED = 9;
 
     private Shapes() {}
 
@@ -95,6 +95,7 @@ final class Shapes {
             }
             case OBJECT -> made = new Node();
             case BOX -> made = new Box();
+            case UNWATCHED -> made = new Identified();
             case VECTOR -> {
                 Vector vector = new Vector();
                 vector.items = new Object[length];

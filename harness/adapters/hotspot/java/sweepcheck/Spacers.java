@@ -8,11 +8,20 @@ package sweepcheck;
 final class Spacers {
     private static final byte[][] RING = new byte[8][64];
     private static int oldest;
+    private static byte[] newest;
 
     private Spacers() {}
 
     static void replaceOldest() {
         RING[oldest] = new byte[64];
         oldest = (oldest + 1) % RING.length;
+    }
+
+    /** Before a minor of ZGC, which would leave a lone page in place, with its dead objects intact. */
+    static void startPage() {
+        final int pageBytes = 2 << 20, smallBytes = 128 << 10;
+        for (int filled = 0; filled < pageBytes; filled += smallBytes)
+            newest = new byte[smallBytes];
+        newest = new byte[64];
     }
 }
