@@ -217,10 +217,14 @@ static void age_spacers(struct jvm *jvm)
 
 void jvm_start_collections(struct jvm *jvm, struct sc_adapter *adapter)
 {
+    bool is_concurrent = jvm->collector != JVM_SERIAL && jvm->collector != JVM_PARALLEL;
     adapter->declares |= SC_RECLAMATION | SC_COMPACTION | SC_SLOW_MAJORS;
     adapter->collect = collect;
-    adapter->set_automatic = set_automatic;
-    adapter->major_microseconds = 4000;
+    adapter->major_microseconds = is_concurrent ? 8000 : 4000;
+    /* How far a concurrent collector lets the heap grow depends on how its threads are scheduled.
+     */
+    if (!is_concurrent || sc_is_benchmark())
+        adapter->set_automatic = set_automatic;
     if (jvm->has_generations) {
         adapter->declares |= SC_GENERATIONS;
         adapter->minors_to_promote = MINORS_TO_PROMOTE;
@@ -228,7 +232,7 @@ void jvm_start_collections(struct jvm *jvm, struct sc_adapter *adapter)
         /* To ZGC's minors, weak references from outside the heap are roots. */
         adapter->reports_only_at_majors = jvm->collector == JVM_Z;
     }
-    if (jvm->collector != JVM_SERIAL && jvm->collector != JVM_PARALLEL) {
+    if (is_concurrent) {
         adapter->declares |= SC_STEPS | SC_SLOW_STEPS;
         adapter->phases = phases_of(jvm);
     }

@@ -21,7 +21,7 @@ static const char compilers[] =
     "-XX:CompileCommand=dontinline,java.util.ArrayList::outOfBoundsMsg "
     "-XX:CompileCommand=inline,java.lang.ref.*::* -XX:CompileCommand=inline,sweepcheck.Shapes*::*";
 
-static const char sizes[] = "-Xmx1g -XX:ParallelGCThreads=2 -XX:ConcGCThreads=1 -XX:-LogEvents";
+static const char sizes[] = "-Xmx1g -XX:ParallelGCThreads=1 -XX:ConcGCThreads=1 -XX:-LogEvents";
 
 static const struct {
     const char *choice, *tuning, *log;
@@ -34,11 +34,11 @@ static const struct {
                     "gc"},
     [JVM_PARALLEL] = {"-XX:+UseParallelGC",
                       "-Xms64m -Xmn16m -XX:MaxTenuringThreshold=1 -XX:InitialTenuringThreshold=1 "
-                      "-XX:-UseAdaptiveSizePolicy",
+                      "-XX:-UseAdaptiveSizePolicy -XX:ParallelGCThreads=2",
                       "gc"},
     [JVM_SHENANDOAH] = {"-XX:+UseShenandoahGC",
                         "-Xms64m -XX:-ExplicitGCInvokesConcurrent "
-                        "-XX:ShenandoahControlIntervalMax=1",
+                        "-XX:ShenandoahControlIntervalMax=1 -XX:-ShenandoahUncommit",
                         "gc+metaspace"},
     [JVM_Z] = {"-XX:+UseZGC",
                HOTSPOT_RELEASE >= 23 ? "-Xms8m -XX:-ZProactive -XX:ZTenuringThreshold=1"
@@ -56,9 +56,11 @@ static const char *choose_setting(enum jvm_collector collector)
         *next = (struct sc_tuning){{.name = "conditional-cards"}, "-XX:+UseCondCardMark"};
     if (collector == JVM_G1)
         *next = (struct sc_tuning){{.name = "tiny-buffers"},
-                                   "-XX:G1SATBBufferSize=4 -XX:G1UpdateBufferSize=4"};
+                                   "-XX:G1SATBBufferSize=4 -XX:G1UpdateBufferSize=4 "
+                                   "-XX:ParallelGCThreads=2"};
     if (collector == JVM_SHENANDOAH)
-        *next = (struct sc_tuning){{.name = "tiny-buffers"}, "-XX:ShenandoahSATBBufferSize=4"};
+        *next = (struct sc_tuning){{.name = "tiny-buffers"},
+                                   "-XX:ShenandoahSATBBufferSize=4 -XX:ParallelGCThreads=2"};
     return sc_choose_tuning(tunings)->text;
 }
 
