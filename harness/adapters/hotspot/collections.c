@@ -65,17 +65,22 @@ static void update_control(struct jvm *jvm, bool is_stepping)
     jvm->has_control = wants;
 }
 
+/* Shenandoah lets its caller go before it has cleared the request for that cycle. A request for a
+ * stepped cycle that comes in between is erased, or on JDK 17 spins with a lock that the collector
+ * needs. Its line about the metaspace comes after the clearing. */
+static void await_last_line(const struct jvm *jvm, unsigned long earlier_cycles)
+{
+    while (jvm->collector == JVM_SHENANDOAH && jvm_count_in_log(SC_RAN_CYCLE_END) == earlier_cycles)
+        usleep(50);
+}
+
 static void finish_cycle(struct jvm *jvm)
 {
     if (!jvm->stops)
         return;
     unsigned long cycles = jvm_count_in_log(SC_RAN_CYCLE_END);
     JVM_WHITE_BOX(Void, "concurrentGCRunToIdle0", "()V");
-    /* Shenandoah calls itself idle before it has put away the request for that cycle. A request for
-     * the next that comes in between is erased, or on JDK 17 spins with a lock that the collector
-     * needs. Its line about the metaspace comes after that. */
-    while (jvm->collector == JVM_SHENANDOAH && jvm_count_in_log(SC_RAN_CYCLE_END) == cycles)
-        usleep(50);
+    await_last_line(jvm, cycles);
     jvm->stops = 0;
     update_control(jvm, false);
 }
@@ -84,9 +89,13 @@ void jvm_catch_up(struct jvm *jvm)
 {
     /* An allocation that found the heap full would wait for ever for a cycle that is stopped. */
     enum { MOST_STOPPED_BYTES = 256 << 20 };
-    if (jvm->stopped_bytes > MOST_STOPPED_BYTES)
+    bool ends_cycle = jvm->stops && jvm->stopped_bytes > MOST_STOPPED_BYTES;
+    if (ends_cycle)
         finish_cycle(jvm);
-    if (read_log(jvm) && sc_is_watching())
+    unsigned ended = read_log(jvm);
+    if (ends_cycle && !(ended & 1U << SC_RAN_CYCLE_END))
+        sc_collected(SC_RAN_CYCLE_END);
+    if ((ended || ends_cycle) && sc_is_watching())
         sc_poll(is_dead, jvm);
 }
 
@@ -124,11 +133,13 @@ static enum sc_collection collect_fully(struct jvm *jvm, enum sc_request request
         finish_cycle(jvm);
     if (request == SC_COLLECT_COMPACT)
         replace_spacer(jvm);
+    unsigned long cycles = jvm_count_in_log(SC_RAN_CYCLE_END);
     /* The adapter's flags make this Shenandoah's sliding compaction, with the program stopped. */
     if (sc_is_benchmark() || (request == SC_COLLECT_COMPACT && jvm->collector == JVM_SHENANDOAH))
         JVM_CALL_STATIC(Void, "java/lang/System", "gc", "()V");
     else
         JVM_WHITE_BOX(Void, "fullGC", "()V");
+    await_last_line(jvm, cycles);
     finish_cycle(jvm);
     return SC_RAN_MAJOR;
 }
@@ -138,8 +149,7 @@ static enum sc_collection collect_young(struct jvm *jvm)
     if (jvm->collector == JVM_Z && !sc_is_benchmark())
         JVM_CALL_STATIC(Void, "sweepcheck/Spacers", "startPage", "()V");
     JVM_WHITE_BOX(Void, "youngGC", "()V");
-    /* ZGC logs a collection only after it has let the caller go. */
-    if (jvm->collector == JVM_Z)
+    if (jvm->collector == JVM_Z) /* whose minors never turn into anything else */
         return SC_RAN_MINOR;
     unsigned ended = read_log(jvm);
     return ended & 1U << SC_RAN_MAJOR   ? SC_RAN_MAJOR

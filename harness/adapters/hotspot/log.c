@@ -25,6 +25,9 @@ static void read_line(const char *line)
         const char *words;
         enum sc_collection ran;
     } endings[] = {
+        /* ZGC writes these too late for the call that asked, which knows of them anyway. */
+        {"Collection (WhiteBox", SC_RAN_NOTHING},
+        {"Collection (System.gc", SC_RAN_NOTHING},
         {"Pause Young", SC_RAN_MINOR},
         {"Minor Collection", SC_RAN_MINOR},
         {"Pause Full", SC_RAN_MAJOR},
