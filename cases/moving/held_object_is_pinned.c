@@ -3,7 +3,7 @@
 SC_CASE(
     held_object_is_pinned,
     .summary = "An object that a stack word points at or into stays put, or the word is updated",
-    .rule = "stack.scanned", .needs = SC_MOVING | SC_HOLDS)
+    .rule = "stack.scanned", .needs = SC_MOVING | SC_HOLDS, .budget = SC_EVERY_VARIANT)
 {
     struct sc_root parent = sc_new_node(m);
     pattern_fragment(m);

@@ -48,22 +48,21 @@ static jobject take_register(struct jvm *jvm, unsigned reg, bool is_hidden)
     return taken;
 }
 
-/* Each native method starts with this. Returns NULL in a rehearsal, which leaves registers alone.
- */
-static struct jvm_frame *come_back(struct jvm *jvm)
+/* Each native method starts with this. It is false in a rehearsal, which has no registers. */
+static bool come_back(struct jvm *jvm)
 {
     if (jvm->frame->stand_in)
-        return NULL;
+        return false;
     jvm_unpack_registers(jvm);
-    return jvm->frame;
+    return true;
 }
 
 static jobject JNICALL take(JNIEnv *env, jclass host)
 {
     (void)host;
     struct jvm *jvm = jvm_of(env);
-    const struct jvm_frame *frame = come_back(jvm);
-    if (!frame)
+    const struct jvm_frame *frame = jvm->frame;
+    if (!come_back(jvm))
         return jvm->frame->stand_in;
     return jvm_pack_registers(
         jvm, take_register(jvm, (unsigned)frame->reg, frame->hold && frame->hold->mask));
@@ -73,8 +72,9 @@ static jobject JNICALL value(JNIEnv *env, jclass host)
 {
     (void)host;
     struct jvm *jvm = jvm_of(env);
-    const struct jvm_frame *frame = come_back(jvm);
-    return frame ? jvm_pack_registers(jvm, jvm_get(jvm, frame->value)) : jvm->frame->stand_in;
+    const struct jvm_frame *frame = jvm->frame;
+    return come_back(jvm) ? jvm_pack_registers(jvm, jvm_get(jvm, frame->value))
+                          : jvm->frame->stand_in;
 }
 
 static jobject run_gap(struct jvm *jvm, uintptr_t return_address)
@@ -118,8 +118,8 @@ static void JNICALL keep(JNIEnv *env, jclass host, jobject object)
 {
     (void)host;
     struct jvm *jvm = jvm_of(env);
-    const struct jvm_frame *frame = come_back(jvm);
-    if (!frame)
+    const struct jvm_frame *frame = jvm->frame;
+    if (!come_back(jvm))
         return;
     jvm_report_tier(jvm, JVM_RETURN_ADDRESS());
     if (frame->allocation)
@@ -133,8 +133,8 @@ static void JNICALL proceed(JNIEnv *env, jclass host)
 {
     (void)host;
     struct jvm *jvm = jvm_of(env);
-    struct jvm_frame *frame = come_back(jvm);
-    if (!frame)
+    struct jvm_frame *frame = jvm->frame;
+    if (!come_back(jvm))
         return;
     if (jvm_witness(jvm, JVM_RETURN_ADDRESS()) != (int)frame->hold->place && !sc_is_benchmark())
         sc_fatal("the VM did not run a hold in a %s", places[frame->hold->place].name);
@@ -147,7 +147,8 @@ static void JNICALL hold_in_jni(JNIEnv *env, jclass host, jint id, jint length)
 {
     (void)host, (void)id, (void)length;
     struct jvm *jvm = jvm_of(env);
-    const struct sc_hold *hold = come_back(jvm)->hold;
+    const struct sc_hold *hold = jvm->frame->hold;
+    jvm_unpack_registers(jvm);
     bool is_global = hold->place == JNI_GLOBAL;
     jvm_enter(jvm);
     jobject held = take_register(jvm, hold->from, hold->mask);

@@ -65,7 +65,7 @@ static struct sc_root new_child_among(struct sc_mutator *m, uint64_t shapes)
 {
     const char *rule = m->definition->rule;
     unsigned shape =
-        sc_child_shape(m->offer, shapes, rule && !strcmp(rule, "barrier.old-to-young"));
+        sc_child_shape(m->offer, shapes, rule && !strncmp(rule, "barrier.", strlen("barrier.")));
     return new_object(m, shape, nearest_size(m, shape, 0), 0);
 }
 

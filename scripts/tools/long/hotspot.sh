@@ -32,7 +32,7 @@ check_sabotage() {
         done
     done
     lost=$(lost_by "$built" gc=g1,sabotage=deletion compiled incremental)
-    for path in {aastore,arraycopy,fill,putfield-first,unsafe-swap}.{interpreter,c1,c2}; do
+    for path in jni same-field.{interpreter,c1,c2}; do
         grep -q "^ *deletion .* via $path " "$built/sabotage-gc=g1,sabotage=deletion.txt" ||
             fail "no report names $path as the deleting store"
     done

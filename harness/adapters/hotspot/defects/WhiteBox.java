@@ -1,8 +1,8 @@
 /* Shenandoah hangs if WhiteBox asks for a cycle just after the last one has gone idle.
  *   javac -d . WhiteBox.java
  *   java -Xbootclasspath/a:. -XX:+UnlockDiagnosticVMOptions -XX:+WhiteBoxAPI \
- *       -XX:+UseShenandoahGC jdk.test.whitebox.WhiteBox [MILLISECONDS] | tail -1
- * With 50 milliseconds between the cycles, or with another collector, all of them run. */
+ *       -XX:+UseShenandoahGC jdk.test.whitebox.WhiteBox | tail -1
+ * An argument is a rest between the cycles, in milliseconds. */
 package jdk.test.whitebox;
 
 public final class WhiteBox {

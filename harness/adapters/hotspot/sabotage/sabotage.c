@@ -83,15 +83,24 @@ static void find_flag(const uint8_t *before)
         sc_fatal("no byte of the thread looks like its flag for marking");
 }
 
+/* The VM's own stores, such as JNI's, read another flag. What they have logged is undone: the
+ * log's position and its buffer are in the words before this flag. */
 static enum sc_collection collect_without_barrier(void *context, enum sc_request request)
 {
+    static uint8_t queue[3 * sizeof(void *)];
+    static bool was_marking;
+    if (was_marking && ((struct jvm *)context)->stops)
+        memcpy(is_marking - sizeof queue, queue, sizeof queue);
     uint8_t before[THREAD_BYTES];
     memcpy(before, thread, sizeof before);
     enum sc_collection ran = sound.collect(context, request);
     if (ran == SC_RAN_MARKING && !is_marking)
         find_flag(before);
-    if (ran == SC_RAN_MARKING)
+    was_marking = ((struct jvm *)context)->stops && is_marking;
+    if (was_marking) {
         *is_marking = 0;
+        memcpy(queue, is_marking - sizeof queue, sizeof queue);
+    }
     return ran;
 }
 
