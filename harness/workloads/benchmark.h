@@ -5,6 +5,7 @@
  * It prints its result as one line of JSON, for the sweepcheck command or for a person. */
 #pragma once
 
+#include "sweepcheck/port.h"
 #include "trace/paths.h"
 #include "workloads/catalog.h"
 #include "workloads/workload.h"
@@ -14,11 +15,12 @@ struct sc_benchmark {
     const struct sc_adapter *adapter;
     void *context;
     const struct sc_offer *offer;
+    const struct sc_port *port; /* may be NULL */
     bool is_collecting;
 
     struct sc_sized_workload chosen; /* no workload unless this worker is a benchmark */
     uint64_t heap_limit;
-    bool wants_timeline, is_native, has_plain_pointers;
+    bool wants_timeline, wants_registers, is_native, is_ported, has_plain_pointers;
     bool is_paced; /* the collector has no trigger of its own, so the harness asks for majors */
     uint64_t peak_live_bytes;
 
@@ -40,6 +42,10 @@ void sc_read_benchmark_options(void);
 __attribute__((noreturn)) void sc_run_benchmark(const struct sc_adapter *adapter, void *context,
                                                 const struct sc_offer *offer);
 enum sc_collection sc_request(enum sc_request request);
+
+/* ports/driver.c */
+bool sc_port_has_workload(void);
+void sc_run_port(void);
 
 /* clocks.c */
 void sc_hear_of_collection(enum sc_collection collection); /* from the adapter */

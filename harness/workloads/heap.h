@@ -97,8 +97,9 @@ SC_HEAP_CALL void sc_heap_poll(sc_heap heap);
 #else
 
 #define sc_heap_allow_threads(heap)                                                                \
-    sc_skip_workload(sc_is_native() ? "the adapter's native.h has no thread calls"                 \
-                                    : "needs a native.h with thread calls, and not registers")
+    sc_skip_workload(sc_is_native()                                                                \
+                         ? "the adapter's native.h has no thread calls"                            \
+                         : "needs a port or a native.h with threads, and not registers")
 #define sc_heap_attach(first) (first)
 #define sc_heap_detach(heap) ((void)(heap))
 #define sc_heap_block(heap, function, argument) ((void)(heap), (function)(argument))

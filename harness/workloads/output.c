@@ -1,5 +1,5 @@
-/* Gathers a benchmark's figures and prints them. Every string here is the harness's own, and needs
- * no escaping. */
+/* Gathers a benchmark's figures and prints them. Every string here is the harness's own or has been
+ * checked, and needs no escaping. */
 #include "base/array.h"
 #include "workloads/benchmark.h"
 
@@ -108,10 +108,22 @@ static void print_table(const struct table *table)
     putchar('}');
 }
 
+static void print_way(void)
+{
+    const struct sc_port *port = sc_benchmark.port;
+    if (sc_benchmark.is_ported) {
+        printf(", \"through\": \"port\", \"language\": \"%s\"", port->language);
+        return;
+    }
+    printf(", \"through\": \"%s\"", sc_benchmark.is_native ? "native" : "registers");
+    if (port)
+        printf(", \"bridge\": \"%s\"", port->bridge);
+}
+
 static void print_result(void)
 {
-    printf(", \"through\": \"%s\"%s%s", sc_benchmark.is_native ? "native" : "registers",
-           sc_benchmark.is_paced ? ", \"is_paced\": true" : "",
+    print_way();
+    printf("%s%s", sc_benchmark.is_paced ? ", \"is_paced\": true" : "",
            sc_benchmark.has_plain_pointers ? ", \"has_plain_pointers\": true" : "");
     print_figures(&notes, ", ");
     fputs(", \"sample\": {", stdout);

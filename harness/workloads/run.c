@@ -3,6 +3,7 @@
 #include "workloads/benchmark.h"
 
 #include <err.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define WORKLOAD(identifier, ...) sc_workload_fn sc_registers_##identifier;
@@ -76,10 +77,12 @@ void sc_parse_benchmark(int count, char **arguments)
 
 void sc_read_benchmark_options(void)
 {
-    static const char *const ways[] = {"native benchmarks use the adapter's native.h, if any",
-                                       "registers benchmarks use the adapter's calls", NULL};
+    static const char *const ways[] = {
+        "native benchmarks use the adapter's port or native.h, if any",
+        "registers benchmarks use the adapter's calls", NULL};
+    sc_benchmark.wants_registers = sc_option("through", ways) != 0;
     sc_benchmark.is_native =
-        sc_option("through", ways) == 0 && sc_is_benchmark() && chosen_program()->native[0];
+        !sc_benchmark.wants_registers && sc_is_benchmark() && chosen_program()->native[0];
 }
 
 void sc_run_benchmark(const struct sc_adapter *adapter, void *context, const struct sc_offer *offer)
@@ -93,11 +96,16 @@ void sc_run_benchmark(const struct sc_adapter *adapter, void *context, const str
         adapter->set_automatic(sc_benchmark.context, true);
     if (sc_benchmark.heap_limit)
         adapter->set_heap_limit(sc_benchmark.context, sc_benchmark.heap_limit);
-    sc_benchmark.is_paced = !adapter->set_automatic && !sc_benchmark.is_native;
+    sc_benchmark.is_ported = !sc_benchmark.wants_registers && sc_port_has_workload();
+    sc_benchmark.is_paced =
+        !adapter->set_automatic && !sc_benchmark.is_native && !sc_benchmark.is_ported;
 
     sc_workload_fn *program = sc_benchmark.is_native ? chosen_program()->native[native_variant]
                                                      : chosen_program()->through_registers;
-    program(sc_benchmark.context, sc_benchmark.chosen.size);
+    if (sc_benchmark.is_ported)
+        sc_run_port();
+    else
+        program(sc_benchmark.context, sc_benchmark.chosen.size);
     sc_sum_up_work();
     sc_end_benchmark("pass", NULL);
 }
@@ -144,6 +152,14 @@ void sc_suspend_automatic_collection(void)
     sc_benchmark.is_paced = false;
     if (sc_benchmark.adapter->set_automatic)
         sc_benchmark.adapter->set_automatic(sc_benchmark.context, false);
+}
+
+uint32_t *sc_new_numbers(size_t count)
+{
+    uint32_t *numbers = calloc(count, sizeof *numbers);
+    if (!numbers)
+        sc_out_of_memory();
+    return numbers;
 }
 
 void sc_skip_workload(const char *reason)

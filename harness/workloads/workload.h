@@ -44,6 +44,9 @@ void sc_checkpoint(uint64_t live_bytes);
 void sc_measure(const char *key, double value);
 void sc_tabulate(const char *table, const char *column, double value);
 
+/* Zeroed, and outside the heap. The caller frees them. */
+uint32_t *sc_new_numbers(size_t count);
+
 /* By nearest rank. Sorts the values, of which there must be some. */
 double sc_percentile(double *values, size_t count, double share);
 

@@ -8,7 +8,7 @@ from .document import count
 from .estimates import Mean
 from .results import (OVER_A_BOUND, Results, benchmark_outcome, case_verdict, column, decisive,
                       identity, is_caught, is_over_a_bound, machine_facts, mentions, reason_of,
-                      search_verdict, settings_of, unexpected)
+                      search_verdict, settings_of, unexpected, way_of)
 from .schema import Case, Experiment, Search
 from .units import TITLES, quantity
 
@@ -252,6 +252,9 @@ class Comparison:
         for place, before, after in self.matched("benchmarks", old.benchmarks, new.benchmarks):
             self.outcome(place, benchmark_outcome(before), benchmark_outcome(after),
                          after.get("reason", ""))
+            if len({way_of(before), way_of(after)} - {""}) > 1:
+                self.findings.warnings.append(
+                    f"{place}: ran through {way_of(before)}, and now through {way_of(after)}")
             for measure in self.settings.measures:
                 first, second = (column(each["samples"], measure) for each in (before, after))
                 if first and second and min(first + second) > 0:

@@ -108,6 +108,9 @@ def section(results: Results, keys: Keys) -> Iterator[Block]:
         yield Heading(3, title)
         if tell and (ran := [entry for entry in entries if entry["outcome"] == "pass"]):
             yield from tell(keys, ran)
+        if bridged := {f"{entry['collector']} ({entry['bridge']})": None
+                       for entry in entries if "bridge" in entry}:
+            yield Paragraph(f"Driven from C, through a foreign interface: {', '.join(bridged)}.")
         if rest := [entry for entry in entries if entry["outcome"] != "pass"]:
             yield Fold("What gave no result, and why", [Table(
                 ["Collector", "Variant", "Outcome", "Reason"],

@@ -10,7 +10,7 @@ from .document import Facts
 from .estimates import Mean
 from .results import (OVER_A_BOUND, Results, benchmark_outcome, case_verdict, column, decisive,
                       identity, is_caught, is_over_a_bound, is_policy, reason_of, search_name,
-                      search_verdict, settings_of, story_of, work_name)
+                      search_verdict, settings_of, story_of, way_of, work_name)
 from .schema import FORMAT, Case, Search, Violation
 from .units import number, unit_of
 
@@ -179,13 +179,14 @@ def benchmark_json(results: Results) -> str:
     """For github-action-benchmark's `customSmallerIsBetter`. Empty if there is no figure."""
     figures = []
     for (collector, work), entry in results.benchmarks.items():
+        way = f", through {way_of(entry)}" if "language" in entry or "bridge" in entry else ""
         for measure in TRACKED:
             if values := column(entry["samples"], measure):
                 mean, (unit, scale) = Mean.of(values), unit_of(measure)
                 spread = {"range": f"± {number(mean.margin * scale)}"} if mean.freedom else {}
                 figures.append({"name": f"{collector} {work} {measure.rpartition('_')[0]}",
                                 "value": mean.value * scale, "unit": unit, **spread,
-                                "extra": f"mean of {len(values)}, with its 95% interval"})
+                                "extra": f"mean of {len(values)}, with its 95% interval{way}"})
     return json.dumps(figures, indent=1) + "\n" if figures else ""
 
 

@@ -6,14 +6,14 @@ from typing import Callable, Iterable, Iterator, Sequence
 from .document import (MISSING, Axis, Bar, Bars, Block, Curve, Curves, Figure, Fold, Heading, Key,
                        Keys, Panel, Paragraph, Point, Span, Table, Text, code, count)
 from .estimates import Mean
-from .results import Results, benchmark_outcome, column, grouped, work_name
+from .results import Results, benchmark_outcome, column, grouped, way_of, work_name
 from .schema import Benchmark, Columns, Estimate, HeapPoint, Sample
 from .units import MIB, label_of, number, unit_of, with_margin
 
 MOST_MARKS = 30
 TABLES = (
     ("cpu_s", "wall_s", "peak_rss_bytes", "final_rss_bytes", "peak_live_bytes", "startup_cpu_s",
-     "startup_rss_bytes"),
+     "startup_rss_bytes", "warm_up_peak_rss_bytes"),
     ("minors", "majors", "pauses", "pause_total_s", "pause_p50_s", "pause_p90_s", "pause_p99_s",
      "pause_max_s"),
     ("safepoint_total_s", "safepoint_p50_s", "safepoint_p99_s", "safepoint_max_s"),
@@ -195,6 +195,8 @@ def measures(entry: Benchmark, wanted: Sequence[str]) -> dict[str, Text]:
 def workload(keys: Keys, work: str, entries: list[Benchmark]) -> Fold:
     passed = {entry["collector"]: entry for entry in entries if entry["samples"]}
     blocks: list[Block] = []
+    if any("language" in entry or "bridge" in entry for entry in entries):
+        blocks += table_of({name: {"Through": way_of(entry)} for name, entry in passed.items()})
     for wanted in TABLES:
         blocks += table_of({name: measures(entry, wanted) for name, entry in passed.items()},
                            map(label_of, wanted))
@@ -210,6 +212,19 @@ def workload(keys: Keys, work: str, entries: list[Benchmark]) -> Fold:
     return Fold(code(work), blocks + timelines(keys, work, entries))
 
 
+def runtimes(entries: Sequence[Benchmark]) -> Iterator[Block]:
+    ported = [entry for entry in entries if "language" in entry]
+    for language, group in grouped(ported, lambda entry: entry["language"]).items():
+        names = ", ".join({entry["collector"]: None for entry in group})
+        yield Paragraph(f"These ran programs written in {language}, after a warm-up whose memory "
+                        f"counts in their peak RSS: {names}.")
+    bridged = [entry for entry in entries if "bridge" in entry]
+    for name, group in grouped(bridged, lambda entry: entry["collector"]).items():
+        works = ", ".join({entry["workload"]: None for entry in group})
+        yield Paragraph(f"On {name}, each allocation, load and store of these went through "
+                        f"{group[0]['bridge']}, whose cost is in the times: {works}.")
+
+
 def method(entries: Sequence[Benchmark]) -> Iterator[Block]:
     runs = sorted({len(entry["samples"]) for entry in entries} - {0})
     if runs:
@@ -219,14 +234,16 @@ def method(entries: Sequence[Benchmark]) -> Iterator[Block]:
                         "Times leave out start-up. Lower is better. A dash means not measured.")
     indirect = grouped((entry for entry in entries if entry.get("through") == "registers"),
                        lambda entry: entry["workload"])
-    native = {entry["workload"] for entry in entries if entry.get("through") == "native"}
+    native = {entry["workload"] for entry in entries
+              if entry.get("through") in ("native", "port")}
     names = {entry["collector"]: None for name, group in indirect.items()
-             if name in native or not native for entry in group}
+             if name in native or not native for entry in group if "bridge" not in entry}
     if names:
         yield Paragraph("The times of these collectors include calls through the adapter's root "
                         f"registers, rather than native references: {', '.join(names)}.")
     if native and (always := [name for name in indirect if name not in native]):
         yield Paragraph(f"Every collector ran these through its registers: {', '.join(always)}.")
+    yield from runtimes(entries)
 
 
 def section(results: Results, keys: Keys) -> Iterator[Block]:
@@ -248,7 +265,9 @@ def section(results: Results, keys: Keys) -> Iterator[Block]:
              "wall_s"),
             ("Time to safepoint", "The longest wait of each run, from asking the threads to stop "
              "until all had.", threaded, "safepoint_max_s"),
-            ("Barrier cost", "One turn of a loop of stores, with its barrier.", works, "store_ns")):
+            ("Barrier cost", "One turn of a loop of stores, with its barrier. The barrier's own "
+             "cost is known only where the workload's table also has a raw store.", works,
+             "store_ns")):
         if panels := bars(keys, shown, measure):
             yield Heading(3, title)
             yield from figure(title.lower(), f"{caption} {INTERVALS}", panels)

@@ -148,6 +148,12 @@ def case_verdict(case: Case) -> str:
     return "known" if is_known else case["outcome"]
 
 
+def way_of(entry: Benchmark) -> str:
+    """How it was driven, as the terminal shows it. Empty if the results do not say."""
+    through, detail = entry.get("through", ""), entry.get("bridge") or entry.get("language")
+    return f"{through} ({detail})" if detail else through
+
+
 def benchmark_outcome(benchmark: Benchmark) -> str:
     outcome = benchmark.get("outcome", "pass")
     return "skip" if outcome == "pass" and not benchmark["samples"] else outcome

@@ -130,6 +130,8 @@ class Benchmark(_Benchmark, total=False):
     outcome: Literal["pass", "fail", "skip"]
     reason: str
     through: str
+    language: str
+    bridge: str
     ratios: Ratios
     timeline: dict[str, Columns]
     hyperfine: Hyperfine
@@ -145,6 +147,7 @@ class _Experiment(_Measured):
 
 class Experiment(_Experiment, total=False):
     reason: str
+    bridge: str
     remembered_after_protected: int
     remembered_after_unprotected: int
     minors: Columns

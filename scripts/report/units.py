@@ -9,6 +9,7 @@ TITLES = {
     "cpu_s": "CPU time", "wall_s": "Wall time", "peak_rss_bytes": "Peak RSS",
     "final_rss_bytes": "Final RSS", "peak_live_bytes": "Peak live",
     "startup_cpu_s": "Start-up CPU", "startup_rss_bytes": "Start-up RSS",
+    "warm_up_peak_rss_bytes": "Warm-up peak RSS",
     "minors": "Minors", "majors": "Majors", "pauses": "Pauses", "pause_total_s": "Paused in all",
     "pause_p50_s": "Pause p50", "pause_p90_s": "Pause p90", "pause_p99_s": "Pause p99",
     "pause_max_s": "Longest pause", "store_ns": "Store", "raw_store_ns": "Raw store",

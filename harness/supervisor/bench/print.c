@@ -67,6 +67,15 @@ static void add_cell(struct table *table, const json_t *figure, double unit, boo
     table_add(table, figure ? PLAIN : DIM, figure ? text : "-");
 }
 
+static void add_way(struct table *table, const json_t *entry)
+{
+    cell_text text;
+    const char *detail =
+        bench_text(entry, json_object_get(entry, "bridge") ? "bridge" : "language");
+    sc_set_text(text, *detail ? "%s (%.40s)" : "%s", bench_text(entry, "through"), detail);
+    table_add(table, PLAIN, text);
+}
+
 static void print_figures(const bench_rows *rows)
 {
     bool is_shown[SC_COUNT(columns)] = {0};
@@ -84,7 +93,7 @@ static void print_figures(const bench_rows *rows)
         if (!bench_passed(row->entry))
             continue;
         table_add(&table, PLAIN, bench_text(row->entry, "collector"));
-        table_add(&table, PLAIN, bench_text(row->entry, "through"));
+        add_way(&table, row->entry);
         for (size_t i = 0; i < SC_COUNT(columns); i++)
             if (is_shown[i])
                 add_cell(&table, figure_of(row, &columns[i]), columns[i].unit,
@@ -120,6 +129,12 @@ static void print_hyperfine(const json_t *entry)
                1e3 * sum / (double)json_array_size(times));
 }
 
+static bool has_peak_of_warm_up(const json_t *entry)
+{
+    return bench_mean(entry, "warm_up_peak_rss_bytes") >=
+           0.95 * bench_mean(entry, "peak_rss_bytes");
+}
+
 static void print_notes(const json_t *entry)
 {
     static const char *const extras[] = {"heap_curve", "hyperfine", "instructions"};
@@ -129,6 +144,10 @@ static void print_notes(const json_t *entry)
                        bench_text(entry, "reason"));
     if (json_object_get(entry, "is_paced"))
         printf("%s: has no set_automatic, so the harness asked for its collections\n", collector);
+    if (bench_passed(entry) && has_peak_of_warm_up(entry))
+        printf(
+            "%s: the warm-up had already reached %.0f MiB, so the peak says little of this size\n",
+            collector, bench_mean(entry, "warm_up_peak_rss_bytes") / 0x1p20);
     for (size_t i = 0; i < SC_COUNT(extras); i++)
         if (*bench_text(json_object_get(entry, extras[i]), "reason"))
             terminal_print(DIM, "%s: no %s: %s\n", collector, extras[i],

@@ -103,6 +103,12 @@ static void count(const struct bench_row *row, const char *key, const char *func
 
 void bench_count_instructions(const struct bench_row *row)
 {
+    if (json_object_get(row->entry, "language")) {
+        json_object_set_new(
+            row->entry, "instructions",
+            json_pack("{s:s}", "reason", "a port's count would include its warm-up and compilers"));
+        return;
+    }
     double stores = bench_mean(row->entry, "stores");
     json_object_set_new(row->entry, "instructions", json_object());
     if (isnan(stores))

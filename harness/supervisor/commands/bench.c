@@ -115,7 +115,8 @@ static void announce(struct bench *bench, const struct bench_job *job, const cha
     process_unlock();
 }
 
-static const char *const warm_up_keys[] = {"through", "is_paced", "has_plain_pointers", "timeline"};
+static const char *const warm_up_keys[] = {"through",  "language",           "bridge",
+                                           "is_paced", "has_plain_pointers", "timeline"};
 
 /* The warm-up is watched closely, for the timeline, and so its times are not a sample. */
 static json_t *warm_up(struct bench_job job)

@@ -137,6 +137,9 @@ static bool record(const struct experiment *experiment, const struct variant *va
     if (bench_passed(result) ||
         (experiment->expects_crashes && json_is_true(json_object_get(result, "has_crashed")))) {
         experiment->read(entry, result, &finding);
+        bench_copy(entry, result, "bridge");
+        if (json_object_get(entry, "bridge"))
+            sc_add_text(finding.text, " (through %s)", bench_text(entry, "bridge"));
     } else {
         bench_copy(entry, result, "outcome");
         bench_copy(entry, result, "reason");

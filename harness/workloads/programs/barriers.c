@@ -1,19 +1,10 @@
 /* Loops that do little but store. Each round times its stores, and then the same stores again with
  * no barrier, which is safe because they change nothing. A minor ends the round, and so rearms
  * whatever filter the barrier has. The size is the number of rounds. */
-#include "base/array.h"
+#include "workloads/plans/barriers.h"
 #include "base/clock.h"
 #include "base/random.h"
 #include "workloads/heap.h"
-
-enum { STORES = 4096, HUGE_SLOTS = 1 << 20, SLOTS_PER_COPY = 256 };
-
-static const struct sc_form value_form = {.slots = 1, .is_numbered = true};
-static const struct sc_form holder_form = {.slots = 2};
-static const struct sc_form table_form = {.slots = STORES};
-static const struct sc_form huge_form = {.slots = HUGE_SLOTS};
-
-enum pattern { EACH_HOLDER, SAME_SLOT, SCATTERED, COPY };
 
 struct loop {
     enum pattern pattern;
@@ -22,11 +13,6 @@ struct loop {
     sc_ref target, value, source;
     uint32_t round;
 };
-
-static struct sc_form form_of_target(enum pattern pattern)
-{
-    return pattern == SAME_SLOT ? holder_form : pattern == SCATTERED ? huge_form : table_form;
-}
 
 static inline uint32_t slot_at(enum pattern pattern, uint32_t round, uint32_t turn)
 {
@@ -126,27 +112,22 @@ static uint32_t prepare_round(struct loop *loop, sc_ref old_values)
 
 static void run_rounds(struct loop *loop, sc_ref old_values, uint32_t rounds)
 {
-    static SC_ARRAY(double) stores, raw_stores, minors;
+    static struct round_times times;
     struct sc_form written = loop->pattern == SCATTERED ? huge_form : holder_form;
     bool has_raw = loop->pattern != COPY && sc_heap_offers(loop->heap, written, SC_HEAP_RAW_STORES);
     for (loop->round = 0; loop->round < rounds; loop->round++) {
         uint32_t number = prepare_round(loop, old_values);
         /* This also warms the cache, which the second loop would otherwise have to itself. */
         sc_verify_answer(count_holding(loop, number) == 0, "a slot changed before its store");
-        sc_push(&stores, nanoseconds_per_store(sc_loop_with_barrier, loop));
+        sc_push(&times.stores, nanoseconds_per_store(sc_loop_with_barrier, loop));
         if (has_raw)
-            sc_push(&raw_stores, nanoseconds_per_store(sc_loop_without_barrier, loop));
+            sc_push(&times.raw_stores, nanoseconds_per_store(sc_loop_without_barrier, loop));
         sc_heap_release(loop->heap, loop->value);
         sc_heap_release(loop->heap, loop->source);
-        sc_push(&minors, sc_timed_minor());
+        sc_push(&times.minors, sc_timed_minor());
         sc_verify_answer(count_holding(loop, number) == STORES, "a stored object has gone");
     }
-    sc_measure("store_ns", sc_percentile(stores.items, rounds, 0.5));
-    if (has_raw)
-        sc_measure("raw_store_ns", sc_percentile(raw_stores.items, rounds, 0.5));
-    if (sc_has_generations())
-        sc_measure("minor_s", sc_percentile(minors.items, rounds, 0.5));
-    sc_measure("stores", (double)rounds * STORES);
+    measure_rounds(&times);
 }
 
 static void measure_barrier(sc_heap heap, uint32_t rounds, struct loop loop)
@@ -165,8 +146,7 @@ static void measure_barrier(sc_heap heap, uint32_t rounds, struct loop loop)
         sc_heap_put(heap, old_values, holder_form, slot, sc_heap_new(heap, value_form, slot + 1));
     sc_age_everything();
     run_rounds(&loop, old_values, rounds);
-    sc_checkpoint(sc_form_bytes(form) +
-                  (loop.pattern == EACH_HOLDER ? STORES * sc_form_bytes(holder_form) : 0));
+    sc_checkpoint(target_bytes(loop.pattern));
     sc_work_done();
 }
 

@@ -2,8 +2,6 @@
  * that lives throughout. The size is that one's depth. */
 #include "workloads/programs/trees.h"
 
-enum { MIN_DEPTH = 4 };
-
 /* Not inlined, so that no copy of a dead tree's root stays in the caller's frame. */
 __attribute__((noinline)) static void build_and_check(sc_heap heap, uint32_t depth)
 {
@@ -16,8 +14,7 @@ SC_WORKLOAD(binary_trees)
     sc_checkpoint(tree_bytes(size + 1));
     sc_ref kept = build_bottom_up(heap, size);
     for (uint32_t depth = MIN_DEPTH; depth <= size; depth += 2) {
-        // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): bench bounds the size
-        for (uint64_t trees = UINT64_C(1) << (size - depth + MIN_DEPTH); trees > 0; trees--)
+        for (uint64_t trees = binary_trees_count(size, depth); trees > 0; trees--)
             build_and_check(heap, depth);
         sc_checkpoint(tree_bytes(size) + tree_bytes(depth));
     }

@@ -1,15 +1,9 @@
 /* Old slots, at the leaves of a 16-way trie, are overwritten at random with fresh lists. Nothing
  * dies young, so this is the generational collector's bad case. The size is the replacements. */
-#include "base/random.h"
+#include "workloads/plans/churn.h"
 #include "workloads/heap.h"
 
 #include <stdlib.h>
-
-enum { USUAL_SLOTS = 131072, USUAL_SIZE = 3000000, MAX_LENGTH = 8, CHECKPOINTS = 64 };
-enum { DIGIT_BITS = 4, WAYS = 1 << DIGIT_BITS, NEXT = 0 };
-
-static const struct sc_form branch = {.slots = WAYS};
-static const struct sc_form cell = {.slots = 2, .is_numbered = true};
 
 struct trie {
     sc_ref root;
@@ -34,17 +28,6 @@ static inline sc_ref leaf_of(sc_heap heap, const struct trie *trie, uint32_t slo
     return node;
 }
 
-/* Step n, from 1, depends on n alone. The first steps fill the slots in order. */
-static inline uint32_t slot_at(const struct trie *trie, uint32_t step)
-{
-    return step <= trie->slots ? step - 1 : (uint32_t)((sc_mix(step) >> 32) * trie->slots >> 32);
-}
-
-static inline uint32_t length_at(uint32_t step)
-{
-    return 1 + sc_mix(step) % MAX_LENGTH;
-}
-
 static inline void replace(sc_heap heap, const struct trie *trie, uint32_t step)
 {
     sc_ref list = sc_heap_new(heap, cell, step);
@@ -54,7 +37,7 @@ static inline void replace(sc_heap heap, const struct trie *trie, uint32_t step)
         sc_heap_release(heap, list);
         list = head;
     }
-    uint32_t slot = slot_at(trie, step);
+    uint32_t slot = slot_at(trie->slots, step);
     sc_ref leaf = leaf_of(heap, trie, slot);
     sc_heap_put(heap, leaf, branch, slot % WAYS, list);
     sc_heap_release(heap, leaf);
@@ -62,7 +45,7 @@ static inline void replace(sc_heap heap, const struct trie *trie, uint32_t step)
 
 static void check_list(sc_heap heap, const struct trie *trie, uint32_t step)
 {
-    uint32_t slot = slot_at(trie, step);
+    uint32_t slot = slot_at(trie->slots, step);
     sc_ref list = sc_heap_follow(heap, leaf_of(heap, trie, slot), branch, slot % WAYS);
     for (uint32_t length = length_at(step); length > 0; length--) {
         sc_verify_answer(list != SC_NO_REF && sc_heap_number(heap, list, cell) == step,
@@ -78,26 +61,23 @@ static void check_slots(sc_heap heap, const struct trie *trie, uint32_t last_ste
     if (!is_checked)
         sc_out_of_memory();
     for (uint32_t step = last_step; step > 0; step--) {
-        if (!is_checked[slot_at(trie, step)])
+        if (!is_checked[slot_at(trie->slots, step)])
             check_list(heap, trie, step);
-        is_checked[slot_at(trie, step)] = true;
+        is_checked[slot_at(trie->slots, step)] = true;
     }
     free(is_checked);
 }
 
 SC_WORKLOAD(churn)
 {
-    struct trie trie = {.slots = (uint64_t)size * USUAL_SLOTS / USUAL_SIZE, .shift = DIGIT_BITS};
-    while (WAYS << trie.shift < (int64_t)trie.slots)
-        trie.shift += DIGIT_BITS;
+    struct trie trie = {.slots = churn_slots(size), .shift = root_shift(churn_slots(size))};
     trie.root = build_branch(heap, trie.slots, trie.shift);
 
-    uint64_t slot_bytes = sizeof(void *) + sc_form_bytes(cell) * (1 + MAX_LENGTH) / 2;
     uint32_t step = 0;
     for (uint64_t part = 0; part <= CHECKPOINTS; part++) {
         for (uint32_t end = trie.slots + size * part / CHECKPOINTS; step < end;)
             replace(heap, &trie, ++step);
-        sc_checkpoint(trie.slots * slot_bytes);
+        sc_checkpoint(churn_live_bytes(trie.slots));
     }
     sc_work_done();
     check_slots(heap, &trie, step);

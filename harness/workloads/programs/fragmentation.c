@@ -1,9 +1,8 @@
 /* Each phase fills the heap with objects of one size and then keeps one in 32, evenly spread. The
  * next phase's objects are twice as large, so a heap that cannot move the survivors or split its
  * blocks has no use for the holes. The size is the MiB that a phase allocates. */
+#include "workloads/plans/fragmentation.h"
 #include "workloads/heap.h"
-
-enum { PHASES = 6, FIRST_BYTES = 128, KEPT_ONE_IN = 32, CHECKPOINTS = 8 };
 
 struct phase {
     sc_ref table;
@@ -49,7 +48,7 @@ SC_WORKLOAD(fragmentation)
     for (unsigned index = 0; index < PHASES; index++) {
         struct phase *phase = &phases[index];
         phase->bytes = FIRST_BYTES << index;
-        phase->form.slots = (uint32_t)(((uint64_t)size << 20) / phase->bytes);
+        phase->form.slots = phase_objects(size, phase->bytes);
         fill(heap, phase, live_bytes);
         live_bytes += thin(heap, phase);
         sc_checkpoint(live_bytes);

@@ -3,8 +3,6 @@
 #define SC_TREE_NODE ((struct sc_form){.slots = 2, .is_numbered = true})
 #include "workloads/programs/trees.h"
 
-enum { USUAL_DEPTH = 18, USUAL_DOUBLES = 500000, MIN_DEPTH = 4 };
-
 static void build_top_down(sc_heap heap, sc_ref node, uint32_t depth)
 {
     if (depth > 0) {
@@ -30,7 +28,7 @@ __attribute__((noinline)) static void make_garbage(sc_heap heap, uint32_t depth,
 SC_WORKLOAD(gcbench)
 {
     uint32_t kept_depth = size - 2;
-    uint32_t array_bytes = ((uint64_t)USUAL_DOUBLES << size >> USUAL_DEPTH) * sizeof(double);
+    uint32_t array_bytes = gcbench_array_bytes(size);
 
     make_garbage(heap, size, false);
     sc_checkpoint(tree_bytes(size));
@@ -39,7 +37,7 @@ SC_WORKLOAD(gcbench)
     sc_ref array = sc_heap_new_bytes(heap, array_bytes, 1);
 
     for (uint32_t depth = MIN_DEPTH; depth <= kept_depth; depth += 2) {
-        uint64_t trees = 2 * tree_nodes(size) / tree_nodes(depth);
+        uint64_t trees = gcbench_trees(size, depth);
         for (uint64_t made = 0; made < 2 * trees; made++)
             make_garbage(heap, depth, made < trees);
         sc_checkpoint(tree_bytes(kept_depth) + array_bytes + tree_bytes(depth));

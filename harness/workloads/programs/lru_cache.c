@@ -1,15 +1,11 @@
 /* A cache whose entries form a ring in order of use. A hit rewires old objects, and a miss kills
  * the oldest, so few objects die young. The size is the number of look-ups. */
-#include "base/random.h"
+#include "workloads/plans/lru_cache.h"
 #include "workloads/heap.h"
 
 #include <stdlib.h>
 
-enum { LOOKUPS_PER_ENTRY = 40, KEYS_PER_ENTRY = 4, CHECKPOINTS = 64 };
-enum { LEAST_BYTES = 32, BYTE_STEP = 32, BYTE_STEPS = 8 };
 enum { NEWER, OLDER, CONTENT };
-
-static const struct sc_form entry_form = {.slots = 3, .is_numbered = true};
 
 struct cache {
     sc_heap heap;
@@ -18,19 +14,6 @@ struct cache {
     uint32_t room;
     uint64_t live_bytes;
 };
-
-/* The product of two uniform numbers favours the low keys. */
-static uint32_t key_at(const struct cache *cache, uint32_t lookup)
-{
-    uint64_t bits = sc_mix(lookup + 1);
-    uint64_t share = (bits >> 32) * (uint32_t)bits >> 32;
-    return 1 + (uint32_t)(share * (cache->index_form.slots - 1) >> 32);
-}
-
-static uint32_t value_bytes(uint32_t key)
-{
-    return LEAST_BYTES + key % BYTE_STEPS * BYTE_STEP;
-}
 
 static void join(sc_heap heap, sc_ref newer, sc_ref older)
 {
@@ -102,7 +85,7 @@ static void check_order(const struct cache *cache, uint32_t lookups, uint32_t en
         sc_out_of_memory();
     sc_ref entry = sc_heap_get(cache->heap, cache->ring, entry_form, OLDER);
     while (entries > 0 && lookups > 0) {
-        uint32_t key = key_at(cache, --lookups);
+        uint32_t key = key_at(cache->index_form.slots - 1, --lookups);
         if (!is_seen[key]) {
             sc_verify_answer(sc_heap_number(cache->heap, entry, entry_form) == key,
                              "the cache is not in order of use");
@@ -127,7 +110,7 @@ SC_WORKLOAD(lru_cache)
     uint32_t lookup = 0;
     for (uint64_t part = 1; part <= CHECKPOINTS; part++) {
         while (lookup < size * part / CHECKPOINTS)
-            look_up(&cache, key_at(&cache, lookup++));
+            look_up(&cache, key_at(cache.index_form.slots - 1, lookup++));
         sc_checkpoint(cache.live_bytes);
     }
     sc_work_done();

@@ -1,26 +1,18 @@
 /* A server whose threads share no object. Each request builds a tree and reads it. One in 16 then
  * keeps its tree in a session of the thread's own, in place of an earlier one. The size is the
  * number of requests. They and the sessions are divided among the threads. */
-#include "base/random.h"
+#include "workloads/plans/threads_private.h"
 #include "workloads/programs/threads.h"
 
 #include <stdlib.h>
 
-enum { REQUESTS_PER_KEPT = 16, REQUESTS_PER_SESSION = 256, LEAST_DEPTH = 2, DEPTHS = 6 };
 enum { LEFT, RIGHT };
-
-static const struct sc_form node_form = {.slots = 2, .is_numbered = true};
 
 struct server {
     struct sc_form tables_form, table_form;
     sc_ref tables;  /* each thread's table, which has a slot for each session */
     uint32_t *kept; /* by thread and session: the number of its tree, or 0 */
 };
-
-static uint32_t depth_of(uint32_t number)
-{
-    return LEAST_DEPTH + (uint32_t)(sc_mix(number) >> 16 & 0xffff) % DEPTHS;
-}
 
 static uint32_t child_number(uint32_t number, uint32_t side)
 {
@@ -74,11 +66,10 @@ static void serve_requests(sc_heap heap, struct sc_share share, void *job)
     uint32_t *kept = kept_by(server, share.thread);
     sc_ref table = sc_heap_new(heap, form, 0);
     for (uint32_t number = share.first + 1; number <= share.end; number++) {
-        uint64_t bits = sc_mix(number);
         sc_ref tree = build_nodes(heap, number, depth_of(number));
         read_nodes(heap, tree, number, depth_of(number));
-        if (bits % REQUESTS_PER_KEPT == 0) {
-            uint32_t session = (uint32_t)((bits >> 32) * form.slots >> 32);
+        if (is_kept(number)) {
+            uint32_t session = session_of(number, form.slots);
             read_session(heap, table, form, session, kept[session]);
             sc_heap_set(heap, table, form, session, tree);
             kept[session] = number;
@@ -87,14 +78,6 @@ static void serve_requests(sc_heap heap, struct sc_share share, void *job)
         sc_heap_poll(heap);
     }
     sc_heap_put(heap, server->tables, server->tables_form, share.thread, table);
-}
-
-static uint64_t live_bytes(const struct server *server)
-{
-    uint64_t sessions = (uint64_t)server->tables_form.slots * server->table_form.slots, nodes = 0;
-    for (const uint32_t *number = server->kept; number < server->kept + sessions; number++)
-        nodes += *number ? (2U << depth_of(*number)) - 1 : 0;
-    return sessions * sizeof(void *) + nodes * sc_form_bytes(node_form);
 }
 
 static void read_all_sessions(sc_heap heap, const struct server *server)
@@ -112,14 +95,12 @@ static void read_all_sessions(sc_heap heap, const struct server *server)
 SC_WORKLOAD(threads_private)
 {
     sc_heap_allow_threads(heap);
-    uint32_t threads = sc_workload_threads(), sessions = size / REQUESTS_PER_SESSION / threads + 1;
+    uint32_t threads = sc_workload_threads(), sessions = sessions_per_thread(size, threads);
     struct server server = {.tables_form = {.slots = threads}, .table_form = {.slots = sessions}};
     server.tables = sc_heap_new(heap, server.tables_form, 0);
-    server.kept = calloc((size_t)threads * sessions, sizeof *server.kept);
-    if (!server.kept)
-        sc_out_of_memory();
+    server.kept = sc_new_numbers((size_t)threads * sessions);
     sc_share_out(heap, size, serve_requests, &server);
-    sc_checkpoint(live_bytes(&server));
+    sc_checkpoint(sessions_bytes(server.kept, (uint64_t)threads * sessions));
     sc_work_done();
     read_all_sessions(heap, &server);
     free(server.kept);

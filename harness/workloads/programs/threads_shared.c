@@ -2,19 +2,13 @@
  * four read a key's record and make a reply. The fourth replaces the key's entry with one for the
  * next version, so old buckets and entries get young children from every thread. The size is the
  * number of requests, which are divided among the threads. */
-#include "base/random.h"
+#include "workloads/plans/threads_shared.h"
 #include "workloads/programs/threads.h"
 
 #include <stdlib.h>
 
-enum { REQUESTS_PER_KEY = 40, REQUESTS_PER_UPDATE = 4, KEYS_PER_BUCKET = 2, STRIPES = 256 };
-enum { LEAST_BYTES = 24, BYTE_STEP = 24, BYTE_STEPS = 5, CACHE_LINE_BYTES = 64 };
 enum { NEXT_ENTRY, ITS_RECORD };
 enum { CONTENT };
-
-static const struct sc_form entry_form = {.slots = 2, .is_numbered = true};  /* by its key */
-static const struct sc_form record_form = {.slots = 1, .is_numbered = true}; /* by its version */
-static const struct sc_form reply_form = {.slots = 1, .is_numbered = true};  /* by its key */
 
 struct shared_table {
     uint32_t keys; /* they count from 1, as versions do */
@@ -25,24 +19,7 @@ struct shared_table {
     } stripes[STRIPES];
 };
 
-/* ---- Requests ---- */
-
-static uint32_t key_of(const struct shared_table *table, uint32_t request)
-{
-    return 1 + (uint32_t)((sc_mix(request + 1) >> 32) * table->keys >> 32);
-}
-
-static bool is_update(uint32_t request)
-{
-    return sc_mix(request + 1) % REQUESTS_PER_UPDATE == 0;
-}
-
 /* ---- Entries and records. A record never changes, so reading one needs no lock. ---- */
-
-static uint32_t content_bytes(uint32_t key)
-{
-    return LEAST_BYTES + key % BYTE_STEPS * BYTE_STEP;
-}
 
 static sc_ref make_entry(sc_heap heap, uint32_t key, uint32_t version, sc_ref next)
 {
@@ -147,7 +124,7 @@ static void serve_requests(sc_heap heap, struct sc_share share, void *job)
 {
     struct shared_table *table = job;
     for (uint32_t request = share.first; request < share.end; request++) {
-        uint32_t key = key_of(table, request);
+        uint32_t key = key_of(table->keys, request);
         if (is_update(request))
             update_key(heap, table, key);
         else
@@ -165,7 +142,7 @@ static uint64_t fill_table(sc_heap heap, struct shared_table *table)
         uint32_t bucket = bucket_of(table, key);
         sc_ref next = sc_heap_get(heap, table->buckets, table->form, bucket);
         sc_heap_put(heap, table->buckets, table->form, bucket, make_entry(heap, key, 1, next));
-        bytes += sc_form_bytes(entry_form) + sc_form_bytes(record_form) + content_bytes(key);
+        bytes += key_bytes(key);
     }
     for (uint32_t stripe = 0; stripe < STRIPES; stripe++)
         pthread_mutex_init(&table->stripes[stripe].lock, NULL);
@@ -175,11 +152,7 @@ static uint64_t fill_table(sc_heap heap, struct shared_table *table)
 /* In whatever order the threads ran, each key must have had all of its updates. */
 static void check_versions(sc_heap heap, struct shared_table *table, uint32_t requests)
 {
-    uint32_t *updates = calloc(table->keys + 1, sizeof *updates);
-    if (!updates)
-        sc_out_of_memory();
-    for (uint32_t request = 0; request < requests; request++)
-        updates[key_of(table, request)] += is_update(request);
+    uint32_t *updates = count_updates(table->keys, requests);
     for (uint32_t key = 1; key <= table->keys; key++)
         sc_verify_answer(read_record(heap, get_record(heap, table, key), key) == 1 + updates[key],
                          "an update was lost");

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "workloads/heap.h"
+#include "workloads/plans/trees.h"
 
 /* Each file that includes this has its own form of node, so that the compiler sees a constant. */
 #ifndef SC_TREE_NODE
@@ -9,12 +10,6 @@
 #endif
 
 enum { LEFT, RIGHT };
-
-static inline uint64_t tree_nodes(uint32_t depth)
-{
-    // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): bench bounds the size
-    return (UINT64_C(2) << depth) - 1;
-}
 
 static inline uint64_t tree_bytes(uint32_t depth)
 {
