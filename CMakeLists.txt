@@ -20,8 +20,6 @@ endif()
 
 option(SWEEPCHECK_SANITIZE "Build with ASan and UBSan" OFF)
 option(SWEEPCHECK_WERROR "Treat warnings as errors" OFF)
-set(SWEEPCHECK_ADAPTERS "${default_adapters}" CACHE STRING
-    "The folders of harness/adapters to build, or none; empty for all")
 
 set(CMAKE_C_STANDARD 11)
 add_compile_options(-Wall -Wextra $<$<BOOL:${SWEEPCHECK_WERROR}>:-Werror>
@@ -33,6 +31,7 @@ endif()
 
 find_package(PkgConfig REQUIRED)
 include(cmake/workers.cmake)
+include(cmake/adapters.cmake)
 include(cmake/sweepcheck-add-worker.cmake)
 
 add_subdirectory(reference)

@@ -20,7 +20,7 @@ endif()
 if(SWEEPCHECK_PCL AND SWEEPCHECK_PCL_LIBRARY)
   get_cmake_property(settings CACHE_VARIABLES)
   list(FILTER settings INCLUDE REGEX
-       "^SWEEPCHECK_(ADAPTERS|.*_PREFIX)$|^CMAKE_(BUILD_TYPE|C_COMPILER|C_FLAGS|INSTALL_PREFIX)$")
+       "^SWEEPCHECK_(.*ADAPTERS|.*_PREFIX)$|^CMAKE_(BUILD_TYPE|C_COMPILER|C_FLAGS|INSTALL_PREFIX)$")
   foreach(name IN LISTS settings)
     string(APPEND cache "set(${name} [=[${${name}}]=] CACHE STRING \"\" FORCE)\n")
   endforeach()

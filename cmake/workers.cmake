@@ -1,5 +1,6 @@
 # The collectors that ship with sweepcheck. The command looks for them in ../libexec/sweepcheck,
-# relative to itself: NAME is a worker, NAME.known-failures its list, NAME.absent a missing one.
+# relative to itself: NAME is a worker, NAME.known-failures its list, NAME.absent a missing one,
+# and NAME.on-request says that it runs only when it is named.
 set(SWEEPCHECK_WORKER_DIR "${PROJECT_BINARY_DIR}/libexec/sweepcheck")
 include("${CMAKE_CURRENT_LIST_DIR}/../harness/workloads/native.cmake")
 
@@ -19,14 +20,6 @@ function(sweepcheck_bundle_worker name)
     configure_file(known-failures.txt "${list}" COPYONLY)
     install(FILES "${list}" DESTINATION libexec/sweepcheck)
   endif()
-endfunction()
-
-# sweepcheck_absent_worker(NAME PACKAGES) records which Debian packages would bring it.
-function(sweepcheck_absent_worker name packages)
-  message(STATUS "No ${name} worker: it needs ${packages}")
-  file(REMOVE "${SWEEPCHECK_WORKER_DIR}/${name}")
-  file(WRITE "${SWEEPCHECK_WORKER_DIR}/${name}.absent" "${packages}\n")
-  install(FILES "${SWEEPCHECK_WORKER_DIR}/${name}.absent" DESTINATION libexec/sweepcheck)
 endfunction()
 
 # sweepcheck_bundle_experiment(NAME SCRIPT) adds a variant to one of `sweepcheck experiment`'s. The

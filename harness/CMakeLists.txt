@@ -24,15 +24,9 @@ target_include_directories(sweepcheck-harness INTERFACE
 target_link_libraries(sweepcheck-harness INTERFACE
   -Wl,--whole-archive sweepcheck-cases -Wl,--no-whole-archive sweepcheck-worker)
 
-file(GLOB parts CONFIGURE_DEPENDS supervisor/CMakeLists.txt workloads/CMakeLists.txt)
-file(GLOB adapters CONFIGURE_DEPENDS adapters/*/CMakeLists.txt)
-foreach(listfile IN LISTS parts adapters)
-  cmake_path(GET listfile PARENT_PATH folder)
-  cmake_path(GET folder FILENAME name)
-  if(listfile IN_LIST parts OR NOT SWEEPCHECK_ADAPTERS OR name IN_LIST SWEEPCHECK_ADAPTERS)
-    add_subdirectory("${folder}")
-  endif()
-endforeach()
+add_subdirectory(supervisor)
+add_subdirectory(workloads)
+sweepcheck_add_adapters()
 
 if(BUILD_TESTING)
   add_subdirectory(tests)

@@ -41,10 +41,16 @@ if(TARGET worker-refgc)
   target_link_libraries(fuzz-parsers PRIVATE fuzz-targets -fsanitize=fuzzer)
 endif()
 
-# Each command/test_NAME.py drives the built command as a user would.
+# Each command/test_NAME.py drives the built command as a user would. An adapter that comes on
+# request slows the tests only if SWEEPCHECK_ADAPTERS names it.
 file(GLOB command_tests CONFIGURE_DEPENDS command/test_*.py)
 foreach(source IN LISTS command_tests)
   cmake_path(GET source STEM name)
+  string(REGEX REPLACE "^test_" "" subject ${name})
+  sweepcheck_needs(is_on_request ${subject} "^on-request$")
+  if(is_on_request AND NOT subject IN_LIST SWEEPCHECK_ADAPTERS)
+    continue()
+  endif()
   add_test(NAME command/${name} COMMAND "${SWEEPCHECK_PYTHON}" -B -m unittest -v ${name}
            WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/command")
   set_tests_properties(command/${name} PROPERTIES LABELS command TIMEOUT 600

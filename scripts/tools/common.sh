@@ -2,12 +2,9 @@
 # Shared by the shell scripts: installing what is missing, and building.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
-may_install=true
+# shellcheck source=scripts/tools/packages.sh
+source "$root/scripts/tools/packages.sh"
 
-# shellcheck disable=SC2034
-run_packages=(gcc libc6-dev make cmake pkg-config libjansson-dev libgc-dev libpcl1-dev ruby
-    ruby-dev liblua5.4-dev libmruby-dev ocaml-nox libmonosgen-2.0-dev libmono-2.0-dev
-    libmono-corlib4.5-dll uthash-dev)
 # shellcheck disable=SC2034
 report_packages=(python3 python3-matplotlib python3-jinja2)
 
@@ -16,29 +13,39 @@ fail() {
     exit 2
 }
 
-install_missing() {
-    local package missing=() as_root=()
-    if ! $may_install; then
-        return
-    fi
-    if ! command -v dpkg-query >/dev/null; then
-        echo "There is no dpkg here, so nothing is installed. On Debian this needs: $*" >&2
-        return
-    fi
-    for package; do
-        [[ $(dpkg-query -W -f '${Status}' "$package" 2>/dev/null) == *"ok installed"* ]] ||
-            missing+=("$package")
+# The names of the adapters that have a needs.txt, which cmake/adapters.cmake describes.
+adapters() {
+    local file
+    for file in "$root"/harness/adapters/*/needs.txt; do
+        basename "${file%/*}"
     done
-    if ((${#missing[@]} == 0)); then
-        return
-    fi
-    echo "Installing ${missing[*]} (--no-install turns this off)" >&2
-    ((EUID == 0)) || as_root=(sudo)
-    "${as_root[@]}" apt-get update -qq >&2 || echo "apt-get update failed; trying anyway" >&2
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-        apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null ||
-        fail "could not install ${missing[*]}"
 }
+
+# needs NAME KIND prints the packages of that kind, one a line.
+needs() {
+    [[ $1 == */* || ! -f $root/harness/adapters/$1/needs.txt ]] ||
+        awk -v kind="$2" '$1 == kind { for (i = 2; i <= NF; i++) print $i }' \
+            "$root/harness/adapters/$1/needs.txt"
+}
+
+is_on_request() {
+    [[ $1 != */* ]] && grep -qsx on-request "$root/harness/adapters/$1/needs.txt"
+}
+
+# usual_packages [NAME...] prints what a plain build needs, less the runtimes of those named.
+# shellcheck disable=SC2120
+usual_packages() {
+    local name
+    printf '%s\n' gcc libc6-dev make cmake pkg-config libjansson-dev libpcl1-dev
+    for name in $(adapters); do
+        if ! is_on_request "$name"; then
+            needs "$name" tools
+            [[ " $* " == *" $name "* ]] || needs "$name" runtime
+        fi
+    done
+}
+# shellcheck disable=SC2034,SC2119
+mapfile -t run_packages < <(usual_packages)
 
 # build FOLDER [CMAKE_OPTION...] is silent unless it fails.
 build() {
@@ -50,5 +57,24 @@ build() {
         >"$folder/build.log" 2>&1; then
         tail -n 60 "$folder/build.log" >&2
         fail "the build failed; all of its output is in $folder/build.log"
+    fi
+}
+
+# build_with FOLDER "NAME..." [CMAKE_OPTION...] also builds these of the adapters that come on
+# request. The folder then keeps them up to date, unless they fail, which would stop later builds.
+build_with() {
+    local folder=$1 setting=SWEEPCHECK_EXTRA_ADAPTERS name after
+    after=$(sed -n "s/^$setting:[A-Z]*=//p" "$folder/CMakeCache.txt" 2>/dev/null || true)
+    for name in $2; do
+        [[ ";$after;" == *";$name;"* ]] || after+=${after:+;}$name
+        [[ -e $folder/libexec/sweepcheck/$name || ! -e $folder/CMakeCache.txt ]] ||
+            echo "Configuring the $name worker" >&2
+    done
+    if ! (build "$folder" "-D$setting=$after" "${@:3}"); then
+        for name in $2; do
+            after=$(tr ';' '\n' <<<"$after" | { grep -vxF "$name" || true; } | paste -sd ';')
+        done
+        [[ -z $2 ]] || cmake -S "$root" -B "$folder" "-D$setting=$after" >/dev/null 2>&1 || true
+        exit 2
     fi
 }

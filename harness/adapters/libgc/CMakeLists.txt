@@ -11,7 +11,7 @@ if(NOT libgc_headers OR NOT libgc_library)
     message(FATAL_ERROR "SWEEPCHECK_LIBGC_PREFIX: no include/gc/gc.h or no lib/libgc.so in "
                         "${SWEEPCHECK_LIBGC_PREFIX}")
   endif()
-  sweepcheck_absent_worker(libgc libgc-dev)
+  sweepcheck_absent_worker(libgc)
   return()
 endif()
 

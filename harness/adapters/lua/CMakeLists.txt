@@ -9,7 +9,7 @@ unset(SWEEPCHECK_LUA_LIBRARY CACHE)
 find_path(SWEEPCHECK_LUA_INCLUDE lua.h PATH_SUFFIXES lua5.4 include/lua5.4 include src ${where})
 find_library(SWEEPCHECK_LUA_LIBRARY NAMES lua5.4 lua PATH_SUFFIXES lib src ${where})
 if(NOT SWEEPCHECK_LUA_INCLUDE OR NOT SWEEPCHECK_LUA_LIBRARY)
-  sweepcheck_absent_worker(lua liblua5.4-dev)
+  sweepcheck_absent_worker(lua)
   return()
 endif()
 

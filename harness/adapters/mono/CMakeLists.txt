@@ -12,8 +12,7 @@ if(SWEEPCHECK_MONO_PREFIX)
 endif()
 find_path(UTHASH_INCLUDE_DIR uthash.h)
 if(NOT (mono_include AND mono_library AND mono_root AND UTHASH_INCLUDE_DIR))
-  sweepcheck_absent_worker(mono
-    "libmonosgen-2.0-dev libmono-2.0-dev libmono-corlib4.5-dll uthash-dev")
+  sweepcheck_absent_worker(mono)
   return()
 endif()
 

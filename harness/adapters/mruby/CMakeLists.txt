@@ -10,7 +10,7 @@ find_path(SWEEPCHECK_MRUBY_INCLUDE mruby.h PATH_SUFFIXES include ${where})
 find_library(SWEEPCHECK_MRUBY_LIBRARY mruby PATH_SUFFIXES lib build/host/lib ${where})
 find_path(UTHASH_INCLUDE_DIR uthash.h)
 if(NOT SWEEPCHECK_MRUBY_INCLUDE OR NOT SWEEPCHECK_MRUBY_LIBRARY OR NOT UTHASH_INCLUDE_DIR)
-  sweepcheck_absent_worker(mruby "libmruby-dev uthash-dev")
+  sweepcheck_absent_worker(mruby)
   return()
 endif()
 

@@ -14,7 +14,7 @@ if(PKG_CONFIG_FOUND)
   pkg_check_modules(RUBY QUIET ${module})
 endif()
 if(NOT RUBY_FOUND OR NOT UTHASH_INCLUDE_DIR)
-  sweepcheck_absent_worker(ruby "ruby-dev uthash-dev pkgconf")
+  sweepcheck_absent_worker(ruby)
   return()
 endif()
 

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-static void print_collector(const char *name)
+static void print_collector(const char *name, const char *remark)
 {
     struct sc_error error;
     const struct collector *collector = collector_try(name, &error);
@@ -27,20 +27,20 @@ static void print_collector(const char *name)
         else
             printf("|%s", setting->value);
     }
-    putchar('\n');
+    puts(remark);
 }
 
 static void list_collectors(void)
 {
     SC_EACH (spec, &options.collectors)
-        print_collector(collector_open(*spec)->spec);
+        print_collector(collector_open(*spec)->spec, "");
     if (options.collectors.count)
         return;
     SC_EACH (bundled, collector_bundled()) {
-        if (bundled->lacks)
-            printf("%-14s absent: install %s and build again\n", bundled->name, bundled->lacks);
+        if (bundled->remedy)
+            printf("%-14s absent: %s\n", bundled->name, bundled->remedy);
         else
-            print_collector(bundled->name);
+            print_collector(bundled->name, bundled->is_on_request ? "  (runs only with -c)" : "");
     }
 }
 
@@ -49,7 +49,8 @@ static struct collector *any_collector(void)
 {
     struct sc_error error;
     SC_EACH (bundled, collector_bundled()) {
-        struct collector *collector = bundled->lacks ? NULL : collector_try(bundled->name, &error);
+        struct collector *collector =
+            collector_is_usual(bundled) ? collector_try(bundled->name, &error) : NULL;
         if (collector)
             return collector;
     }
@@ -90,7 +91,8 @@ static void list_faults(void)
         return;
     SC_EACH (bundled, collector_bundled()) {
         struct sc_error error;
-        struct collector *collector = bundled->lacks ? NULL : collector_try(bundled->name, &error);
+        struct collector *collector =
+            collector_is_usual(bundled) ? collector_try(bundled->name, &error) : NULL;
         if (collector)
             print_faults(collector);
     }

@@ -21,15 +21,30 @@ static char *worker_path(const char *name)
     return words_format("%s/libexec/sweepcheck/%s", files_prefix(), name);
 }
 
-static char *read_packages(const char *path)
+static bool is_on_request(const char *name)
+{
+    char *file = words_format("%s.on-request", name), *path = worker_path(file);
+    bool is_there = access(path, F_OK) == 0;
+    free(path);
+    free(file);
+    return is_there;
+}
+
+/* The file at `path` names the packages that it lacks. */
+static char *remedy_for(const char *name, const char *path)
 {
     struct sc_error error;
     struct sc_lines lines = {.file = fopen(path, "re")};
     const char *line = lines.file ? sc_next_line(&lines, &error) : NULL;
-    char *packages = words_format("%s", line ? line : "its development package");
+    const char *packages = line ? line : "its development package";
+    char *remedy = is_on_request(name)
+                       ? words_format("'scripts/run run -c %s' sets it up in the source tree; or "
+                                      "install %s and build with -DSWEEPCHECK_EXTRA_ADAPTERS=%s",
+                                      name, packages, name)
+                       : words_format("install %s and build again", packages);
     if (lines.file)
         fclose(lines.file);
-    return packages;
+    return remedy;
 }
 
 static void consider_file(bundled_list *list, const char *file)
@@ -37,9 +52,9 @@ static void consider_file(bundled_list *list, const char *file)
     char *path = worker_path(file);
     if (words_end_with(file, ".absent")) {
         char *name = words_format("%.*s", (int)(strlen(file) - strlen(".absent")), file);
-        sc_push(list, (struct bundled){name, read_packages(path)});
+        sc_push(list, (struct bundled){name, remedy_for(name, path), is_on_request(name)});
     } else if (!strchr(file, '.') && !files_is_folder(path) && access(path, X_OK) == 0) {
-        sc_push(list, (struct bundled){words_format("%s", file), NULL});
+        sc_push(list, (struct bundled){words_format("%s", file), NULL, is_on_request(file)});
     }
     free(path);
 }
@@ -69,9 +84,8 @@ static char *find_worker(const char *name)
     SC_EACH (bundled, collector_bundled()) {
         if (!sc_consider(&nearest, bundled->name))
             continue;
-        if (bundled->lacks)
-            process_cannot_test("the collector '%s' is absent: install %s and build again", name,
-                                bundled->lacks);
+        if (bundled->remedy)
+            process_cannot_test("the collector '%s' is absent: %s", name, bundled->remedy);
         return worker_path(name);
     }
     if (files_is_folder(name) || access(name, X_OK) != 0)
@@ -288,12 +302,13 @@ const collectors *collector_chosen(void)
     if (chosen.count)
         return &chosen;
     SC_EACH (bundled, collector_bundled()) {
-        struct collector *collector = bundled->lacks ? NULL : collector_open(bundled->name);
+        struct collector *collector =
+            collector_is_usual(bundled) ? collector_open(bundled->name) : NULL;
         if (collector && !plants_faults(collector))
             choose_each_mode(&chosen, collector);
     }
     if (!chosen.count)
-        process_fail("no collector is installed in %s/libexec/sweepcheck; name a worker with -c",
+        process_fail("no collector in %s/libexec/sweepcheck runs by default; name a worker with -c",
                      files_prefix());
     return &chosen;
 }

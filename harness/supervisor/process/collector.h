@@ -33,7 +33,7 @@ bool collector_is_surely_a_worker(const char *spec);
 struct collector *collector_try(const char *spec, struct sc_error *error);
 /* Copies what a worker said of itself, so that its counts and strings are safe to use. */
 void collector_take_description(struct collector *collector, const struct sc_description *given);
-/* Those given with -c. Otherwise each installed one that plants no faults, in each of its modes. */
+/* Those given with -c. Otherwise each usual one that plants no faults, in each of its modes. */
 const collectors *collector_chosen(void);
 
 /* The value in force for an option: the one given, or else the default; NULL if it has neither.
@@ -46,7 +46,13 @@ bool collector_check_option(const struct collector *collector, const char *key, 
 /* The collectors that ship with sweepcheck, by name. */
 struct bundled {
     char *name;
-    char *lacks; /* the packages that would bring it; NULL if it is installed */
+    char *remedy;       /* how to get it; NULL if it is installed */
+    bool is_on_request; /* it is slow or large, so it runs only when it is named */
 };
 typedef SC_ARRAY(struct bundled) bundled_list;
 const bundled_list *collector_bundled(void);
+
+static inline bool collector_is_usual(const struct bundled *bundled)
+{
+    return !bundled->remedy && !bundled->is_on_request;
+}

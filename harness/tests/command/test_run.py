@@ -130,6 +130,20 @@ class Installed(UnrulyTest):
         self.assertEqual([entry["collector"] for entry in self.saved()["cases"]],
                          ["toy", "toy:mode=second"])
 
+    def test_one_that_comes_on_request_runs_only_when_named(self):
+        workers = self.folder / "libexec/sweepcheck"
+        (workers / "heavy").symlink_to(WORKER)
+        for name in "heavy", "gone":
+            (workers / f"{name}.on-request").touch()
+        for arguments, collectors in ([], ["toy", "toy:mode=second"]), (["-cheavy"], ["heavy"]):
+            self.installed("run", KEEPS_CHILD, "--out", "out", *arguments)
+            self.assertEqual([entry["collector"] for entry in self.saved()["cases"]], collectors)
+        self.assertRegex(self.installed("list", "collectors").stdout,
+                         r"gone +absent: 'scripts/run run -c gone'.*\nheavy +1.2.3.*only with -c")
+        done = self.installed("run", "-c", "gone:gc=any")
+        self.assertEqual(done.returncode, 2)
+        self.assertIn("libgone-dev and build with -DSWEEPCHECK_EXTRA_ADAPTERS=gone", done.stderr)
+
     def test_an_absent_collector_names_its_package(self):
         self.assertRegex(self.installed("list", "collectors").stdout,
                          r"gone +absent.*libgone-dev.*\ntoy +1.2.3")
