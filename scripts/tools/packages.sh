@@ -91,21 +91,22 @@ install_harmlessly() {
     fi
 }
 
-# Prints these and what they depend on, less what is installed. The packages that are built from one
-# source often need each other's files at one version, so those come together.
+# Prints NAME=VERSION for these and what they depend on, less what is installed. The packages that
+# are built from one source often need each other's files at one version, so those come together.
 packages_to_unpack() {
-    local plan all package source
+    local plan all package name source
     local -A source_of is_wanted
-    plan=$(simulate_install -o Dir::State::status=/dev/null "$@") || return
-    mapfile -t all < <(awk '$1 == "Inst" { print $2 }' <<<"$plan")
-    while read -r package source _; do
-        source_of[$package]=$source
+    plan=$(simulate_install -o Dir::State::status=/dev/null -o Dir::Cache::pkgcache= "$@") || return
+    mapfile -t all < <(awk '$1 == "Inst" { print $2 "=" substr($3, 2) }' <<<"$plan")
+    while read -r name source _; do
+        source_of[$name]=$source
     done < <(describe Source "${all[@]}")
-    for package in "${all[@]}"; do
-        is_installed "$package" || is_wanted[${source_of[$package]-$package}]=true
+    for name in "${all[@]%%=*}"; do
+        is_installed "$name" || is_wanted[${source_of[$name]-$name}]=true
     done
     for package in "${all[@]}"; do
-        [[ -z ${is_wanted[${source_of[$package]-$package}]-} ]] || echo "$package"
+        name=${package%%=*}
+        [[ -z ${is_wanted[${source_of[$name]-$name}]-} ]] || echo "$package"
     done
 }
 

@@ -63,7 +63,10 @@ def apt_cache(names):
 
 def main():
     tool, *words = sys.argv[1:]
-    names = [word for word in words if not word.startswith("-") and "=" not in word]
+    plain = [word for word in words if not word.startswith("-") and "::" not in word]
+    if plain[0] == "download" and not all("=" in word for word in plain[1:]):
+        sys.exit("an installed version need not be in any archive")
+    names = [word.partition("=")[0] for word in plain]
     if tool == "apt-get":
         apt_get(words, names)
     else:
