@@ -71,20 +71,16 @@ func SweepcheckMarkGlobals() {
 // SweepcheckMark scans at least so many bytes, and then stops as soon as it can, unless it has just
 // scanned a stack of the runtime's own. It reports whether marking has ended.
 func SweepcheckMark(bytes int64) bool {
-	for {
-		root := sweepcheckNextRoot()
-		if sweepcheckAssist(bytes) {
-			gcMarkDone()
-			break
-		}
+	for root := sweepcheckNextRoot(); !sweepcheckAssist(bytes); root = sweepcheckNextRoot() {
 		next := sweepcheckNextRoot()
 		if next == root || next <= work.baseStacks || next > work.baseEnd ||
 			!isSystemGoroutine(work.stackRoots[next-1-work.baseStacks], true) {
-			break
+			return false
 		}
 	}
-	if SweepcheckIsMarking() {
-		return false
+	// From the first attempt to end marking until one succeeds, weak.Pointer.Value would block.
+	for gcMarkDone(); SweepcheckIsMarking(); gcMarkDone() {
+		sweepcheckAssist(1 << 40)
 	}
 	for _, worker := range sweepcheckWorkers {
 		gcBgMarkWorkerPool.push(worker)
