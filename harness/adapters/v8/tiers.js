@@ -1,0 +1,173 @@
+// Makes a function for each path, block and hold in each tier, and keeps it in that tier.
+
+const IGNITION = 0, SPARKPLUG = 1, TURBOFAN = 2, MAGLEV = 3;
+const tierNames = ['ignition', 'sparkplug', 'turbofan', 'maglev'];
+const SPARE_HOLDER = 64, SPARE_VALUE = 65; // registers for training, after the harness's
+
+// The bits of %GetOptimizationStatus shift between versions, but keep their order. Being on the
+// stack sets two of them for an interpreted function, and the others lie beside those.
+const bits = (() => {
+    function probe() {
+        return %GetOptimizationStatus(probe);
+    }
+    const running = probe() & ~%GetOptimizationStatus(probe);
+    const executing = running & -running, interpreted = running - executing;
+    return {
+        frame: [interpreted, interpreted << 1, executing << 1, interpreted << 3],
+        optimized: executing >> 7, // of the function, for its next call
+    };
+})();
+
+function tierOfFrame(status) {
+    for (let tier = IGNITION; tier <= MAGLEV; tier++)
+        if (status & bits.frame[tier])
+            return tier;
+    return -1;
+}
+
+// Flags let a function reach only the tier that its name begins with. No two have the same
+// source, or V8 would give them the same code.
+let serial = 0;
+function define(tier, parameters, body) {
+    const name = `${tierNames[tier] ?? 'plain'}${serial++}`;
+    const code = body.replaceAll('FRAME', `%GetOptimizationStatus(${name})`);
+    return eval(`(function ${name}(${parameters}) { ${code} })`);
+}
+
+function isOptimized(code) {
+    return (%GetOptimizationStatus(code) & bits.optimized) !== 0;
+}
+
+// Returns a function to call before each call of `code`, which brings that to its tier. `train`
+// has to call it with every kind of holder that it will meet, or it would deoptimize in mid-call.
+// Some guesses, such as that push is given a number, V8 gives up only after they have failed.
+function keeperOf(code, tier, train) {
+    const MOST_TRIES = 4;
+    if (tier === SPARKPLUG)
+        %CompileBaseline(code);
+    if (tier < TURBOFAN)
+        return () => {};
+    return () => {
+        for (let i = 0; i < MOST_TRIES && !isOptimized(code); i++) {
+            %PrepareFunctionForOptimization(code);
+            train();
+            if (tier === TURBOFAN)
+                %OptimizeFunctionOnNextCall(code);
+            else
+                %OptimizeMaglevOnNextCall(code);
+            train();
+        }
+    };
+}
+
+// Compiled code is dropped when a map that it knows dies, so an object of each is kept.
+const specimens = new Map();
+function specimen(shape, size) {
+    const object = make(shape, 1, size, '');
+    object.pad = ''; // or the first real pad would deoptimize
+    if (!specimens.has(shape))
+        specimens.set(shape, [make(shape, 1, size, ''), object]);
+    return object;
+}
+
+// Holders that are short and long, new and stored into.
+function trainPath(code, shape) {
+    const source = specimen(shape, 2);
+    for (const h of [specimen(shape, 1), specimen(shape, 120), shape.other?.() ?? source]) {
+        for (const v of [widened, source, null, widened]) {
+            if (h.length === 0)
+                h.push(null);
+            code(h, 0, v, source, 0, 1);
+        }
+    }
+}
+
+function storePath(shape, tier, body, needsValue) {
+    const parameters = 'h, slot, v, source, from, count';
+    if (tier < 0)
+        return define(tier, parameters, body);
+    shape.setter?.(specimen(shape, 1), tier); // V8 specializes a function's only closure
+    const own = shape.setter?.(specimen(shape, 1), tier) ??
+                define(tier, parameters, `${body}; answer[STATUS] = FRAME`);
+    const code = shape.setter ? (h, slot, v) => shape.setter(h, tier)(h, slot, v) : own;
+    const keep = keeperOf(own, tier, () => trainPath((h, slot, v, ...rest) => {
+        own(h, slot, needsValue ? widened : v, ...rest);
+    }, shape));
+    return (h, slot, v, source, from, count) => {
+        keep();
+        code(h, slot, v, source, from, count);
+        answer[STATUS] = tierOfFrame(answer[STATUS]);
+    };
+}
+
+function loadPath(shape, tier, body) {
+    const code = define(tier, 'h, slot', `let v; ${body}; answer[STATUS] = FRAME; return v`);
+    const keep = keeperOf(code, tier, () => trainPath(code, shape));
+    return (h, slot) => {
+        keep();
+        const value = code(h, slot);
+        answer[STATUS] = tierOfFrame(answer[STATUS]);
+        return loaded(value);
+    };
+}
+
+function tell(isLive, status) {
+    if (isLive)
+        ranIn(tierOfFrame(status));
+}
+%NeverOptimizeFunction(tell); // so that it is not inlined, and its branch needs no training
+%NeverOptimizeFunction(tierOfFrame);
+
+// A block's frame gets its objects from natives and passes none to a gap, since an argument would
+// stay on the stack. It forgets v before a gap for the same reason. `id` is 0 once the holder is
+// watched. The tier is told at the start, and again at the end if the frame has changed unasked.
+function block(shape, tier, body, isLarge) {
+    const steps = body.replaceAll('GAP', 'v = null; watch(h, id); id = 0; v = gap(isLive)')
+                      .replaceAll('DEOPTIMIZE', 'if (isLive) %DeoptimizeNow()');
+    const code = define(tier, 'isLive, to, value, id, size', `
+        tell(isLive, FRAME);
+        let h, v = peek(value);
+        ${steps};
+        watch(h, id);
+        ${body.includes('DEOPTIMIZE') ? '' : 'tell(isLive, FRAME)'};
+        return h`);
+    const keep = keeperOf(code, tier, () => {
+        for (const h of [specimen(shape, 3), shape.other?.() ?? specimen(shape, 3), widened]) {
+            put(SPARE_HOLDER, h);
+            put(SPARE_VALUE, h);
+            code(false, SPARE_HOLDER, SPARE_VALUE, 0, isLarge ? 20000 : 3);
+        }
+    });
+    return (to, value, id, size) => {
+        keep();
+        return code(true, to, value, id, size);
+    };
+}
+
+function frameHold(tier) {
+    const code = define(tier, 'from, isLive', `
+        const h = take(from);
+        const to = proceed(isLive, ${tier}, tierOfFrame(FRAME));
+        put(to, h)`);
+    const keep = keeperOf(code, tier, () => {
+        put(SPARE_HOLDER, widened);
+        code(SPARE_HOLDER, false);
+    });
+    return from => {
+        keep();
+        code(from, true);
+    };
+}
+
+return {
+    maker: name => (id, size, payload) => make(shapes[name], id, size, payload),
+    reader: name => (h, slot) => loaded(shapes[name].read(h, slot)),
+    storePath: (name, ...rest) => storePath(shapes[name], ...rest),
+    loadPath: (name, ...rest) => loadPath(shapes[name], ...rest),
+    block: (name, ...rest) => block(shapes[name], ...rest),
+    frameHold,
+    loaded,
+    isOld: h => !%InYoungGeneration(h),
+    payloadOf: h => h.payload,
+    hasMaglev: () => eval('%IsMaglevEnabled()'),
+};
