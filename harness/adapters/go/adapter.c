@@ -5,6 +5,7 @@
 #include "offer.h"
 
 #include <string.h>
+#include <sweepcheck/port.h>
 
 static struct {
     struct sc_adapter adapter;
@@ -193,6 +194,20 @@ static void reset(void *context)
     goReset();
 }
 
+static void *find_step(void *context, const char *program, const char *step)
+{
+    (void)context;
+    return (void *)goFindStep(program, step);
+}
+
+static uint32_t take_step(void *context, void *step, uint32_t first, uint32_t second)
+{
+    (void)context;
+    uint32_t answer = goTakeStep((uintptr_t)step, first, second);
+    catch_up();
+    return answer;
+}
+
 static struct go_tuning choose_tuning(const struct go_build *build)
 {
     static const struct go_tuning tunings[] = {
@@ -251,6 +266,7 @@ void go_serve(struct go_build build)
     go_offer(&go.adapter, &build);
     goTune(choose_tuning(&build));
     go.seen_cycles = go.ended_cycles ? *go.ended_cycles : 0;
+    sc_offer_port(&(struct sc_port){"Go", "cgo", find_step, take_step});
     sc_serve(&go.adapter, NULL);
 }
 

@@ -29,6 +29,7 @@ endif()
 # Go's cache notices a changed header only if it is in the package's own folder.
 file(REMOVE_RECURSE "${module}")
 file(COPY "${source}/module/" "${source}/bridge.h" DESTINATION "${module}" PATTERN paths EXCLUDE)
+file(COPY "${source}/benchmarks" DESTINATION "${module}")
 file(COPY "${source}/../../include/sweepcheck/adapter.h" DESTINATION "${module}/sweepcheck")
 file(SHA1 "${module}/sweepcheck/adapter.h" header_hash)
 file(APPEND "${module}/bridge.h" "/* ${header_hash} */\n")

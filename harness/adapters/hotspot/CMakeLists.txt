@@ -29,15 +29,18 @@ endif()
 
 # The classes are compiled as a part of java.base, since they use its internals.
 file(GLOB_RECURSE java_sources CONFIGURE_DEPENDS java/*.java)
+file(GLOB benchmarks CONFIGURE_DEPENDS benchmarks/*.java)
 set(classes "${CMAKE_CURRENT_BINARY_DIR}/classes")
 add_custom_command(OUTPUT class_files.c
   COMMAND "${CMAKE_COMMAND}" -E rm -rf "${classes}"
   COMMAND "${jdk}/bin/javac" -J-XX:-UsePerfData -J-XX:TieredStopAtLevel=1 -Xlint:all
           $<$<BOOL:${SWEEPCHECK_WERROR}>:-Werror> -d "${classes}"
           --patch-module "java.base=${CMAKE_CURRENT_SOURCE_DIR}/java" ${java_sources}
+  COMMAND "${jdk}/bin/javac" -J-XX:-UsePerfData -J-XX:TieredStopAtLevel=1 -Xlint:all
+          $<$<BOOL:${SWEEPCHECK_WERROR}>:-Werror> -d "${classes}" ${benchmarks}
   COMMAND "${CMAKE_COMMAND}" "-DCLASSES=${classes}" -DOUTPUT=class_files.c
           -P "${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake"
-  DEPENDS ${java_sources} embed.cmake "${jdk}/release"
+  DEPENDS ${java_sources} ${benchmarks} embed.cmake "${jdk}/release"
   COMMAND_EXPAND_LISTS VERBATIM)
 
 add_library(hotspot-adapter OBJECT
@@ -46,6 +49,8 @@ add_library(hotspot-adapter OBJECT
 target_include_directories(hotspot-adapter SYSTEM PUBLIC "${jdk}/include" "${jdk}/include/linux")
 target_compile_definitions(hotspot-adapter PUBLIC HOTSPOT_RELEASE=${release})
 target_link_libraries(hotspot-adapter PUBLIC "${jdk}/lib/server/libjvm.so")
+
+target_sources(hotspot-adapter PRIVATE benchmarks/port.c)
 
 sweepcheck_bundle_worker(hotspot)
 target_link_libraries(worker-hotspot PRIVATE hotspot-adapter)

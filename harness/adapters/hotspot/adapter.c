@@ -37,5 +37,6 @@ void sc_adapter_main(void)
     jvm_start_paths(&jvm, &adapter);
     jvm_start_frames(&jvm, &adapter);
     jvm_start_finalizers(&adapter);
+    jvm_offer_port();
     sc_serve(&adapter, &jvm);
 }

@@ -160,6 +160,7 @@ jfieldID jvm_static_slot(struct jvm *jvm, jclass holder);
 
 /* ---- The rest ---- */
 
+void jvm_offer_port(void);
 void jvm_start_paths(struct jvm *jvm, struct sc_adapter *adapter);
 void jvm_start_frames(struct jvm *jvm, struct sc_adapter *adapter);
 void jvm_start_finalizers(struct sc_adapter *adapter);

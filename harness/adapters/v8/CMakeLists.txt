@@ -47,3 +47,4 @@ target_include_directories(v8-adapter SYSTEM PUBLIC "${v8_include}")
 target_link_libraries(v8-adapter PUBLIC "${v8_library}")
 # libnode's own libraries lie beside it. Only the older kind of run path reaches those.
 target_link_options(v8-adapter PUBLIC LINKER:--disable-new-dtags LINKER:--allow-shlib-undefined)
+include(benchmarks/port.cmake)

@@ -87,5 +87,8 @@ void js_watch(js_engine *engine, v8::Local<v8::Value> object, sc_id id);
 /* natives.cc: runs the scripts, and sets `exports`. */
 void js_run_scripts(js_engine *engine);
 
+/* benchmarks/port.cc */
+void js_offer_port();
+
 /* calls.cc */
 void js_start_calls(js_engine *engine, sc_adapter *adapter);

@@ -51,5 +51,6 @@ void sc_adapter_main(void)
     js_enter_context(&engine);
     js_run_scripts(&engine);
     js_start_calls(&engine, &adapter);
+    js_offer_port();
     sc_serve(&adapter, &engine);
 }

@@ -18,10 +18,11 @@ struct sc_port {
     const char *bridge;   /* what the adapter's other calls go through: "JNI" */
 
     /* Returns a handle for a step, such as "replace" of "Churn", or NULL if the port lacks it.
-     * A workload whose program is missing runs through the registers. */
+     * A process asks for each step once, and for one program only. A workload whose program is
+     * missing runs through the registers. */
     void *(*find)(void *context, const char *program, const char *step);
     /* Arguments that the step does not take are 0. If the runtime runs out of memory, call
-     * sc_out_of_memory(); if the step throws anything else, sc_fatal(). */
+     * sc_out_of_memory(); if the step throws anything else, end the process. */
     uint32_t (*call)(void *context, void *step, uint32_t first, uint32_t second);
 };
 

@@ -1,6 +1,7 @@
 /* Chooses a workload's driver, warms the port up, and checks its answers. */
 #include "workloads/ports/driver.h"
 
+#include "base/array.h"
 #include "base/clock.h"
 #include "base/rss.h"
 #include "workloads/benchmark.h"
@@ -60,13 +61,19 @@ bool sc_port_has_workload(void)
 {
     const struct driver *driver = chosen_driver();
     return sc_benchmark.port && driver->drive &&
-           sc_benchmark.port->find(sc_benchmark.context, driver->program, driver->step);
+           sc_find_step(&(struct sc_lap){.program = driver->program}, driver->step).handle;
 }
 
+/* The port is asked once for each, so that its look-ups leave nothing in the timed lap's heap. */
 struct sc_step sc_find_step(const struct sc_lap *lap, const char *name)
 {
-    return (struct sc_step){lap->program, name,
-                            sc_benchmark.port->find(sc_benchmark.context, lap->program, name)};
+    static SC_ARRAY(struct sc_step) known;
+    SC_EACH (step, &known)
+        if (strcmp(step->name, name) == 0)
+            return *step;
+    void *handle = sc_benchmark.port->find(sc_benchmark.context, lap->program, name);
+    sc_push(&known, (struct sc_step){lap->program, name, handle});
+    return known.items[known.count - 1];
 }
 
 void sc_take_found_step(const struct sc_step *step, uint32_t first, uint32_t second,

@@ -6,17 +6,24 @@ import "unsafe"
 // A Step ignores the arguments that it does not take.
 type Step func(first, second uint32) uint32
 
-// Programs has the steps by program and name.
-var Programs = map[string]map[string]Step{
-	"Barriers":       barrierSteps(),
-	"BinaryTrees":    binaryTreesSteps(),
-	"Churn":          churnSteps(),
-	"Fragmentation":  fragmentationSteps(),
-	"GcBench":        gcBenchSteps(),
-	"LruCache":       lruCacheSteps(),
-	"Spike":          spikeSteps(),
-	"ThreadsPrivate": threadsPrivateSteps(),
-	"ThreadsShared":  threadsSharedSteps(),
+var programs = map[string]func() map[string]Step{
+	"Barriers":       barrierSteps,
+	"BinaryTrees":    binaryTreesSteps,
+	"Churn":          churnSteps,
+	"Fragmentation":  fragmentationSteps,
+	"GcBench":        gcBenchSteps,
+	"LruCache":       lruCacheSteps,
+	"Spike":          spikeSteps,
+	"ThreadsPrivate": threadsPrivateSteps,
+	"ThreadsShared":  threadsSharedSteps,
+}
+
+// Start returns a program's steps by name, or nil if there is no such program.
+func Start(program string) map[string]Step {
+	if start := programs[program]; start != nil {
+		return start()
+	}
+	return nil
 }
 
 func mix(bits uint64) uint64 {

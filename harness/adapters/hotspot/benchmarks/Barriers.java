@@ -1,3 +1,5 @@
+package benchmarks;
+
 import java.util.Arrays;
 
 /** Loops that do little but store. Java cannot leave a barrier out, so none is raw. */

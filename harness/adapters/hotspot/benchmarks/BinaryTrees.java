@@ -1,3 +1,5 @@
+package benchmarks;
+
 /** Trees that are built, walked and dropped, beside one that lives throughout. */
 final class BinaryTrees {
     private static final class Node {

@@ -1,3 +1,5 @@
+package benchmarks;
+
 /** Old slots, at the leaves of a 16-way trie, are overwritten at random with fresh lists. */
 final class Churn {
     private static final int DIGIT_BITS = 4, WAYS = 1 << DIGIT_BITS, MAX_LENGTH = 8;

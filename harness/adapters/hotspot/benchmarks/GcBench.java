@@ -1,3 +1,5 @@
+package benchmarks;
+
 /** Trees of many lifetimes, beside a long-lived tree and array. */
 final class GcBench {
     private static final class Node {

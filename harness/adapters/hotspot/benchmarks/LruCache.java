@@ -1,3 +1,5 @@
+package benchmarks;
+
 /** A cache whose entries form a ring in order of use. */
 final class LruCache {
     private static final int LEAST_WORDS = 4, WORD_STEP = 4, WORD_STEPS = 8;

@@ -1,3 +1,5 @@
+package benchmarks;
+
 import java.util.Arrays;
 
 /** The arithmetic that all of the programs share with the harness. */

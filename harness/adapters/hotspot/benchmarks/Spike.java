@@ -1,3 +1,5 @@
+package benchmarks;
+
 /** Builds a large heap, drops it, and goes on with short-lived garbage. */
 final class Spike {
     private static final int PER_ROW = 256, WORDS = 32;

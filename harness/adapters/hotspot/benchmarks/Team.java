@@ -1,3 +1,5 @@
+package benchmarks;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ExecutionException;

@@ -1,3 +1,5 @@
+package benchmarks;
+
 /** A server whose threads share no object. */
 final class ThreadsPrivate {
     private static final int REQUESTS_PER_KEPT = 16, LEAST_DEPTH = 2, DEPTHS = 6;

@@ -1,3 +1,5 @@
+package benchmarks;
+
 /** A hash table that all threads use, with a lock for each stripe of its buckets. */
 final class ThreadsShared {
     private static final int REQUESTS_PER_UPDATE = 4, STRIPES = 256, SLOTS_PER_CACHE_LINE = 16;

@@ -1,0 +1,10 @@
+# Adds the port to the adapter, with its scripts as one string.
+file(GLOB programs CONFIGURE_DEPENDS "${CMAKE_CURRENT_LIST_DIR}/*.js")
+set(lines ".pushsection .rodata\\n.globl js_benchmarks\\njs_benchmarks:\\n")
+foreach(program IN LISTS programs)
+  string(APPEND lines ".incbin \\\"${program}\\\"\\n")
+endforeach()
+set(source "${CMAKE_CURRENT_BINARY_DIR}/benchmarks.c")
+file(CONFIGURE OUTPUT "${source}" CONTENT "__asm__(\"@lines@.byte 0\\n.popsection\\n\");\n" @ONLY)
+set_source_files_properties("${source}" PROPERTIES OBJECT_DEPENDS "${programs}")
+target_sources(v8-adapter PRIVATE "${CMAKE_CURRENT_LIST_DIR}/port.cc" "${source}")
