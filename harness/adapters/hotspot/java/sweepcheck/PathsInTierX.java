@@ -22,6 +22,12 @@ final class PathsInTierX {
     private static final long BASE = UNSAFE.arrayBaseOffset(Object[].class);
     private static final long SCALE = UNSAFE.arrayIndexScale(Object[].class);
 
+    static {
+        // C2 leaves a trap in place of a call on a class that is not initialized.
+        new WeakLink(null).get();
+        new SoftLink(null).get();
+    }
+
     private PathsInTierX() {}
 
     @ForceInline
@@ -71,8 +77,8 @@ final class PathsInTierX {
         Host.ran();
     }
 
-    static void handleRelease(Object holder, int slot, Object value) {
-        Handles.ELEMENT.setRelease((Object[]) holder, slot, value);
+    static void handleSet(Object holder, int slot, Object value) {
+        Handles.ELEMENT.set((Object[]) holder, slot, value);
         Host.ran();
     }
 
@@ -104,8 +110,8 @@ final class PathsInTierX {
         return loaded(((Object[]) holder)[slot]);
     }
 
-    static Object handleAcquire(Object holder, int slot) {
-        return loaded(Handles.ELEMENT.getAcquire((Object[]) holder, slot));
+    static Object handleGet(Object holder, int slot) {
+        return loaded(Handles.ELEMENT.getVolatile((Object[]) holder, slot));
     }
 
     // ---- Fields ----
