@@ -140,6 +140,8 @@ static enum sc_collection collect(void *context, enum sc_request request)
         goMajor();
     if (ran == SC_RAN_MAJOR || ran == SC_RAN_CYCLE_END)
         sweep_and_report();
+    if (go.ended_cycles)
+        sc_collected(ran); /* so that a benchmark with no other cycle knows that they are counted */
     return ran;
 }
 
