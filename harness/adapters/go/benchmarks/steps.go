@@ -77,7 +77,7 @@ func shareOut(threads, requests uint32, serve func(thread, first, end uint32) ui
 	}
 	share(0)
 	var sum uint32
-	for ; threads > 0; threads-- {
+	for ended := uint32(0); ended < threads; ended++ {
 		sum += <-sums
 	}
 	return sum
