@@ -200,6 +200,14 @@ static bool is_bound_elsewhere(const struct sc_model *model, sc_object coroutine
             object->born_at < model->threads.started_at[object->born_on]);
 }
 
+static bool has_open_block(const struct sc_model *model)
+{
+    uint32_t hold = sc_model_at(model, sc_model_stack(model))->top_hold;
+    while (hold && !model->holds.items[hold].is_block)
+        hold = model->holds.items[hold].below;
+    return hold != 0;
+}
+
 static const char *stack_problem(const struct sc_model *model, const struct sc_op *op,
                                  sc_object object)
 {
@@ -223,7 +231,9 @@ static const char *stack_problem(const struct sc_model *model, const struct sc_o
             return "the running stack still holds something";
         __attribute__((fallthrough));
     case SC_OP_YIELD:
-        return sc_model_stack(model) ? NULL : "no coroutine is running";
+        if (!sc_model_stack(model))
+            return "no coroutine is running";
+        return has_open_block(model) ? "a coroutine cannot yield from inside a block" : NULL;
     default:
         return depth_problem(model);
     }
