@@ -63,7 +63,16 @@ SC_CASE(insertion,
         .is_control = true)
 {
     enter_mode_with(m, SC_STEPS);
-    pattern_move_behind_marker(m, PATTERN_RAW_INSERTION);
+    if (!sc_each_flag(m)) {
+        pattern_move_behind_marker(m, PATTERN_RAW_INSERTION);
+        return;
+    }
+    /* Where a deletion barrier guards the heap, only a root that is not yet scanned can lose one.
+     */
+    struct sc_root child = sc_new_leaf(m);
+    sc_step(m, 1);
+    pattern_give_raw(m, sc_new(m, sc_first_shape_with(m, SC_RAW_HOLDER | SC_SEQUENCE)), 0, child);
+    sc_finish_cycle(m);
 }
 
 SC_CASE(deletion,

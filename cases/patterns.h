@@ -208,7 +208,8 @@ static inline void pattern_stop_within_marking(struct sc_mutator *m)
 
 /* Moves a buried object out of the marker's way at each step of a cycle, with barriers left out.
  * It goes to a holder that may have been scanned. Where there are phases none has been, so it goes
- * to one that is born in the cycle, or to a root. */
+ * to one that is born in the cycle, or to a root. A root also tries a raw deletion where the
+ * insertion's barrier would make up for it. */
 enum { PATTERN_RAW_INSERTION = 1, PATTERN_RAW_DELETION = 2 };
 static inline void pattern_move_behind_marker(struct sc_mutator *m, unsigned raw)
 {
@@ -223,7 +224,8 @@ static inline void pattern_move_behind_marker(struct sc_mutator *m, unsigned raw
     struct sc_root object = raw == (PATTERN_RAW_INSERTION | PATTERN_RAW_DELETION)
                                 ? sc_load_raw(m, last, 0)
                                 : sc_load(m, last, 0);
-    if (sc_has_phases(m) && raw & PATTERN_RAW_DELETION && sc_each_flag(m)) {
+    bool may_stay = raw == PATTERN_RAW_DELETION || (sc_has_phases(m) && raw & PATTERN_RAW_DELETION);
+    if (may_stay && sc_each_flag(m)) {
         sc_alias(m, object);
         sc_drop(m, object); /* if that marks, it would do so in any case, and hide what it tests */
     } else {

@@ -1,6 +1,6 @@
 #include "ways.h"
 
-enum { MOST_VALUES = SC_MAX_BLOCK_STEPS + 1, MOST_RESCUED = 4 };
+enum { MOST_VALUES = SC_MAX_BLOCK_STEPS + 1, MOST_RESCUED = 4, MOST_ROOTED = 4 };
 
 static struct sc_root dig_up(struct sc_mutator *m, struct sc_way way, struct sc_root list,
                              uint32_t index)
@@ -38,12 +38,19 @@ SC_CASE(
     stops.count = stops.count < 4 ? stops.count : 4;
     uint32_t stop = sc_each_between(m, 0, stops.count - 1);
     uint32_t first_in_cycle = sc_each_flag(m); /* before the block, or in its first gap */
+    /* No deletion tells of a value that was in a root before the cycle, so if the marker has yet to
+     * reach that root, the insertion into a holder that is born marked is tried alone. */
+    uint32_t rooted =
+        way.allocates && !stop && !first_in_cycle && sc_each_flag(m) ? MOST_ROOTED : 0;
+    struct sc_root roots[MOST_ROOTED];
+    for (uint32_t i = 0; i < rooted; i++)
+        roots[i] = sc_new_leaf(m);
     for (uint32_t turn = 0; turn == 0 || sc_is_in_gap(m); turn++) {
         if (turn == first_in_cycle) {
             way_step_to(m, &stops, stop);
             rescue_contents(m, way, witness);
         }
-        struct sc_root value = dig_up(m, way, list, turn);
+        struct sc_root value = turn < rooted ? roots[turn] : dig_up(m, way, list, turn);
         if (turn == 0)
             sc_enter_block(m, way, holder, value);
         else

@@ -18,6 +18,14 @@ static void move(struct sc_mutator *m, struct sc_way way, struct sc_root source,
     sc_drop(m, child);
 }
 
+/* No deletion tells of a child that only a root has had. If the marker has yet to reach that root,
+ * the insertion is tried alone. */
+static void give_to_new_holder(struct sc_mutator *m, struct sc_way way, struct sc_root child)
+{
+    if (sc_store_by(m, way, way_new_holder(m, way), child))
+        sc_drop(m, child);
+}
+
 SC_CASE(every_store_while_marking,
         .summary = "Each store, in each tier, tells the marker of what it takes out or puts in",
         .rule = "incremental.marking", .needs = SC_STEPS, .budget = SC_EVERY_VARIANT)
@@ -31,6 +39,7 @@ SC_CASE(every_store_while_marking,
     for (uint32_t i = 0; i < DESTINATIONS * WAY_MOST_STOPS; i++)
         sources = way_add_to_row(m, sources, way_new_parent(m, way));
     struct sc_root successor = sc_new_child(m, way_new_holder(m, way), way.slot);
+    struct sc_root loner = sc_new_child(m, way_new_holder(m, way), way.slot);
     struct sc_root list = pattern_bury(m, sources);
     if (!sc_has_phases(m))
         pattern_each_root_order(m, &holders, &list);
@@ -38,6 +47,8 @@ SC_CASE(every_store_while_marking,
     for (uint32_t stop = 0; stop < stops.count; stop++) {
         uint32_t first = PATTERN_DEPTH + DESTINATIONS * stop;
         way_step_to(m, &stops, stop);
+        if (stop == 0)
+            give_to_new_holder(m, way, loner);
         struct sc_root old = way_item(m, holders, stop);
         move(m, way, way_item(m, list, first + TO_OLD_HOLDER), old, sc_nothing());
         sc_drop(m, old);
