@@ -36,7 +36,8 @@ endfunction()
 sweepcheck_bundle_worker(go ${c_sources})
 link_go_archive(worker-go)
 
-# For scripts/tools/long/go.sh: workers whose paths are compiled without write barriers.
+# For scripts/tools/long/go.sh: workers whose paths are compiled without write barriers, and one
+# whose runtime has the script's edit.
 function(add_sabotaged_worker name)
   add_executable(${name} EXCLUDE_FROM_ALL ${c_sources})
   set_target_properties(${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
@@ -45,3 +46,4 @@ endfunction()
 add_sabotaged_worker(go-raw-optimized -DOPTIMIZED_FLAGS=-wb=false)
 add_sabotaged_worker(go-raw-unoptimized -DUNOPTIMIZED_FLAGS=-wb=false)
 add_sabotaged_worker(go-raw-both -DOPTIMIZED_FLAGS=-wb=false -DUNOPTIMIZED_FLAGS=-wb=false)
+add_sabotaged_worker(go-raw-bulk "-DRUNTIME_FILES=${CMAKE_CURRENT_BINARY_DIR}/mbitmap.go")

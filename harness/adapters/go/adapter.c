@@ -240,8 +240,9 @@ void go_serve(struct go_build build)
         go.is_watching = sc_is_watching();
         go.ended_cycles = (const uint32_t *)build.ended_cycles;
     } else {
-        sc_leave_out("steps, reclamation and finalizers",
-                     "they need the adapter's overlay, which is not known to fit this Go's runtime");
+        sc_leave_out(
+            "steps, reclamation and finalizers",
+            "they need the adapter's overlay, which is not known to fit this Go's runtime");
     }
     if (build.can_step)
         go.adapter.declares |= SC_STEPS | SC_NEEDS_BARRIER;

@@ -1,5 +1,6 @@
-# Builds FOLDER/archive.a and its header: cmake -DGO=... -DCC=... -DFOLDER=... -P archive.cmake
-# OPTIMIZED_FLAGS and UNOPTIMIZED_FLAGS are more flags for the compiler of one tier.
+# Builds FOLDER/archive.a and its header: cmake -DGO=... -DCC=... -DFOLDER=...
+# -DCACHE_FOLDER=... -P archive.cmake. For tests, OPTIMIZED_FLAGS and UNOPTIMIZED_FLAGS are more flags
+# for the compiler of one tier, and RUNTIME_FILES replace their namesakes in package runtime.
 cmake_minimum_required(VERSION 3.21)
 
 # The releases on which the overlay has been tested. On another it might compile and yet mislead.
@@ -36,8 +37,13 @@ foreach(tier optimized unoptimized)
   file(COPY "${source}/module/paths/" DESTINATION "${module}/${tier}")
 endforeach()
 file(WRITE "${module}/go.mod" "module sweepcheck\n\ngo ${release}\n")
-file(WRITE "${FOLDER}/overlay.json"
-     "{\"Replace\": {\"${root}/src/runtime/sweepcheck.go\": \"${source}/overlay/sweepcheck.go\"}}\n")
+set(entries)
+foreach(file "${source}/overlay/sweepcheck.go" ${RUNTIME_FILES})
+  cmake_path(GET file FILENAME name)
+  list(APPEND entries "\"${root}/src/runtime/${name}\": \"${file}\"")
+endforeach()
+list(JOIN entries ", " entries)
+file(WRITE "${FOLDER}/overlay.json" "{\"Replace\": {${entries}}}\n")
 
 function(build_archive)
   execute_process(

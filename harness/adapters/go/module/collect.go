@@ -107,7 +107,7 @@ func goStep() C.enum_sc_collection {
 		inside.MarkGlobals()
 		collector.stage = marking
 	case marking:
-		if inside.Mark(1) {
+		if !inside.MarkStack() && inside.Mark(1) {
 			collector.stage = sweeping
 			return C.SC_RAN_SWEEPING
 		}

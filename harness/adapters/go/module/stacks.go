@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"sweepcheck/heap"
+	"sweepcheck/inside"
 )
 
 // A goroutine keeps each hold in a frame of its own. The harness's operations cannot run on it,
@@ -16,7 +17,7 @@ import (
 type goroutine struct {
 	heap.Header
 	orders   chan order
-	released chan heap.Ref
+	released chan parcel
 	done     chan struct{} // the order has been carried out, and left no copy behind
 	holds    []hold
 }
@@ -24,7 +25,29 @@ type goroutine struct {
 // An order without a place ends the latest hold, or the goroutine if it has none.
 type order struct {
 	place  heap.Place
-	object heap.Ref
+	parcel parcel
+}
+
+// A channel's barrier marks what it carries, which only an object from an unscanned stack needs.
+// Any other travels as an integer, as if the receiver had loaded it from the heap by itself. The
+// marker stands still meanwhile.
+type parcel struct {
+	object  heap.Ref
+	address uintptr
+}
+
+func pack(object heap.Ref) parcel {
+	if inside.IsStackScanned() {
+		return parcel{address: uintptr(unsafe.Pointer(object))}
+	}
+	return parcel{object: object}
+}
+
+func (p parcel) unpack() heap.Ref {
+	if p.address != 0 {
+		return *(*heap.Ref)(unsafe.Pointer(&p.address))
+	}
+	return p.object
 }
 
 type hold struct {
@@ -71,12 +94,12 @@ func (g *goroutine) obey() {
 		if next.place == nil {
 			return
 		}
-		g.released <- next.place(next.object, g.obey)
+		g.released <- pack(next.place(next.parcel.unpack(), g.obey))
 	}
 }
 
 func (g *goroutine) start() {
-	g.orders, g.released, g.done = make(chan order), make(chan heap.Ref), make(chan struct{}, 1)
+	g.orders, g.released, g.done = make(chan order), make(chan parcel), make(chan struct{}, 1)
 	if stacks.started == nil {
 		stacks.started = map[*goroutine]struct{}{}
 	}
@@ -130,7 +153,7 @@ func goHold(from, index C.uint) {
 		place.code.SetGlobal(held.global, takeRegister(from))
 		return
 	}
-	g.orders <- order{place.frame, takeRegister(from)}
+	g.orders <- order{place.frame, pack(takeRegister(from))}
 	<-g.done
 }
 
@@ -142,7 +165,7 @@ func (g *goroutine) release() heap.Ref {
 		return held.code.TakeGlobal(held.global)
 	}
 	g.orders <- order{}
-	object := <-g.released
+	object := (<-g.released).unpack()
 	<-g.done
 	return object
 }

@@ -7,14 +7,14 @@ import "unsafe"
 
 // These counters are plain integers in some versions, and wrapped ones in others.
 func sweepcheckCycles() uint32    { return *(*uint32)(unsafe.Pointer(&work.cycles)) }
-func sweepcheckNextRoot() uint32  { return *(*uint32)(unsafe.Pointer(&work.markrootNext)) }
+func sweepcheckNextRoot() *uint32 { return (*uint32)(unsafe.Pointer(&work.markrootNext)) }
 func sweepcheckRootJobs() *uint32 { return (*uint32)(unsafe.Pointer(&work.markrootJobs)) }
 func sweepcheckCredit() *int64    { return (*int64)(unsafe.Pointer(&gcController.bgScanCredit)) }
 
 // The mark workers that are out of their pool, where the scheduler cannot find them.
 var sweepcheckWorkers []*lfnode
 
-// SweepcheckStart starts a cycle that only SweepcheckMark advances. Automatic collection is off.
+// SweepcheckStart starts a cycle that only the SweepcheckMark functions advance. Automatic collection is off.
 func SweepcheckStart() {
 	gcBgMarkStartWorkers()
 	for len(sweepcheckWorkers) < int(gcBgMarkWorkerCount) {
@@ -39,6 +39,10 @@ func SweepcheckWait() { gcWaitOnMark(sweepcheckCycles()) }
 
 func SweepcheckIsMarking() bool { return gcphase != _GCoff }
 
+// SweepcheckIsStackScanned reports whether a cycle of SweepcheckStart's is on, and has scanned the
+// running goroutine's stack.
+func SweepcheckIsStackScanned() bool { return len(sweepcheckWorkers) > 0 && getg().gcscandone }
+
 // SweepcheckCanStep is false if GODEBUG has made marking stop the world.
 func SweepcheckCanStep() bool { return debug.gcstoptheworld == 0 }
 
@@ -50,10 +54,13 @@ func sweepcheckAssist(bytes int64) bool {
 	gp := getg()
 	// The limiter stops assists when the collector has most of the processor, as it has here.
 	gcCPULimiter.enabled.Store(false)
-	systemstack(func() { gcAssistAlloc1(gp, bytes) })
-	gp.gcAssistBytes = 0
-	isDone := gp.param != nil
-	gp.param = nil
+	isDone := false
+	systemstack(func() {
+		gcAssistAlloc1(gp, bytes)
+		// An assist signals completion without a look at its own processor's queue.
+		isDone = gp.param != nil && gp.m.p.ptr().gcw.empty()
+	})
+	gp.gcAssistBytes, gp.param = 0, nil
 	return isDone
 }
 
@@ -68,15 +75,32 @@ func SweepcheckMarkGlobals() {
 	*sweepcheckRootJobs() = jobs
 }
 
-// SweepcheckMark scans at least so many bytes, and then stops as soon as it can, unless it has just
-// scanned a stack of the runtime's own. It reports whether marking has ended.
-func SweepcheckMark(bytes int64) bool {
-	for root := sweepcheckNextRoot(); !sweepcheckAssist(bytes); root = sweepcheckNextRoot() {
-		next := sweepcheckNextRoot()
-		if next == root || next <= work.baseStacks || next > work.baseEnd ||
-			!isSystemGoroutine(work.stackRoots[next-1-work.baseStacks], true) {
-			return false
+// SweepcheckMarkStack scans stacks up to the next one of the program's, and reports whether there
+// was one. Call it after SweepcheckMarkGlobals. The mark workers too take all roots before the heap.
+func SweepcheckMarkStack() bool {
+	gp := getg()
+	for next := sweepcheckNextRoot(); *next < work.baseEnd; {
+		job := *next
+		*next++
+		systemstack(func() {
+			gp.waitreason = waitReasonGCAssistMarking
+			casgstatus(gp, _Grunning, _Gwaiting)
+			markroot(&gp.m.p.ptr().gcw, job, false)
+			casgstatus(gp, _Gwaiting, _Grunning)
+		})
+		owner := work.stackRoots[job-work.baseStacks]
+		if owner == gp || readgstatus(owner) != _Gdead && !isSystemGoroutine(owner, true) {
+			return true
 		}
+	}
+	return false
+}
+
+// SweepcheckMark scans at least so many bytes, and then stops as soon as it can. It reports whether
+// marking has ended.
+func SweepcheckMark(bytes int64) bool {
+	if !sweepcheckAssist(bytes) {
+		return false
 	}
 	// From the first attempt to end marking until one succeeds, weak.Pointer.Value would block.
 	for gcMarkDone(); SweepcheckIsMarking(); gcMarkDone() {

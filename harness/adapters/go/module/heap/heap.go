@@ -54,11 +54,12 @@ type Large struct {
 	B   Ref
 }
 
-// Record is too large for registers, so it is moved and zeroed as a block of memory.
+// Record is too large for registers, so it is moved and zeroed as a block of memory. It has 64
+// bytes, so that the marker splits a large array between two round indexes.
 type Record struct {
-	Before [5]uintptr
+	Before [4]uintptr
 	Ref    Ref
-	After  [4]uintptr
+	After  [3]uintptr
 }
 
 type Records struct {

@@ -35,7 +35,9 @@ func Start()                           { runtime.SweepcheckStart() }
 func StartFreely()                     { runtime.SweepcheckStartFreely() }
 func Wait()                            { runtime.SweepcheckWait() }
 func IsMarking() bool                  { return runtime.SweepcheckIsMarking() }
+func IsStackScanned() bool             { return runtime.SweepcheckIsStackScanned() }
 func MarkGlobals()                     { runtime.SweepcheckMarkGlobals() }
+func MarkStack() bool                  { return runtime.SweepcheckMarkStack() }
 func Mark(bytes int64) bool            { return runtime.SweepcheckMark(bytes) }
 func EndedCycles() *uint32             { return runtime.SweepcheckEndedCycles() }
 func AfterSweep(look func())           { runtime.SweepcheckAfterSweep(look) }

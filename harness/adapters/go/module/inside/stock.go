@@ -14,6 +14,7 @@ func Register(index uint) heap.Ref            { return registers[index] }
 func SetRegister(index uint, object heap.Ref) { registers[index] = object }
 
 func CanStep() bool        { return false }
+func IsStackScanned() bool { return false }
 func EndedCycles() *uint32 { return nil }
 func AllowSignals(bool)    {}
 
@@ -25,6 +26,7 @@ func StartFreely()                     { panic(missing) }
 func Wait()                            { panic(missing) }
 func IsMarking() bool                  { panic(missing) }
 func MarkGlobals()                     { panic(missing) }
+func MarkStack() bool                  { panic(missing) }
 func Mark(int64) bool                  { panic(missing) }
 func AfterSweep(func())                { panic(missing) }
 func IsAllocated(uintptr) bool         { panic(missing) }

@@ -95,7 +95,13 @@ var blocks = []struct {
 		gap(uintptr(unsafe.Pointer(h)))
 		return &h.Header
 	}},
-	{"raw-block", func(_ uint64, holder, _ ref, gap heap.Gap) ref {
+	{"raw-new", func(stamp uint64, _, value ref, _ heap.Gap) ref {
+		h := new(heap.Struct)
+		heap.StoreRaw(&h.A, value)
+		h.Stamp = stamp
+		return &h.Header
+	}},
+	{"raw-take", func(_ uint64, holder, _ ref, gap heap.Gap) ref {
 		h := fields(holder)
 		value := gap(uintptr(unsafe.Pointer(h)))
 		heap.StoreRaw(&h.A, value)

@@ -16,14 +16,20 @@ func Code() heap.Code {
 	}
 }
 
-// The machine code of probe shows how this copy was compiled. An inliner brings in the body of
-// triple, and an optimizer removes the branch, whose line is made to stand out.
-func probe(number int) int {
-	never := false
-	if never {
-		number = /*line dead-branch:1:1*/ probe(number) /*line code.go:23:1*/
-	}
-	return triple(number)
-}
-
 func triple(number int) int { return 3 * number }
+
+//go:noinline
+func opaque(number int) int { return number }
+
+// The machine code of probe shows how this copy was compiled. The inliner brings in the body of
+// triple. The optimizer follows the variable across the call and removes the last statement, whose
+// file name is made to stand out.
+func probe(number int) int {
+	always := true
+	number = triple(opaque(number))
+	if always {
+		return number
+	}
+//line dead-branch:1
+	return opaque(number)
+}

@@ -83,6 +83,8 @@ var stores = []struct {
 			copy(to, from[:s.Count])
 		}
 	}},
+	{"insert-record", insertRecord},
+	{"remove-record", removeRecord},
 	{"reflect-record", func(s store) {
 		record := reflect.ValueOf(&records(s.Holder).Items[s.Slot]).Elem()
 		if s.Value == nil {
@@ -101,6 +103,7 @@ var stores = []struct {
 	}},
 	{"map-key", mapKey},
 
+	{"rotate", rotate},
 	{"send", func(s store) { channel(s.Holder).Items <- s.Value }},
 	{"receive", func(s store) { <-channel(s.Holder).Items }},
 	{"select-send", func(s store) {
@@ -216,6 +219,32 @@ func moveOrZero(s store) {
 	}
 	record := heap.Record{Ref: s.Value}
 	records(s.Holder).Items[s.Slot] = record
+}
+
+func insertRecord(s store) {
+	h := records(s.Holder)
+	h.Items = append(h.Items, heap.Record{})
+	copy(h.Items[s.Slot+1:], h.Items[s.Slot:])
+	h.Items[s.Slot].Ref = s.Value
+}
+
+func removeRecord(s store) {
+	h := records(s.Holder)
+	rest := append(h.Items[:s.Slot], h.Items[s.Slot+1:]...)
+	h.Items[s.Size-1] = heap.Record{}
+	h.Items = rest
+}
+
+// The only way to replace one element of a channel is to pass them all through it.
+func rotate(s store) {
+	items := channel(s.Holder).Items
+	for slot := 0; slot < s.Size; slot++ {
+		item := <-items
+		if slot == s.Slot {
+			item = s.Value
+		}
+		items <- item
+	}
 }
 
 // A key that is absent reads as nil, so growing takes nothing.
