@@ -8,7 +8,7 @@ else()
   find_program(go_program go HINTS ${unpacked_folders} "${unpacked}/bin" NO_CACHE)
 endif()
 if(NOT go_program)
-  sweepcheck_absent_worker(go golang-go)
+  sweepcheck_absent_worker(go)
   return()
 endif()
 

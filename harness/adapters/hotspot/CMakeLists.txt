@@ -23,7 +23,7 @@ if(NOT jdk AND SWEEPCHECK_HOTSPOT_PREFIX)
   message(FATAL_ERROR "SWEEPCHECK_HOTSPOT_PREFIX has no JDK 17 or later with HotSpot's server VM: "
                       "${SWEEPCHECK_HOTSPOT_PREFIX}")
 elseif(NOT jdk)
-  sweepcheck_absent_worker(hotspot openjdk-17-jdk-headless)
+  sweepcheck_absent_worker(hotspot)
   return()
 endif()
 

@@ -26,7 +26,7 @@ if(v8_library)
 endif()
 if(NOT (v8_library AND CMAKE_CXX_COMPILER))
   unset(CMAKE_CXX_COMPILER CACHE) # so that one which is installed later is found
-  sweepcheck_absent_worker(v8 "libnode-dev g++")
+  sweepcheck_absent_worker(v8)
   return()
 endif()
 enable_language(CXX)
