@@ -63,10 +63,17 @@ static void choose_favourite(struct sc_generator *g)
     }
 }
 
+/* Then to make an object old takes a slow major, and so does the end of each stepped cycle. */
+static bool has_only_slow_cycles(const struct sc_generator *g)
+{
+    return (g->offer->abilities & (SC_SLOW_MAJORS | SC_GENERATIONS | SC_MODES)) == SC_SLOW_MAJORS;
+}
+
 static uint32_t rarity_of(struct sc_generator *g, const struct sc_move *move)
 {
     bool walks_whole_heap = move->kind == SC_OP_MAJOR || move->kind == SC_OP_SETTLE ||
-                            move->kind == SC_OP_COMPACT || move->kind == SC_OP_VERIFY;
+                            move->kind == SC_OP_COMPACT || move->kind == SC_OP_VERIFY ||
+                            (move->kind == SC_OP_MAKE_OLD && has_only_slow_cycles(g));
     if (move == g->favourite)
         return 1;
     return move->rarity *
@@ -128,7 +135,7 @@ void sc_generator_start(struct sc_generator *g, struct sc_choices choices, struc
     g->most_garbage = is_large ? 4000 : 8;
     /* A running verifier may walk the whole heap at every step. */
     g->barred_kinds = is_large ? SC_KIND(VERIFYING) : 0;
-    g->most_steps = 1U << sc_draw(g, 8);
+    g->most_steps = 1U << sc_draw(g, has_only_slow_cycles(g) && sc_draw(g, 8) ? 3 : 8);
     g->path_salt = sc_draw(g, 2) ? 1 + sc_draw(g, UINT16_MAX) : 0;
     g->reports_devices = sc_model_declares(g->model, SC_BUFFER_TOTAL) && sc_draw(g, 16) == 15;
     /* Each program ends in a major. */
