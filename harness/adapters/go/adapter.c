@@ -198,7 +198,7 @@ static struct go_tuning choose_tuning(const struct go_build *build)
     static const struct go_tuning tunings[] = {
         {.processors = 1, .is_by_assists = true},
         {.processors = 2},
-        {.processors = 2, .percent = 10},
+        {.processors = 1, .percent = 10, .is_by_assists = true},
         {.processors = 1, .is_by_assists = true, .clobbers = true},
     };
     const struct sc_setting settings[] = {

@@ -135,4 +135,4 @@ type Code struct {
 	Probe      func(int) int
 }
 
-const Globals = 1024
+const Globals = 128
