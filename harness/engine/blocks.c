@@ -42,8 +42,12 @@ unsigned sc_engine_gap(struct sc_engine *engine)
     if (!engine->is_gap_due)
         sc_fatal("the adapter called sc_gap where the steps of no block have a gap");
     engine->is_gap_due = false;
+    const struct sc_offer_path *block = engine->proof.path;
     sc_take_proof(engine);
-    return (unsigned)sc_engine_continue(engine);
+    unsigned value = (unsigned)sc_engine_continue(engine);
+    /* The runtime may have changed the frame's tier meanwhile, and the block may say so. */
+    engine->proof = (struct sc_proof){.path = block, .reported = block ? 1U << block->tier : 0};
+    return value;
 }
 
 void sc_run_proceed(struct sc_engine *engine, const struct sc_op *op)

@@ -479,8 +479,8 @@ int sc_continue(void);
 unsigned sc_gap(void);
 
 /* Says in which tier a path or block has just run, as the runtime itself shows it, and not as it
- * was asked. A block tells the tier that it began in, before its first gap. Any other tier than
- * the call's, or none, makes the case inconclusive. */
+ * was asked. A block tells the tier that it began in, before its first gap, and may tell it again
+ * after any gap. Any other tier than the call's, or none, makes the case inconclusive. */
 void sc_ran_in(unsigned tier);
 
 /* A pattern that depends on the id, and that never looks like a pointer. */

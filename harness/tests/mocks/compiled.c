@@ -6,7 +6,7 @@ enum { SLOW, FAST };
 enum { PLAIN, RAW, FIELD, GET, RAW_GET };
 enum { AT_ONCE, AFTER_GAP, TWICE, RAW_AFTER_GAP, FRAME_ROOTS = 16 };
 static enum { GENERATIONS, DELETION, LOAD } barrier;
-static enum { NONE, BLANK, ELIDE, DRIFT, MUTE, NO_GAP, MARKING_POLL } bug;
+static enum { NONE, BLANK, ELIDE, DRIFT, MUTE, NO_GAP, MARKING_POLL, DRIFT_IN_GAP } bug;
 
 /* The registers, and after them the holders of blocks. */
 static struct toy_object *frames[FRAME_ROOTS], *roots[SC_REGISTERS + FRAME_ROOTS];
@@ -64,6 +64,8 @@ static void run_block(void *heap, const struct sc_block_call *call)
     if (call->block != AT_ONCE && bug != NO_GAP)
         set(heap, holder, 0, sc_gap(),
             call->block != RAW_AFTER_GAP && !(bug == ELIDE && call->tier == FAST));
+    if (call->block != AT_ONCE)
+        report_tier(bug == DRIFT_IN_GAP ? SLOW : call->tier);
     registers[call->holder.to] = holder;
     frames[--depth] = NULL;
 }
@@ -107,7 +109,7 @@ void sc_adapter_main(void)
 {
     barrier = sc_option("barrier", (const char *[]){"generations", "deletion", "load", NULL});
     bug = sc_option("bug", (const char *[]){"none", "blank", "elide", "drift", "mute", "no-gap",
-                                            "marking-poll", NULL});
+                                            "marking-poll", "drift-in-gap", NULL});
     drop_runs_barrier = sc_option("plain-drop", (const char *[]){"yes", "no", NULL});
     bool is_late = sc_option("reports", (const char *[]){"always", "at-majors", NULL});
     const struct sc_path paths[] = {
