@@ -1,6 +1,7 @@
 /* The adapter's calls about objects. Each goes to a function that tiers.js makes on first use. */
 #include "engine.h"
 
+#include <cstdlib>
 #include <cstring>
 #include <string>
 #include <vector>
@@ -76,6 +77,7 @@ static bool allocate(void *context, const sc_allocation *allocation)
                  new_payload(engine, allocation)});
     js_watch(engine, object, allocation->id);
     js_put(engine, allocation->to, object);
+    js_run_task(engine);
     return true;
 }
 
@@ -173,6 +175,39 @@ static void hold(void *context, const sc_hold *hold)
     js_call(engine, function, {js_number(engine, hold->from)});
 }
 
+/* ---- Finalizers and buffers ---- */
+
+static void add_finalizer(void *context, unsigned reg, sc_id id, bool)
+{
+    auto *engine = static_cast<js_engine *>(context);
+    HandleScope scope(engine->isolate);
+    js_call_export(engine, "addFinalizer", {js_get(engine, reg), js_number(engine, id)});
+}
+
+/* V8 counts an ArrayBuffer's length. Nothing reads its bytes, so that may differ from their number. */
+static void attach(void *context, unsigned reg, size_t bytes, size_t reported)
+{
+    auto *engine = static_cast<js_engine *>(context);
+    HandleScope scope(engine->isolate);
+    Local<Object> owner = js_get(engine, reg).As<Object>();
+    Local<String> name = js_string(engine, "buffer");
+    Local<Value> earlier = owner->Get(engine->context, name).ToLocalChecked();
+    if (earlier->IsArrayBuffer())
+#if V8_MAJOR_VERSION >= 11
+        earlier.As<ArrayBuffer>()->Detach({}).Check();
+#else
+        earlier.As<ArrayBuffer>()->Detach();
+#endif
+    Local<Value> buffer = Null(engine->isolate);
+    auto release = [](void *data, size_t, void *) { free(data); };
+    if (bytes)
+        buffer = ArrayBuffer::New(
+            engine->isolate,
+            ArrayBuffer::NewBackingStore(sc_buffer_new(bytes), reported, release, nullptr));
+    owner->Set(engine->context, name, buffer).Check();
+    js_run_task(engine);
+}
+
 /* ---- Questions ---- */
 
 static bool is_old(void *context, unsigned reg)
@@ -250,6 +285,9 @@ void js_start_calls(js_engine *engine, sc_adapter *adapter)
     adapter->drop = drop;
     adapter->run_block = run_block;
     adapter->hold = hold;
+    adapter->add_finalizer = add_finalizer;
+    adapter->attach = attach;
+    adapter->declares |= SC_COUNTS_BUFFERS;
     adapter->is_old = is_old;
     adapter->payload_intact = payload_intact;
     adapter->identity = identity;

@@ -14,22 +14,24 @@ enum {
 };
 
 const struct sc_shape js_shapes[] = {
-    {"array", .max_elements = LARGE},
+    {"array", .max_elements = LARGE, .flags = SC_FINALIZABLE},
     {"packed-array", .max_elements = MODEST},
     {"smi-array", .max_elements = MODEST, .min_elements = 1},
     {"double-array", .max_elements = MODEST, .min_elements = 1},
     {"sparse-array", .max_elements = MODEST},
     {"boxed-array", .max_elements = MODEST},
-    {"object", .named = {{"first"}, {"second"}, {"outer"}}},
+    {"object", .flags = SC_FINALIZABLE, .named = {{"first"}, {"second"}, {"outer"}}},
     {"growing-object", .named = {{"added"}}},
     {"dictionary", .named = {{"entry"}}},
     {"wrapper", .named = {{"internal"}, {"private"}}},
     {"closure", .named = {{"captured"}}},
+    {"generator", .named = {{"local"}}},
     {"map", .max_elements = MODEST},
     {"set", .named = {{"member"}}},
     {"weak-map", .named = {{"key", SC_EPHEMERON_KEY}, {"value", SC_EPHEMERON_VALUE}}},
     {"weak-ref", .named = {{"target", SC_WEAK}}},
     {"bytes", .flags = SC_PAYLOAD},
+    {"buffer-owner", .flags = SC_OWNS_BUFFER},
     {0},
 };
 
@@ -55,7 +57,9 @@ const struct js_path js_paths[] = {
     {PATH("outer-property", SC_SET, "object", "outer", TIERED), "h.outer = v"},
     {PATH("add-property", SC_SET, "growing-object", "added", TIERED), "h.added = v"},
     {PATH("dictionary-property", SC_SET, "dictionary", "entry", TIERED), "h.entry = v"},
-    {PATH("capture", SC_SET, "closure", "captured", TIERED), "captured = v"},
+    {PATH("capture", SC_SET, "closure", "captured", TIERED), "h(tier)(v)"},
+    {PATH("yield", SC_SET, "generator", "local", TIERED),
+     "h.frames[h.last].next(null); h.last = tier; h.frames[tier].next(v)"},
     {PATH("map-set", SC_SET, "map", NULL, TIERED), "h.set(slot, v)"},
     {PATH("set-add", SC_SET, "set", "member", TIERED), "h.add(v); keepOnly(h, v)"},
     {PATH("weak-map-set", SC_PAIR, "weak-map", "key", TIERED),

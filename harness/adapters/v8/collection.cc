@@ -57,9 +57,9 @@ static void make_pads(js_engine *engine)
     std::string bytes(PAD_BYTES, 'p');
     for (auto &pad : engine->pads)
         pad.Reset(engine->isolate, js_string(engine, bytes.c_str()));
-    /* To lend a young pad would put its holder's page in the remembered set. */
-    for (int i = 0; i < 2; i++)
-        engine->isolate->RequestGarbageCollectionForTesting(Isolate::kMinorGarbageCollection);
+    /* To lend a young pad would touch the remembered set. A minor would promote them too, but V8
+     * would take so high a rate of survival as a reason to put its first major off. */
+    engine->isolate->RequestGarbageCollectionForTesting(Isolate::kFullGarbageCollection);
 }
 
 static void lend_pads(js_engine *engine)
@@ -113,11 +113,8 @@ static sc_collection step(js_engine *engine)
 
 /* ---- Whole collections ---- */
 
-static sc_collection collect(void *context, sc_request request)
+static sc_collection collect_at_once(js_engine *engine, sc_request request)
 {
-    auto *engine = static_cast<js_engine *>(context);
-    if (request == SC_COLLECT_STEP)
-        return step(engine);
     unsigned majors = engine->majors;
     bool was_marking = engine->is_marking;
     if (request == SC_COLLECT_COMPACT)
@@ -132,9 +129,32 @@ static sc_collection collect(void *context, sc_request request)
     return was_marking && engine->majors == majors + 1 ? SC_RAN_CYCLE_END : SC_RAN_MAJOR;
 }
 
-/* V8 collects whenever a space is full. */
-static void set_automatic(void *, bool)
+/* A FinalizationRegistry is cleaned up in a task. During a cycle, the tasks are the steps' to run. */
+static void run_finalizers(void *context)
 {
+    auto *engine = static_cast<js_engine *>(context);
+    while (!engine->is_marking && platform::PumpMessageLoop(engine->platform, engine->isolate))
+        continue;
+}
+
+static sc_collection collect(void *context, sc_request request)
+{
+    auto *engine = static_cast<js_engine *>(context);
+    sc_collection ran = request == SC_COLLECT_STEP ? step(engine) : collect_at_once(engine, request);
+    run_finalizers(engine);
+    return ran;
+}
+
+/* V8 collects whenever a space is full. All that can be held back is its tasks. */
+static void set_automatic(void *context, bool on)
+{
+    static_cast<js_engine *>(context)->is_automatic = on;
+}
+
+void js_run_task(js_engine *engine)
+{
+    if (engine->is_automatic)
+        platform::PumpMessageLoop(engine->platform, engine->isolate);
 }
 
 void js_start_collection(js_engine *engine, sc_adapter *adapter)
@@ -150,5 +170,6 @@ void js_start_collection(js_engine *engine, sc_adapter *adapter)
     adapter->minors_to_promote = 2;
     adapter->major_microseconds = 1000;
     adapter->collect = collect;
+    adapter->run_finalizers = run_finalizers;
     adapter->set_automatic = set_automatic;
 }

@@ -36,7 +36,7 @@ struct js_engine {
     std::list<js_watched> watches;
     std::unordered_map<uint32_t, v8::Global<v8::Function>> functions;
 
-    bool is_marking;
+    bool is_marking, is_automatic;
     unsigned majors;
 };
 
@@ -82,6 +82,7 @@ void js_store_raw_first(v8::Local<v8::Value> object, v8::Local<v8::Value> value)
 
 /* collection.cc */
 void js_start_collection(js_engine *engine, sc_adapter *adapter);
+void js_run_task(js_engine *engine); /* as an event loop would, if collection is automatic */
 void js_watch(js_engine *engine, v8::Local<v8::Value> object, sc_id id);
 
 /* natives.cc: runs the scripts, and sets `exports`. */

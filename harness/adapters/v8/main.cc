@@ -32,7 +32,7 @@ static const struct sc_setting settings[] = {
     {},
 };
 static const char *const setting_flags[] = {
-    " --predictable --single-threaded --min-semi-space-size=4",
+    " --predictable --single-threaded --min-semi-space-size=2 --max-semi-space-size=2",
     " --min-semi-space-size=4",
     " --predictable --single-threaded --max-semi-space-size=1",
 };

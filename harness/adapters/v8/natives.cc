@@ -121,6 +121,11 @@ static void watch(call c)
         js_watch(c.engine, c[0], c.number(1));
 }
 
+static void finalized(call c)
+{
+    sc_finalized(c.number(0));
+}
+
 static void ran_in(call c)
 {
     sc_ran_in(c.number(0));
@@ -165,6 +170,7 @@ static const struct {
     {"take", native<take>},
     {"put", native<put>},
     {"watch", native<watch>},
+    {"finalized", native<finalized>},
     {"ranIn", native<ran_in>},
     {"gap", native<gap>},
     {"proceed", native<proceed>},

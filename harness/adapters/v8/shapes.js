@@ -23,10 +23,11 @@ widened.outer = null;
 widened.first = widened.second = widened.outer = widened;
 widened.second = 0;
 
-function holey(size, empty) {
-    const array = [empty, ,];
+// To fill all of an array at once would let V8 make it packed.
+function holey(size) {
+    const array = [null, ,];
     array.length = size;
-    return array.fill(empty);
+    return array.fill(null, 1);
 }
 
 function packed(size) {
@@ -37,9 +38,12 @@ function packed(size) {
     return array;
 }
 
-// An array from a literal would teach its allocation site the kind that it later changes to.
+// An allocation site or an inline cache would learn the kind that such arrays change to, and give
+// it to later ones from the start. Reflect has neither.
 function numbers(size, empty) {
-    return Reflect.construct(Array, [size]).fill(empty);
+    const array = Reflect.construct(Array, [size]);
+    Reflect.set(array, 0, empty);
+    return array.fill(empty, 1);
 }
 
 function keepOnly(set, value) {
@@ -54,14 +58,18 @@ function emptyWeakMap(map) {
         map.delete(key);
 }
 
+const generators = [];
+
 const element = (h, slot) => h[slot];
 const named = (...names) => (h, slot) => h[names[-1 - slot]];
 
 // `make` takes the size and the payload, and the id is added to what it returns. `other` gives a
-// holder that is unlike a new one, for training.
+// holder that is unlike a new one, for training. `storer` gives the function that does the store
+// in a tier, if that is the holder's own and not the path's.
 const shapes = {
-    'array': {make: size => holey(size, null), read: element},
-    'packed-array': {make: packed, read: element},
+    'array': {make: holey, read: element},
+    // Some built-ins leave it holey.
+    'packed-array': {make: packed, read: element, other: () => make(shapes.array, 1, 3)},
     'smi-array': {make: size => numbers(size, 0), read: element},
     'double-array': {make: size => numbers(size, 0.5), read: element},
     'sparse-array': {
@@ -72,7 +80,13 @@ const shapes = {
         },
         read: element,
     },
-    'boxed-array': {make: size => ({items: packed(size)}), read: (h, slot) => h.items[slot]},
+    'boxed-array': {
+        make: size => ({items: packed(size)}),
+        read: (h, slot) => h.items[slot],
+        other() {
+            return Object.assign(make(this, 1, 0), {items: holey(2)});
+        },
+    },
     'object': {
         make() {
             const object = new Plain(0);
@@ -103,22 +117,22 @@ const shapes = {
             return tier => {
                 switch (tier) {
                 case 0:
-                    return function ignition(h, slot, v) {
+                    return function ignition(v) {
                         captured = v;
                         answer[STATUS] = %GetOptimizationStatus(ignition);
                     };
                 case 1:
-                    return function sparkplug(h, slot, v) {
+                    return function sparkplug(v) {
                         captured = v;
                         answer[STATUS] = %GetOptimizationStatus(sparkplug);
                     };
                 case 2:
-                    return function turbofan(h, slot, v) {
+                    return function turbofan(v) {
                         captured = v;
                         answer[STATUS] = %GetOptimizationStatus(turbofan);
                     };
                 case 3:
-                    return function maglev(h, slot, v) {
+                    return function maglev(v) {
                         captured = v;
                         answer[STATUS] = %GetOptimizationStatus(maglev);
                     };
@@ -127,7 +141,26 @@ const shapes = {
             };
         },
         read: h => h(),
-        setter: (h, tier) => h(tier),
+        storer(tier) {
+            this.make()(tier); // V8 would specialize the code to a function's only closure
+            return this.make()(tier);
+        },
+    },
+    // A suspended generator for each tier. The one that was stored into last has the value.
+    'generator': {
+        make() {
+            const frames = tierNames.map((name, tier) => this.storer(tier)());
+            frames.forEach(frame => frame.next());
+            return {frames, last: 0};
+        },
+        read: h => h.frames[h.last].next().value,
+        storer: tier => generators[tier] ??= define(tier, '', `
+            for (let local = null;;) {
+                answer[STATUS] = FRAME;
+                const sent = yield local;
+                if (sent !== undefined)
+                    local = sent;
+            }`, 'function*'),
     },
     'map': {make: () => new Map(), read: (h, slot) => h.get(slot)},
     // A member or a key is looked up too, so one whose hash was lost in a move reads as empty.
@@ -150,9 +183,12 @@ const shapes = {
     'weak-ref': {
         make: () => ({ref: null}),
         read: h => h.ref?.deref(),
-        other: () => Object.assign(make(shapes['weak-ref'], 1), {ref: new WeakRef(widened)}),
+        other() {
+            return Object.assign(make(this, 1), {ref: new WeakRef(widened)});
+        },
     },
     'bytes': {make: (size, payload) => ({payload})},
+    'buffer-owner': {make: () => ({buffer: null})},
 };
 
 const STATUS = 0, ID = 1; // in `answer`, which engine.h reads

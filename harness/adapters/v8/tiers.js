@@ -28,10 +28,10 @@ function tierOfFrame(status) {
 // Flags let a function reach only the tier that its name begins with. No two have the same
 // source, or V8 would give them the same code.
 let serial = 0;
-function define(tier, parameters, body) {
+function define(tier, parameters, body, keyword = 'function') {
     const name = `${tierNames[tier] ?? 'plain'}${serial++}`;
     const code = body.replaceAll('FRAME', `%GetOptimizationStatus(${name})`);
-    return eval(`(function ${name}(${parameters}) { ${code} })`);
+    return eval(`(${keyword} ${name}(${parameters}) { ${code} })`);
 }
 
 function isOptimized(code) {
@@ -60,25 +60,30 @@ function keeperOf(code, tier, train) {
     };
 }
 
-// Compiled code is dropped when a map that it knows dies, so an object of each is kept.
-const specimens = new Map();
+// Compiled code is dropped when a map that it knows dies, so an object with each is kept.
+const specimens = [];
+function keepMap(object) {
+    if (!specimens.some(kept => %HaveSameMap(kept, object)))
+        specimens.push(object);
+}
+
 function specimen(shape, size) {
-    const object = make(shape, 1, size, '');
-    object.pad = ''; // or the first real pad would deoptimize
-    if (!specimens.has(shape))
-        specimens.set(shape, [make(shape, 1, size, ''), object]);
-    return object;
+    const kept = make(shape, 1, 1, '');
+    kept.pad = ''; // V8 must know that it changes, or the first real pad would deoptimize
+    keepMap(kept);
+    return make(shape, 1, size, '');
 }
 
 // Holders that are short and long, new and stored into.
 function trainPath(code, shape) {
-    const source = specimen(shape, 2);
-    for (const h of [specimen(shape, 1), specimen(shape, 120), shape.other?.() ?? source]) {
-        for (const v of [widened, source, null, widened]) {
+    const sources = [specimen(shape, 2), shape.other?.() ?? specimen(shape, 3)];
+    for (const h of [specimen(shape, 1), specimen(shape, 120), shape.other?.() ?? sources[0]]) {
+        for (const [turn, v] of [widened, sources[0], null, widened].entries()) {
             if (h.length === 0)
                 h.push(null);
-            code(h, 0, v, source, 0, 1);
+            code(h, 0, v, sources[turn % 2], 0, 1);
         }
+        keepMap(h);
     }
 }
 
@@ -86,13 +91,14 @@ function storePath(shape, tier, body, needsValue) {
     const parameters = 'h, slot, v, source, from, count';
     if (tier < 0)
         return define(tier, parameters, body);
-    shape.setter?.(specimen(shape, 1), tier); // V8 specializes a function's only closure
-    const own = shape.setter?.(specimen(shape, 1), tier) ??
-                define(tier, parameters, `${body}; answer[STATUS] = FRAME`);
-    const code = shape.setter ? (h, slot, v) => shape.setter(h, tier)(h, slot, v) : own;
-    const keep = keeperOf(own, tier, () => trainPath((h, slot, v, ...rest) => {
-        own(h, slot, needsValue ? widened : v, ...rest);
-    }, shape));
+    const code = shape.storer ? define(-1, parameters, `const tier = ${tier}; ${body}`)
+                              : define(tier, parameters, `${body}; answer[STATUS] = FRAME`);
+    const storer = shape.storer?.(tier) ?? code;
+    const keep = keeperOf(storer, tier, () => {
+        if (storer !== code)
+            storer(null);
+        trainPath((h, slot, v, ...rest) => code(h, slot, needsValue ? widened : v, ...rest), shape);
+    });
     return (h, slot, v, source, from, count) => {
         keep();
         code(h, slot, v, source, from, count);
@@ -118,18 +124,28 @@ function tell(isLive, status) {
 %NeverOptimizeFunction(tell); // so that it is not inlined, and its branch needs no training
 %NeverOptimizeFunction(tierOfFrame);
 
+// V8 turns a long array that is mostly holes into a dictionary, for which no path is trained.
+function withoutHoles(array) {
+    let filled = 0;
+    while (array[filled] !== undefined)
+        filled++;
+    return array.fill(null, filled);
+}
+
 // A block's frame gets its objects from natives and passes none to a gap, since an argument would
 // stay on the stack. It forgets v before a gap for the same reason. `id` is 0 once the holder is
-// watched. The tier is told at the start, and again at the end if the frame has changed unasked.
+// watched. The frame tells its tier after each gap too, where V8 might have deoptimized it.
 function block(shape, tier, body, isLarge) {
-    const steps = body.replaceAll('GAP', 'v = null; watch(h, id); id = 0; v = gap(isLive)')
+    const tell = 'tell(isLive, FRAME)', tellAgain = body.includes('DEOPTIMIZE') ? '' : tell;
+    const gap = `v = null; watch(h, id); id = 0; v = gap(isLive); ${tellAgain}`;
+    const steps = body.replaceAll('GAP', gap)
                       .replaceAll('DEOPTIMIZE', 'if (isLive) %DeoptimizeNow()');
     const code = define(tier, 'isLive, to, value, id, size', `
-        tell(isLive, FRAME);
+        ${tell};
         let h, v = peek(value);
         ${steps};
         watch(h, id);
-        ${body.includes('DEOPTIMIZE') ? '' : 'tell(isLive, FRAME)'};
+        ${tellAgain};
         return h`);
     const keep = keeperOf(code, tier, () => {
         for (const h of [specimen(shape, 3), shape.other?.() ?? specimen(shape, 3), widened]) {
@@ -140,7 +156,8 @@ function block(shape, tier, body, isLarge) {
     });
     return (to, value, id, size) => {
         keep();
-        return code(true, to, value, id, size);
+        const h = code(true, to, value, id, size);
+        return Array.isArray(h) ? withoutHoles(h) : h;
     };
 }
 
@@ -159,6 +176,11 @@ function frameHold(tier) {
     };
 }
 
+// The first buffer to be detached drops all code that uses a typed array.
+%ArrayBufferDetach(new ArrayBuffer(1));
+
+const registry = new FinalizationRegistry(finalized);
+
 return {
     maker: name => (id, size, payload) => make(shapes[name], id, size, payload),
     reader: name => (h, slot) => loaded(shapes[name].read(h, slot)),
@@ -167,6 +189,7 @@ return {
     block: (name, ...rest) => block(shapes[name], ...rest),
     frameHold,
     loaded,
+    addFinalizer: (h, id) => registry.register(h, id),
     isOld: h => !%InYoungGeneration(h),
     payloadOf: h => h.payload,
     hasMaglev: () => eval('%IsMaglevEnabled()'),
