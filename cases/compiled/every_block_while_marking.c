@@ -2,10 +2,11 @@
 
 enum { MOST_VALUES = SC_MAX_BLOCK_STEPS + 1, MOST_RESCUED = 4 };
 
+/* From the far end, which the marker reaches last. */
 static struct sc_root dig_up(struct sc_mutator *m, struct sc_way way, struct sc_root list,
                              uint32_t index)
 {
-    struct sc_root node = pattern_follow(m, list, PATTERN_DEPTH + index);
+    struct sc_root node = pattern_follow(m, list, PATTERN_DEPTH + MOST_VALUES - 1 - index);
     struct sc_root value = way_load(m, way, node, 1);
     way_clear(m, way, node, 1);
     sc_drop(m, node);
