@@ -40,8 +40,7 @@ static Local<Value> call_path(js_engine *engine, unsigned index, unsigned shape,
     Local<Value> function = function_for(engine, PATH, index, shape, tier, [&] {
         return js_call_export(engine, entry.path.effect == SC_GET ? "loadPath" : "storePath",
                               {js_string(engine, js_shapes[shape].name), js_number(engine, tier),
-                               js_string(engine, entry.code),
-                               js_number(engine, entry.path.flags & SC_NEEDS_VALUE)});
+                               js_string(engine, entry.code)});
     });
     Local<Value> result = js_call(engine, function, arguments);
     if (tier != NO_TIER)
@@ -184,7 +183,8 @@ static void add_finalizer(void *context, unsigned reg, sc_id id, bool)
     js_call_export(engine, "addFinalizer", {js_get(engine, reg), js_number(engine, id)});
 }
 
-/* V8 counts an ArrayBuffer's length. Nothing reads its bytes, so that may differ from their number. */
+/* V8 counts an ArrayBuffer's length. Nothing reads its bytes, so that may differ from their number.
+ */
 static void attach(void *context, unsigned reg, size_t bytes, size_t reported)
 {
     auto *engine = static_cast<js_engine *>(context);

@@ -64,9 +64,7 @@ const struct js_path js_paths[] = {
     {PATH("set-add", SC_SET, "set", "member", TIERED), "h.add(v); keepOnly(h, v)"},
     {PATH("weak-map-set", SC_PAIR, "weak-map", "key", TIERED),
      "emptyWeakMap(h); if (source !== null) h.set(source, v)"},
-    {PATH("new-weak-ref", SC_SET, "weak-ref", "target", TIERED | SC_NEEDS_VALUE),
-     "h.ref = new WeakRef(v)"},
-    {PATH("drop-weak-ref", SC_SET, "weak-ref", "target"),
+    {PATH("new-weak-ref", SC_SET, "weak-ref", "target", TIERED),
      "h.ref = v === null ? null : new WeakRef(v)"},
 
     {PATH("append", SC_APPEND, PLAIN_ARRAYS, NULL, TIERED), "h[h.length] = v"},

@@ -129,7 +129,8 @@ static sc_collection collect_at_once(js_engine *engine, sc_request request)
     return was_marking && engine->majors == majors + 1 ? SC_RAN_CYCLE_END : SC_RAN_MAJOR;
 }
 
-/* A FinalizationRegistry is cleaned up in a task. During a cycle, the tasks are the steps' to run. */
+/* A FinalizationRegistry is cleaned up in a task. During a cycle, the tasks are the steps' to run.
+ */
 static void run_finalizers(void *context)
 {
     auto *engine = static_cast<js_engine *>(context);
@@ -140,7 +141,8 @@ static void run_finalizers(void *context)
 static sc_collection collect(void *context, sc_request request)
 {
     auto *engine = static_cast<js_engine *>(context);
-    sc_collection ran = request == SC_COLLECT_STEP ? step(engine) : collect_at_once(engine, request);
+    sc_collection ran =
+        request == SC_COLLECT_STEP ? step(engine) : collect_at_once(engine, request);
     run_finalizers(engine);
     return ran;
 }

@@ -87,7 +87,7 @@ function trainPath(code, shape) {
     }
 }
 
-function storePath(shape, tier, body, needsValue) {
+function storePath(shape, tier, body) {
     const parameters = 'h, slot, v, source, from, count';
     if (tier < 0)
         return define(tier, parameters, body);
@@ -97,7 +97,7 @@ function storePath(shape, tier, body, needsValue) {
     const keep = keeperOf(storer, tier, () => {
         if (storer !== code)
             storer(null);
-        trainPath((h, slot, v, ...rest) => code(h, slot, needsValue ? widened : v, ...rest), shape);
+        trainPath(code, shape);
     });
     return (h, slot, v, source, from, count) => {
         keep();
