@@ -34,18 +34,20 @@ enable_language(CXX)
 set(scripts "${CMAKE_CURRENT_SOURCE_DIR}/shapes.js" "${CMAKE_CURRENT_SOURCE_DIR}/tiers.js")
 set_source_files_properties(scripts.c PROPERTIES OBJECT_DEPENDS "${scripts}"
                             COMPILE_DEFINITIONS "SCRIPTS=\"${CMAKE_CURRENT_SOURCE_DIR}\"")
-sweepcheck_bundle_worker(v8
-  calls.cc catalog.c collection.cc engine.cc main.cc natives.cc raw.cc scripts.c
-  ../support/no_leak_check.c)
-target_compile_features(worker-v8 PRIVATE cxx_std_20)
-# V8 is built without RTTI.
-target_compile_options(worker-v8 PRIVATE
-  "$<$<COMPILE_LANGUAGE:CXX>:-fno-rtti;-Wno-missing-field-initializers>")
-target_include_directories(worker-v8 SYSTEM PRIVATE "${v8_include}")
-target_link_libraries(worker-v8 PRIVATE "${v8_library}")
-# libnode's own libraries lie beside it. Only the older kind of run path reaches those.
-target_link_options(worker-v8 PRIVATE LINKER:--disable-new-dtags LINKER:--allow-shlib-undefined)
+add_library(v8-adapter OBJECT
+  calls.cc catalog.c collection.cc engine.cc natives.cc raw.cc scripts.c)
+sweepcheck_bundle_worker(v8 main.cc ../support/no_leak_check.c)
+target_link_libraries(worker-v8 PRIVATE v8-adapter)
 if(EXISTS "${unpacked}" AND NOT SWEEPCHECK_V8_PREFIX) # CMake leaves out a folder of the build's
   cmake_path(GET v8_library PARENT_PATH folder)
   set_target_properties(worker-v8 PROPERTIES INSTALL_RPATH "${folder}")
 endif()
+
+target_compile_features(v8-adapter PUBLIC cxx_std_20)
+# V8 is built without RTTI.
+target_compile_options(v8-adapter PUBLIC
+  "$<$<COMPILE_LANGUAGE:CXX>:-fno-rtti;-Wno-missing-field-initializers>")
+target_include_directories(v8-adapter SYSTEM PUBLIC "${v8_include}")
+target_link_libraries(v8-adapter PUBLIC "${v8_library}")
+# libnode's own libraries lie beside it. Only the older kind of run path reaches those.
+target_link_options(v8-adapter PUBLIC LINKER:--disable-new-dtags LINKER:--allow-shlib-undefined)

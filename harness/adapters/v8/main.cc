@@ -15,7 +15,7 @@ static const char for_tests[] =
     " --sparkplug --sparkplug-filter=sparkplug* --turbo-filter=turbofan*"
     " --no-lazy-feedback-allocation --no-flush-bytecode --no-use-osr"
     " --no-concurrent-recompilation"
-    /* Objects are born young, and the only tasks are those of marking. */
+    /* Objects are born young, and V8 starts no collection from a timer or an idle task. */
     " --no-allocation-site-pretenuring --no-memory-reducer"
 #if V8_MAJOR_VERSION >= 12
     " --maglev-filter=maglev* --no-minor-gc-task"

@@ -5,27 +5,32 @@
 set -euo pipefail
 worker=$(realpath "$1") sabotage=$2 folder=$(realpath -m "$3")
 
+fail() {
+    echo "sabotage.sh: $*" >&2
+    exit 2
+}
+
 case $sabotage in
 turbofan) # V8 10 finds no store that needs a barrier; later ones emit none
     functions='compiler::MemoryLowering::ComputeWriteBarrierKind\(.*\)$'
     functions+='|OutOfLineRecordWrite::Generate\(\)$' ;;
 maglev) functions='^void [a-z0-9:]*MaglevAssembler::CheckAndEmitDeferredWriteBarrier<.*\)$' ;;
 sparkplug) functions='::MacroAssembler::RecordWriteField\(.*\)$' ;;
-marking) # in all compiled code, and only while marking
-    functions='::WriteBarrier::MarkingFromCode\(.*\)$' ;;
-*) echo "sabotage.sh: '$sabotage' is none of turbofan, maglev, sparkplug and marking" >&2 && exit 2 ;;
+*) fail "'$sabotage' is none of turbofan, maglev and sparkplug" ;;
 esac
 
 library=$(ldd "$worker" | sed -n 's/^\s*libnode[^ ]* => \(.*\) (0x.*/\1/p')
 mkdir -p "$folder"
 cp "$library" "$folder/libnode.so"
 addresses=$({ nm -C "$library" 2>/dev/null; nm -DC "$library"; } |
-    awk -v wanted="${functions//\\/\\\\}" '$2 ~ /[tTW]/ && substr($0, 20) ~ wanted { print $1 }' | sort -u)
-[[ $addresses ]] || { echo "sabotage.sh: $library names no function for '$sabotage'" >&2 && exit 2; }
+    awk -v wanted="${functions//\\/\\\\}" '$2 ~ /[tTW]/ && substr($0, 20) ~ wanted { print $1 }' |
+    sort -u)
+[[ $addresses ]] || fail "$library names no function for '$sabotage'"
 read -r offset start < <(readelf -lW "$library" | awk '/LOAD.* R E / { print $2, $3 }')
 for address in $addresses; do
     printf '\x31\xc0\xc3' | # xor eax, eax; ret
-        dd of="$folder/libnode.so" bs=1 seek=$((0x$address - start + offset)) conv=notrunc status=none
+        dd of="$folder/libnode.so" bs=1 seek=$((0x$address - start + offset)) \
+            conv=notrunc status=none
 done
 
 printf '#!/usr/bin/env bash\nLD_LIBRARY_PATH=%q LD_PRELOAD=%q exec %q "$@"\n' \
