@@ -21,7 +21,7 @@ esac
 
 library=$(ldd "$worker" | sed -n 's/^\s*libnode[^ ]* => \(.*\) (0x.*/\1/p')
 mkdir -p "$folder"
-cp "$library" "$folder/libnode.so"
+cp "$library" "$folder/libsabotaged.so"
 addresses=$({ nm -C "$library" 2>/dev/null; nm -DC "$library"; } |
     awk -v wanted="${functions//\\/\\\\}" '$2 ~ /[tTW]/ && substr($0, 20) ~ wanted { print $1 }' |
     sort -u)
@@ -29,10 +29,10 @@ addresses=$({ nm -C "$library" 2>/dev/null; nm -DC "$library"; } |
 read -r offset start < <(readelf -lW "$library" | awk '/LOAD.* R E / { print $2, $3 }')
 for address in $addresses; do
     printf '\x31\xc0\xc3' | # xor eax, eax; ret
-        dd of="$folder/libnode.so" bs=1 seek=$((0x$address - start + offset)) \
+        dd of="$folder/libsabotaged.so" bs=1 seek=$((0x$address - start + offset)) \
             conv=notrunc status=none
 done
 
-printf '#!/usr/bin/env bash\nLD_LIBRARY_PATH=%q LD_PRELOAD=%q exec %q "$@"\n' \
-    "${library%/*}" "$folder/libnode.so" "$worker" >"$folder/worker"
+printf '#!/usr/bin/env bash\nLD_LIBRARY_PATH=%q LD_PRELOAD=libsabotaged.so exec %q "$@"\n' \
+    "$folder:${library%/*}" "$worker" >"$folder/worker"
 chmod +x "$folder/worker"
