@@ -38,6 +38,10 @@ add_library(v8-adapter OBJECT
   calls.cc catalog.c collection.cc engine.cc natives.cc raw.cc scripts.c)
 sweepcheck_bundle_worker(v8 main.cc ../support/no_leak_check.c)
 target_link_libraries(worker-v8 PRIVATE v8-adapter)
+if(EXISTS "${unpacked}" AND NOT SWEEPCHECK_V8_PREFIX) # CMake leaves out a folder of the build's
+  cmake_path(GET v8_library PARENT_PATH folder)
+  set_target_properties(worker-v8 PROPERTIES INSTALL_RPATH "${folder}")
+endif()
 
 target_compile_features(v8-adapter PUBLIC cxx_std_20)
 # V8 is built without RTTI.

@@ -15,7 +15,7 @@ static const char for_tests[] =
     " --sparkplug --sparkplug-filter=sparkplug* --turbo-filter=turbofan*"
     " --no-lazy-feedback-allocation --no-flush-bytecode --no-use-osr"
     " --no-concurrent-recompilation"
-    /* Objects are born young, and the only tasks are those of marking. */
+    /* Objects are born young, and V8 starts no collection from a timer or an idle task. */
     " --no-allocation-site-pretenuring --no-memory-reducer"
 #if V8_MAJOR_VERSION >= 12
     " --maglev-filter=maglev* --no-minor-gc-task"
@@ -32,7 +32,7 @@ static const struct sc_setting settings[] = {
     {},
 };
 static const char *const setting_flags[] = {
-    " --predictable --single-threaded --min-semi-space-size=4",
+    " --predictable --single-threaded --min-semi-space-size=2 --max-semi-space-size=2",
     " --min-semi-space-size=4",
     " --predictable --single-threaded --max-semi-space-size=1",
 };
