@@ -66,7 +66,7 @@ class Mechanism(CommandTest):
                       done.stdout + done.stderr)
 
 
-@unittest.skipUnless("SWEEPCHECK_PORTS" in os.environ, "scripts/tools/long/ports.sh runs it")
+@unittest.skipUnless("SWEEPCHECK_PORTS" in os.environ, "scripts/test --long on-request runs it")
 class Bundled(CommandTest):
     """Each run also checks the answers at the quick size, which is the warm-up's."""
 
