@@ -36,14 +36,15 @@ endfunction()
 sweepcheck_bundle_worker(go ${c_sources})
 link_go_archive(worker-go)
 
-# For scripts/tools/long/go.sh: workers whose paths are compiled without write barriers, and one
-# whose runtime has the script's edit.
-function(add_sabotaged_worker name)
+# For scripts/tools/long/go.sh: workers that are built wrongly. The script writes their runtime files.
+function(add_test_worker name)
   add_executable(${name} EXCLUDE_FROM_ALL ${c_sources})
   set_target_properties(${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
   link_go_archive(${name} ${ARGN})
 endfunction()
-add_sabotaged_worker(go-raw-optimized -DOPTIMIZED_FLAGS=-wb=false)
-add_sabotaged_worker(go-raw-unoptimized -DUNOPTIMIZED_FLAGS=-wb=false)
-add_sabotaged_worker(go-raw-both -DOPTIMIZED_FLAGS=-wb=false -DUNOPTIMIZED_FLAGS=-wb=false)
-add_sabotaged_worker(go-raw-bulk "-DRUNTIME_FILES=${CMAKE_CURRENT_BINARY_DIR}/mbitmap.go")
+add_test_worker(go-raw-optimized -DOPTIMIZED_FLAGS=-wb=false)
+add_test_worker(go-raw-unoptimized -DUNOPTIMIZED_FLAGS=-wb=false)
+add_test_worker(go-raw-both -DOPTIMIZED_FLAGS=-wb=false -DUNOPTIMIZED_FLAGS=-wb=false)
+add_test_worker(go-raw-bulk "-DRUNTIME_FILES=${CMAKE_CURRENT_BINARY_DIR}/mbitmap.go")
+add_test_worker(go-wrong-tier -DOPTIMIZED_FLAGS=-N)
+add_test_worker(go-misfit "-DRUNTIME_FILES=${CMAKE_CURRENT_BINARY_DIR}/misfit.go")

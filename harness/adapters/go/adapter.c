@@ -4,6 +4,7 @@
 #include "archive.h"
 #include "offer.h"
 
+#include <signal.h>
 #include <string.h>
 
 static struct {
@@ -255,7 +256,20 @@ void go_serve(struct go_build build)
     sc_serve(&go.adapter, NULL);
 }
 
+/* A goroutine's stack has no room for the handler by which the harness takes backtraces. */
+static void move_handlers_to_signal_stacks(void)
+{
+    for (int number = SIGRTMIN; number <= SIGRTMAX; number++) {
+        struct sigaction action;
+        if (sigaction(number, NULL, &action) != 0 || action.sa_handler == SIG_DFL)
+            continue;
+        action.sa_flags |= SA_ONSTACK;
+        sigaction(number, &action, NULL);
+    }
+}
+
 void sc_adapter_main(void)
 {
+    move_handlers_to_signal_stacks();
     goStart();
 }

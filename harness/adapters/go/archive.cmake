@@ -4,7 +4,7 @@
 cmake_minimum_required(VERSION 3.21)
 
 # The releases on which the overlay has been tested. On another it might compile and yet mislead.
-set(fitting_releases 1.19 1.26)
+set(fitting_releases 1.19 1.24 1.26)
 
 set(source "${CMAKE_CURRENT_LIST_DIR}")
 set(module "${FOLDER}/module")

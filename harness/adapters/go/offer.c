@@ -84,7 +84,6 @@ static const struct sc_block blocks[] = {
     {"last-gap", "struct", "new 0 gap", TIERED},
     {"raw-new", "struct", "new 0", TIERED | SC_NO_BARRIER},
     {"raw-take", "struct", "take gap 0", TIERED | SC_NO_BARRIER},
-    {0},
 };
 
 static const struct sc_place places[] = {
@@ -139,15 +138,26 @@ static const struct sc_path *offer_paths(const struct go_build *build)
     return offered;
 }
 
+static const struct sc_block *offer_blocks(const struct go_build *build)
+{
+    static struct sc_block offered[SC_COUNT(blocks) + 1];
+    struct sc_block *next = offered;
+    for (const struct sc_block *block = blocks; block < blocks + SC_COUNT(blocks); block++) {
+        if (block->flags & SC_NO_BARRIER && !build->can_step)
+            continue;
+        goOfferBlock(block->name);
+        *next++ = *block;
+    }
+    return offered;
+}
+
 void go_offer(struct sc_adapter *adapter, const struct go_build *build)
 {
     adapter->shapes = offer_shapes(build);
     adapter->paths = offer_paths(build);
     adapter->tiers = tiers;
-    adapter->blocks = blocks;
+    adapter->blocks = offer_blocks(build);
     adapter->places = places;
-    for (const struct sc_block *block = blocks; block->name; block++)
-        goOfferBlock(block->name);
     for (const struct sc_place *place = places; place->name; place++)
         goOfferPlace(place->name);
 }
