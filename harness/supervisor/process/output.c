@@ -2,12 +2,15 @@
 
 #include "supervisor/system/words.h"
 
+#include <ctype.h>
 #include <string.h>
 #include <sys/param.h>
 
 static bool starts_report(const char *line)
 {
-    return strstr(line, ": runtime error: ") ||
+    /* UBSan puts a place in the source before these words, where a runtime's panic has a word. */
+    const char *error = strstr(line, ": runtime error: ");
+    return (error && error > line && !islower((unsigned char)error[-1])) ||
            (strstr(line, "Sanitizer: ") && (strstr(line, "ERROR: ") || strstr(line, "WARNING: ")));
 }
 
