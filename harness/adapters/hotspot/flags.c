@@ -36,7 +36,10 @@ static const struct {
                       "-Xms64m -Xmn16m -XX:MaxTenuringThreshold=1 -XX:InitialTenuringThreshold=1 "
                       "-XX:-UseAdaptiveSizePolicy -XX:ParallelGCThreads=2",
                       "gc"},
+    /* On JDK 17, to ask for a stepped cycle during one of its own is a deadlock. With these
+     * heuristics it starts none until the heap is nearly full. */
     [JVM_SHENANDOAH] = {"-XX:+UseShenandoahGC",
+                        "-XX:ShenandoahGCHeuristics=static -XX:ShenandoahGuaranteedGCInterval=0 "
                         "-Xms64m -XX:-ExplicitGCInvokesConcurrent "
                         "-XX:ShenandoahControlIntervalMax=1 -XX:-ShenandoahUncommit",
                         "gc+metaspace"},
