@@ -46,7 +46,7 @@ endif()
 target_compile_features(v8-adapter PUBLIC cxx_std_20)
 # V8 is built without RTTI.
 target_compile_options(v8-adapter PUBLIC
-  "$<$<COMPILE_LANGUAGE:CXX>:-fno-rtti;-Wno-missing-field-initializers>")
+  $<$<COMPILE_LANGUAGE:CXX>:-fno-rtti> -Wno-missing-field-initializers)
 target_include_directories(v8-adapter SYSTEM PUBLIC "${v8_include}")
 target_link_libraries(v8-adapter PUBLIC "${v8_library}")
 # libnode's own libraries lie beside it. Only the older kind of run path reaches those.

@@ -31,7 +31,7 @@ function holey(size) {
 }
 
 function packed(size) {
-    const array = [null];
+    const array = [null].slice(); // a copy, which cannot teach the literal to be holey
     for (let i = 1; i < size; i++)
         array.push(null);
     array.length = size;
@@ -68,8 +68,15 @@ const named = (...names) => (h, slot) => h[names[-1 - slot]];
 // in a tier, if that is the holder's own and not the path's.
 const shapes = {
     'array': {make: holey, read: element},
-    // Some built-ins leave it holey.
-    'packed-array': {make: packed, read: element, other: () => make(shapes.array, 1, 3)},
+    'packed-array': {
+        make: packed,
+        read: element,
+        other() { // some built-ins leave it holey, and the first such change drops compiled code
+            const array = make(this, 1, 2);
+            array.length = 3;
+            return array.fill(null, 2);
+        },
+    },
     'smi-array': {make: size => numbers(size, 0), read: element},
     'double-array': {make: size => numbers(size, 0.5), read: element},
     'sparse-array': {
