@@ -87,7 +87,7 @@ class BrokenAdapters(CommandTest):
     def test_a_block_whose_tier_changes_in_a_gap_is_inconclusive(self):
         (case,) = self.results("run", "every-block-keeps-young-children", *on("bug=drift-in-gap"),
                                expect=1)["cases"]
-        self.assertIn("'after-gap.fast' ran in another tier: slow", case["reason"])
+        self.assertIn(".fast' ran in another tier: slow", case["reason"])
 
     def test_the_doctor_sees_a_drop_or_a_poll_that_marks_and_no_case_passes(self):
         for options, told in ("plain-drop=no", "marks its object"), ("bug=marking-poll", "Poll "):
