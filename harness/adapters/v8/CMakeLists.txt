@@ -26,7 +26,7 @@ if(v8_library)
 endif()
 if(NOT (v8_library AND CMAKE_CXX_COMPILER))
   unset(CMAKE_CXX_COMPILER CACHE) # so that one which is installed later is found
-  sweepcheck_absent_worker(v8 "libnode-dev g++")
+  sweepcheck_absent_worker(v8)
   return()
 endif()
 enable_language(CXX)
@@ -51,3 +51,4 @@ target_include_directories(v8-adapter SYSTEM PUBLIC "${v8_include}")
 target_link_libraries(v8-adapter PUBLIC "${v8_library}")
 # libnode's own libraries lie beside it. Only the older kind of run path reaches those.
 target_link_options(v8-adapter PUBLIC LINKER:--disable-new-dtags LINKER:--allow-shlib-undefined)
+include(benchmarks/port.cmake)
