@@ -2,13 +2,14 @@
 
 enum { MOST_VALUES = SC_MAX_BLOCK_STEPS + 1, MOST_RESCUED = 4, MOST_ROOTED = 4 };
 
-/* From the far end, which the marker reaches last. */
+/* From the far end, which the marker reaches last. The deletion has its barrier even beside a raw
+ * block, or that alone could lose the value, and the block would have shown nothing. */
 static struct sc_root dig_up(struct sc_mutator *m, struct sc_way way, struct sc_root list,
                              uint32_t index)
 {
     struct sc_root node = pattern_follow(m, list, PATTERN_DEPTH + MOST_VALUES - 1 - index);
     struct sc_root value = way_load(m, way, node, 1);
-    way_clear(m, way, node, 1);
+    sc_clear(m, node, 1);
     sc_drop(m, node);
     return value;
 }
@@ -38,7 +39,7 @@ SC_CASE(
     struct way_stops stops = way_plan_stops(m);
     stops.count = stops.count < 4 ? stops.count : 4;
     uint32_t stop = sc_each_between(m, 0, stops.count - 1);
-    uint32_t first_in_cycle = sc_each_flag(m); /* before the block, or in its first gap */
+    uint32_t first_in_cycle = sc_each_between(m, 0, way.gaps); /* before the block, or in a gap */
     /* No deletion tells of a value that was in a root before the cycle, so if the marker has yet to
      * reach that root, the insertion into a holder that is born marked is tried alone. */
     uint32_t rooted =

@@ -22,7 +22,7 @@ SC_CASE(
         struct sc_root source = way_item(m, list, PATTERN_DEPTH + stop);
         sc_load_by(m, way, source);
         if (!way.is_weak)
-            way_clear(m, way, source, way.slot);
+            sc_clear(m, source, way.slot);
         sc_drop(m, source);
     }
     sc_finish_cycle(m);

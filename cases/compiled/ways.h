@@ -1,5 +1,5 @@
 /* Steps that the cases about compiled code share. A way without its barrier is the case's own
- * control, so there the other barriers that could save the object are left out too. */
+ * control, so there the loads are raw too, since their barrier would save the object. */
 #ifndef SC_CASES_WAYS_H
 #define SC_CASES_WAYS_H
 
@@ -22,15 +22,6 @@ static inline struct sc_root way_load(struct sc_mutator *m, struct sc_way way,
                                       struct sc_root holder, int32_t slot)
 {
     return way.is_raw ? sc_load_raw(m, holder, slot) : sc_load(m, holder, slot);
-}
-
-static inline void way_clear(struct sc_mutator *m, struct sc_way way, struct sc_root holder,
-                             int32_t slot)
-{
-    if (way.is_raw)
-        sc_store_raw(m, holder, slot, sc_nothing());
-    else
-        sc_clear(m, holder, slot);
 }
 
 /* A row is a list with an item in slot 1 of each node, which any collector's first shape can make.

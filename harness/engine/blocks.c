@@ -6,7 +6,6 @@ static void run_ahead(struct sc_engine *engine, unsigned value)
 {
     engine->is_gap_due = sc_model_run_block(&engine->model, value);
     engine->channel->progress.broke = engine->model.program.mistakes;
-    engine->channel->progress.is_exposed |= engine->model.program.mistakes != 0;
 }
 
 void sc_run_block(struct sc_engine *engine, const struct sc_op *op)

@@ -78,6 +78,8 @@ void sc_handle_fault(struct sc_engine *engine)
     struct sc_channel *channel = engine->channel;
     if (!sc_model_excuse(model)) {
         sc_explain(model, channel->journal, channel->job.source, &channel->progress.finding);
+        if (*channel->tally.wrong_tier)
+            sc_add_text(channel->progress.finding.story, "doubt\t%s\n", channel->tally.wrong_tier);
         if (*channel->job.drawing)
             sc_draw_heap(model, channel->job.drawing);
         engine->exit(engine, SC_WORKER_VIOLATION);

@@ -20,6 +20,7 @@ static const struct {
     {{"element-loop", "array", "take gap 0 gap 1 gap 2", EVERY}, "elementLoop"},
     {{"deoptimized", "object", "new gap first gap", COMPILED}, "deoptimized"},
     {{"raw-block", "array", "new gap 0 gap", EVERY | SC_NO_BARRIER}, "raw"},
+    {{"raw-take", "array", "take gap 0", EVERY | SC_NO_BARRIER}, "rawTake"},
 };
 
 /* The first places are the tiers. */
@@ -38,6 +39,8 @@ struct jvm_frame {
     unsigned value; /* a register */
     const struct sc_allocation *allocation; /* if the frame makes its holder */
     const struct sc_hold *hold;
+    struct jvm_code *code; /* of a block, for as long as it has to stay in its tier */
+    const struct jvm_frame *outer;
     jobject stand_in; /* for every object, in a rehearsal */
 };
 
@@ -77,9 +80,15 @@ static jobject JNICALL value(JNIEnv *env, jclass host)
                           : jvm->frame->stand_in;
 }
 
+static void report_tier_of_block(struct jvm *jvm, uintptr_t return_address)
+{
+    jvm->running = jvm->frame->code;
+    jvm_report_tier(jvm, return_address);
+}
+
 static jobject run_gap(struct jvm *jvm, uintptr_t return_address)
 {
-    jvm_report_tier(jvm, return_address);
+    report_tier_of_block(jvm, return_address);
     jvm_catch_up(jvm);
     return jvm_get(jvm, sc_gap());
 }
@@ -100,7 +109,13 @@ static jobject JNICALL deoptimizing_gap(JNIEnv *env, jclass host)
     if (!come_back(jvm))
         return jvm->frame->stand_in;
     jobject next = run_gap(jvm, JVM_RETURN_ADDRESS());
-    JVM_WHITE_BOX(Int, "deoptimizeFrames", "(Z)I", JNI_FALSE);
+    /* The first call spares the outer frames, and the second spares compiling the method again. */
+    if (jvm->frame->outer)
+        JVM_WHITE_BOX(Int, "deoptimizeMethod0", "(Ljava/lang/reflect/Executable;Z)I",
+                      jvm->frame->code->reflected, JNI_FALSE);
+    else
+        JVM_WHITE_BOX(Int, "deoptimizeFrames", "(Z)I", JNI_FALSE);
+    jvm->frame->code = NULL;
     return jvm_pack_registers(jvm, next);
 }
 
@@ -121,7 +136,7 @@ static void JNICALL keep(JNIEnv *env, jclass host, jobject object)
     const struct jvm_frame *frame = jvm->frame;
     if (!come_back(jvm))
         return;
-    jvm_report_tier(jvm, JVM_RETURN_ADDRESS());
+    report_tier_of_block(jvm, JVM_RETURN_ADDRESS());
     if (frame->allocation)
         jvm_watch(jvm, object, frame->allocation);
     if (frame->reg != SC_DISCARD)
@@ -167,6 +182,7 @@ static void call(struct jvm *jvm, struct jvm_code *code, struct jvm_frame *frame
                  const struct sc_allocation *allocation)
 {
     struct jvm_frame *outer = jvm->frame;
+    frame->outer = outer;
     jvm->frame = frame;
     if (!frame->stand_in)
         jvm_pack_registers(jvm, NULL);
@@ -205,6 +221,7 @@ static void run_block(void *context, const struct sc_block_call *block)
     bool makes_holder = blocks[block->block].block.steps[0] == 'n';
     struct jvm_frame frame = {.reg = (int)block->holder.to,
                               .value = block->value,
+                              .code = code,
                               .allocation = makes_holder ? &block->holder : NULL};
     prepare(jvm, code, blocks[block->block].method, block->tier, block->holder.shape);
     call(jvm, code, &frame, &block->holder);

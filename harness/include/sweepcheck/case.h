@@ -187,6 +187,7 @@ struct sc_way {
     unsigned path, shape;
     uint32_t elements; /* a few, which suit it */
     int32_t slot;      /* for a block, the last that it sets */
+    uint32_t gaps;
     bool is_raw, is_weak, allocates;
 };
 

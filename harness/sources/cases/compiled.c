@@ -12,13 +12,19 @@ static struct sc_way way_by(const struct sc_offer *offer, unsigned index, unsign
     int32_t label = path->label                 ? path->label
                     : path->flags & SC_AT_FRONT ? 0
                                                 : (int32_t)MAX(elements, 1) - 1;
-    for (unsigned step = 0; step < path->step_count; step++)
-        label = path->steps[step] == SC_GAP ? label : path->steps[step];
+    uint32_t gaps = 0;
+    for (unsigned step = 0; step < path->step_count; step++) {
+        if (path->steps[step] == SC_GAP)
+            gaps++;
+        else
+            label = path->steps[step];
+    }
     uint32_t slot = (uint32_t)sc_slot_index(holder, label);
     return (struct sc_way){index,
                            shape,
                            elements,
                            sc_slot_number(holder, slot),
+                           gaps,
                            .is_raw = path->flags & SC_NO_BARRIER,
                            .is_weak = sc_slot_at(holder, slot)->strength != SC_STRONG,
                            .allocates = path->allocates};

@@ -52,6 +52,7 @@ class BrokenCompilers(CommandTest):
                 ("bug=blank,barrier=deletion", "every-store-while*",
                  r"deletion +store .* via field.fast \(tier fast\) \(phase roots-scanned\)"),
                 ("bug=elide,barrier=deletion", "every-block-while*", r"deletion +proceed .*\.fast"),
+                ("bug=stale-flag,barrier=deletion", "every-block-while*", r"via cached.fast"),
                 ("bug=blank,barrier=load", "every-load-while*", r"load +get .* via get.fast")]:
             with self.subTest(options):
                 self.assertRegex(self.sweepcheck("run", case, *on(options), expect=1).stdout, told)

@@ -4,9 +4,9 @@
 
 enum { SLOW, FAST };
 enum { PLAIN, RAW, FIELD, GET, RAW_GET };
-enum { AT_ONCE, AFTER_GAP, TWICE, RAW_AFTER_GAP, FRAME_ROOTS = 16 };
+enum { AT_ONCE, AFTER_GAP, TWICE, RAW_TWICE, CACHED, FRAME_ROOTS = 16 };
 static enum { GENERATIONS, DELETION, LOAD } barrier;
-static enum { NONE, BLANK, ELIDE, DRIFT, MUTE, NO_GAP, MARKING_POLL, DRIFT_IN_GAP } bug;
+static enum { NONE, BLANK, ELIDE, DRIFT, MUTE, NO_GAP, MARKING_POLL, STALE_FLAG, DRIFT_IN_GAP } bug;
 
 /* The registers, and after them the holders of blocks. */
 static struct toy_object *frames[FRAME_ROOTS], *roots[SC_REGISTERS + FRAME_ROOTS];
@@ -53,17 +53,20 @@ static sc_id load_in_tier(void *heap, const struct sc_load *request)
 
 static void run_block(void *heap, const struct sc_block_call *call)
 {
+    bool takes = call->block >= TWICE;
     struct toy_object *earlier = registers[call->holder.to];
-    if (call->block != TWICE)
+    if (!takes)
         allocate_black(heap, &call->holder);
     struct toy_object *holder = frames[depth++] = registers[call->holder.to];
-    registers[call->holder.to] = call->block == TWICE ? NULL : earlier;
+    registers[call->holder.to] = takes ? NULL : earlier;
     report_tier(call->tier);
-    if (call->block == AT_ONCE || call->block == TWICE)
-        set(heap, holder, 0, call->value, call->block == TWICE);
+    unsigned value = call->block == CACHED ? sc_gap() : call->value;
+    if (call->block != AFTER_GAP)
+        set(heap, holder, 0, value, takes && call->block != RAW_TWICE);
+    bool is_elided = call->tier == FAST &&
+                     (bug == ELIDE || (bug == STALE_FLAG && call->block == CACHED && !is_marking));
     if (call->block != AT_ONCE && bug != NO_GAP)
-        set(heap, holder, 0, sc_gap(),
-            call->block != RAW_AFTER_GAP && !(bug == ELIDE && call->tier == FAST));
+        set(heap, holder, 0, sc_gap(), call->block != RAW_TWICE && !is_elided);
     if (call->block != AT_ONCE)
         report_tier(bug == DRIFT_IN_GAP ? SLOW : call->tier);
     registers[call->holder.to] = holder;
@@ -109,7 +112,7 @@ void sc_adapter_main(void)
 {
     barrier = sc_option("barrier", (const char *[]){"generations", "deletion", "load", NULL});
     bug = sc_option("bug", (const char *[]){"none", "blank", "elide", "drift", "mute", "no-gap",
-                                            "marking-poll", "drift-in-gap", NULL});
+                                            "marking-poll", "stale-flag", "drift-in-gap", NULL});
     drop_runs_barrier = sc_option("plain-drop", (const char *[]){"yes", "no", NULL});
     bool is_late = sc_option("reports", (const char *[]){"always", "at-majors", NULL});
     const struct sc_path paths[] = {
@@ -123,8 +126,8 @@ void sc_adapter_main(void)
         [AT_ONCE] = {"at-once", "object", "new 0", SC_IN_EVERY_TIER},
         [AFTER_GAP] = {"after-gap", "object", "new gap 0", SC_IN_EVERY_TIER},
         [TWICE] = {"twice", "object", "take 0 gap 0", SC_IN_EVERY_TIER},
-        [RAW_AFTER_GAP] = {"raw-after-gap", "object", "new gap 0",
-                           SC_NO_BARRIER | SC_IN_TIER(FAST)},
+        [RAW_TWICE] = {"raw-twice", "object", "take 0 gap 0", SC_NO_BARRIER | SC_IN_TIER(FAST)},
+        [CACHED] = {"cached", "object", "take gap 0 gap 0", SC_IN_EVERY_TIER},
         {0}};
     static const struct sc_phase phases[] = {{"roots-scanned"}, {"all-scanned"}, {0}};
     struct toy_heap heap = {.roots = roots,

@@ -101,4 +101,10 @@ final class FramesInTierX {
         Host.gap();
         Host.keep(array);
     }
+
+    static void rawTake(int id, int length) {
+        Object[] array = (Object[]) Host.take();
+        Host.gapThenRawStore(array);
+        Host.keep(array);
+    }
 }

@@ -21,4 +21,5 @@ public final class WhiteBox {
     native int getMethodCompilationLevel0(Executable method, boolean onStack);
     native Object[] getNMethod0(Executable method, boolean onStack);
     native int deoptimizeFrames(boolean discardCode);
+    native int deoptimizeMethod0(Executable method, boolean isOsr);
 }
