@@ -33,6 +33,7 @@ foreach(listfile IN LISTS parts adapters)
     add_subdirectory("${folder}")
   endif()
 endforeach()
+add_subdirectory(audit)
 
 if(BUILD_TESTING)
   add_subdirectory(tests)
