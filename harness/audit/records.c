@@ -10,11 +10,11 @@
 #include <unistd.h>
 
 /* The line is on the stack, which in a fiber or a signal handler is small. */
-enum { LINE_BYTES = 8192, MAX_FOLDER_BYTES = 1024, MAX_VALUE_BYTES = 1024 };
+enum { LINE_BYTES = 8192, MAX_VALUE_BYTES = 1024 };
 
 /* Copied at the start, since the program may change its environment. */
 static struct {
-    char folder[MAX_FOLDER_BYTES];
+    char folder[AUDIT_MAX_FOLDER_BYTES];
     bool is_read, is_thorough;
 } settings;
 
@@ -170,7 +170,7 @@ static void send_line(struct line *line)
         return;
     int saved_errno = errno;
     line->text[line->size++] = '\n';
-    struct line path = NEW_LINE(MAX_FOLDER_BYTES + 32);
+    struct line path = NEW_LINE(AUDIT_MAX_FOLDER_BYTES + 32);
     put_word(&path, settings.folder);
     put_char(&path, '/');
     size_t name_at = path.size;
@@ -239,7 +239,7 @@ void audit_record_type(const char *extension, const char *type, bool is_protecte
 static void put_place(struct line *line, const struct audit_place *place)
 {
     put_address(line, "static", place->static_word);
-    for (size_t i = 0; i < sizeof place->functions / sizeof *place->functions; i++)
+    for (size_t i = 0; i < AUDIT_MAX_FUNCTIONS; i++)
         put_address(line, "function", place->functions[i]);
     for (unsigned i = 0; i < place->step_count && i < AUDIT_MAX_STEPS; i++) {
         put_number(line, "offset", place->steps[i].offset);
@@ -252,7 +252,7 @@ void audit_record_finding(const struct audit_finding *finding)
 {
     struct line line = NEW_LINE(LINE_BYTES);
     put_word(&line, "finding");
-    put_text(&line, "kind", audit_kind_name(finding->kind));
+    put_text(&line, "kind", audit_kind_names[finding->kind]);
     put_number(&line, "proven", finding->is_proven);
     put_text(&line, "extension", finding->extension);
     put_text(&line, "class", finding->class_name);

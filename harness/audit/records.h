@@ -18,6 +18,7 @@
 #define AUDIT_THOROUGH_VARIABLE "SWEEPCHECK_AUDIT_THOROUGH"
 /* Made in the folder by a process that could not write a record. That takes no descriptor. */
 #define AUDIT_LOST_NAME "lost"
+enum { AUDIT_MAX_FOLDER_BYTES = 1024 };
 
 /* False outside `sweepcheck audit`, where a library should do nothing. */
 bool audit_is_on(void);
@@ -54,7 +55,7 @@ enum audit_kind {
     AUDIT_UNREPORTED_MEMORY, /* an object owns memory that the collector is not told of */
 };
 
-enum { AUDIT_MAX_STEPS = 4 };
+enum { AUDIT_MAX_STEPS = 4, AUDIT_MAX_FUNCTIONS = 4 };
 
 /* A word of a block of memory. */
 struct audit_step {
@@ -70,7 +71,7 @@ struct audit_place {
     const void *static_word;
     /* Without a static word, the first block is the object's own, and these are its type's
      * functions, which take a pointer to it: mark, free and the like. Any may be NULL. */
-    const void *functions[4];
+    const void *functions[AUDIT_MAX_FUNCTIONS];
     /* Each step's word points to the start of the next one's block. The last is the faulty one. If
      * the way there is not known, give the last step alone, and neither of the above. */
     struct audit_step steps[AUDIT_MAX_STEPS];
@@ -96,10 +97,6 @@ struct audit_finding {
 };
 void audit_record_finding(const struct audit_finding *finding);
 
-/* The names of the kinds, in records and in results. */
-static inline const char *audit_kind_name(enum audit_kind kind)
-{
-    static const char *const names[] = {"missing-barrier", "missing-mark", "missing-update",
-                                        "unrooted-value", "unreported-memory"};
-    return names[kind];
-}
+/* As records and results spell them. */
+static const char *const audit_kind_names[] = {"missing-barrier", "missing-mark", "missing-update",
+                                               "unrooted-value", "unreported-memory"};

@@ -7,7 +7,7 @@ may_install=true
 # shellcheck disable=SC2034
 run_packages=(gcc libc6-dev make cmake pkg-config libjansson-dev libgc-dev libpcl1-dev ruby
     ruby-dev liblua5.4-dev libmruby-dev ocaml-nox libmonosgen-2.0-dev libmono-2.0-dev
-    libmono-corlib4.5-dll uthash-dev)
+    libmono-corlib4.5-dll uthash-dev libdw-dev)
 # shellcheck disable=SC2034
 report_packages=(python3 python3-matplotlib python3-jinja2)
 

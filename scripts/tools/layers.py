@@ -18,12 +18,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 # The folders of harness/, with their subfolders. Each may use only those before it.
-ADAPTER = "adapters/NAME"
+ADAPTER, AUDITOR = "adapters/NAME", "audit/NAME"
 LAYERS = [
-    "include", "base", "trace", "model", "engine", "sources", "workloads", "worker",
+    "include", "base", "audit", "trace", "model", "engine", "sources", "workloads", "worker",
     "supervisor/system", "supervisor/process", "supervisor/output", "supervisor/doctor",
-    "supervisor/triage", "supervisor/trials", "supervisor/bench", "supervisor/commands",
-    "adapters/support", ADAPTER, "starter", "tests",
+    "supervisor/triage", "supervisor/trials", "supervisor/bench", "supervisor/audit",
+    "supervisor/commands", "adapters/support", ADAPTER, AUDITOR, "starter", "tests",
 ]
 # Earlier folders that these may not use either.
 BARRED = {
@@ -60,14 +60,15 @@ class Unit(NamedTuple):
 def folder_of(file: Path) -> str:
     """A file's folder as LAYERS names it, but with an adapter's own name."""
     parts = file.relative_to(HARNESS).parent.parts or (".",)
-    return "/".join(parts[:2] if parts[0] in ("supervisor", "adapters") else parts[:1])
+    return "/".join(parts[:2] if parts[0] in ("supervisor", "adapters", "audit") else parts[:1])
 
 
 def layer_of(file: Path) -> int | None:
     folder = folder_of(file)
     if folder in LAYERS:
         return LAYERS.index(folder)
-    return LAYERS.index(ADAPTER) if folder.startswith("adapters/") else None
+    general = folder.partition("/")[0] + "/NAME"
+    return LAYERS.index(general) if general in LAYERS else None
 
 
 def objection_to(use: Use) -> str | None:

@@ -3,6 +3,7 @@
 
 #include <stddef.h>
 
+int command_audit(int argc, char **argv);
 int command_bench(int argc, char **argv);
 int command_experiment(int argc, char **argv);
 int command_list(int argc, char **argv);

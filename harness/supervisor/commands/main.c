@@ -23,6 +23,7 @@ static const struct command {
     {"compare", command_report, "List what changed between two runs", false},
     {"init", command_init, "Write an adapter to start from, for a collector of your own", false},
     {"doctor", command_doctor, "Test an adapter, before its collector is blamed", true},
+    {"audit", command_audit, "Find missing barriers and marks in a program's C extensions", true},
     {"knockout", command_report, "Find which of a collector's barrier calls the suite tests",
      false},
 };

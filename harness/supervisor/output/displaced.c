@@ -116,6 +116,17 @@ static bool has_passed_its_cases(const json_t *document, const char *path)
     return has;
 }
 
+static bool has_passed_its_audit(const json_t *document, const char *path)
+{
+    json_t *failed = json_load_file(path, 0, NULL);
+    const json_t *now = json_array_get(json_object_get(document, "audits"), 0);
+    const json_t *then = json_array_get(json_object_get(failed, "audits"), 0);
+    bool has = !has_failed(document) && is_same(now, then, "command") &&
+               is_same(now, then, "thorough") && is_same(now, then, "only");
+    json_decref(failed);
+    return has;
+}
+
 strings displaced_take_answered(json_t *document)
 {
     strings answered = {0};
@@ -123,7 +134,8 @@ strings displaced_take_answered(json_t *document)
     for (size_t index = json_array_size(list); index-- > 0;) {
         const json_t *entry = json_array_get(list, index);
         char *path = path_of(entry);
-        if (is_same(entry, document, "arguments") || has_passed_its_cases(document, path)) {
+        if (is_same(entry, document, "arguments") || has_passed_its_cases(document, path) ||
+            has_passed_its_audit(document, path)) {
             sc_push(&answered, path);
             json_array_remove(list, index);
         } else {

@@ -18,7 +18,17 @@
 static bool is_bisecting;
 static void (*save_results)(const char *error);
 static sigset_t interrupts;
+static void (*divert)(const siginfo_t *signal);
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+
+/* What process_start() changes, as it was. */
+static const int changed_signals[] = {SIGCHLD, SIGPIPE, SIGXFSZ};
+static struct {
+    struct sigaction actions[SC_COUNT(changed_signals)];
+    sigset_t blocked;
+    struct rlimit core;
+    bool was_closed[STDERR_FILENO + 1];
+} inherited;
 
 bool process_is_bisecting(void)
 {
@@ -112,8 +122,7 @@ int process_look_up_in(const void *items, size_t count, size_t item_bytes, const
     return index;
 }
 
-/* Does what the signal would have done, had it not been blocked or ignored. */
-static void give_way_to(int number)
+void process_give_way_to(int number)
 {
     sigset_t only, before;
     sigemptyset(&only);
@@ -125,9 +134,9 @@ static void give_way_to(int number)
 }
 
 /* Dying of the signal tells a shell's loop to stop too. The first process of a container cannot. */
-static __attribute__((noreturn)) void die_of(int number)
+void process_die_of(int number)
 {
-    give_way_to(number);
+    process_give_way_to(number);
     _exit(STATUS_ABORT + number);
 }
 
@@ -135,16 +144,38 @@ static __attribute__((noreturn)) void die_of(int number)
 static void suspend(void)
 {
     children_signal(SIGSTOP);
-    give_way_to(SIGTSTP);
+    process_give_way_to(SIGTSTP);
     children_signal(SIGCONT);
+}
+
+void process_divert_signals(void (*handler)(const siginfo_t *signal))
+{
+    process_lock();
+    divert = handler;
+    process_unlock();
+}
+
+/* The next interrupt that is not diverted; or -1, after a second. */
+static int await_signal(void)
+{
+    for (;;) {
+        siginfo_t signal;
+        int number = sigtimedwait(&interrupts, &signal, &(struct timespec){.tv_sec = 1});
+        process_lock();
+        bool is_diverted = divert;
+        if (is_diverted && number > 0)
+            divert(&signal);
+        process_unlock();
+        if (!is_diverted)
+            return number;
+    }
 }
 
 static void *watch_signals(void *unused)
 {
     (void)unused;
     int number;
-    while ((number = sigtimedwait(&interrupts, NULL, &(struct timespec){.tv_sec = 1})) < 0 ||
-           number == SIGTSTP) {
+    while ((number = await_signal()) < 0 || number == SIGTSTP) {
         if (number == SIGTSTP)
             suspend();
         children_tidy();
@@ -154,7 +185,7 @@ static void *watch_signals(void *unused)
         process_unlock();
     }
     wind_up("interrupted");
-    die_of(number);
+    process_die_of(number);
 }
 
 static void start_watching_signals(void)
@@ -166,7 +197,7 @@ static void start_watching_signals(void)
     sigaddset(&interrupts, SIGTSTP);
     if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN) /* nohup */
         sigaddset(&interrupts, SIGHUP);
-    pthread_sigmask(SIG_BLOCK, &interrupts, NULL);
+    pthread_sigmask(SIG_BLOCK, &interrupts, &inherited.blocked);
     pthread_t watcher;
     int error = pthread_create(&watcher, NULL, watch_signals, NULL);
     if (error)
@@ -177,26 +208,40 @@ static void start_watching_signals(void)
 /* Or the next file to be opened would get the output. Writes fail as they would have. */
 static void fill_closed_descriptors(void)
 {
-    for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
-        if (fcntl(descriptor, F_GETFD) < 0 && open("/dev/null", O_RDONLY) < 0)
+    for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++) {
+        inherited.was_closed[descriptor] = fcntl(descriptor, F_GETFD) < 0;
+        if (inherited.was_closed[descriptor] && open("/dev/null", O_RDONLY) < 0)
             process_fail("cannot open /dev/null: %s", strerror(errno));
+    }
 }
 
 void process_start(int argc, char **argv)
 {
     /* Known before the options are parsed, since it decides the status of a mistake in them. */
-    for (int i = 1; i < argc; i++)
+    for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++)
         is_bisecting |= strlen(argv[i]) > 3 && !strncmp(argv[i], "--bisect", strlen(argv[i]));
     fill_closed_descriptors();
+    for (size_t i = 0; i < SC_COUNT(changed_signals); i++)
+        sigaction(changed_signals[i], NULL, &inherited.actions[i]);
     children_open(argv);
     /* A write that fails must not take the results with it. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     /* Workers crash by the hundred; their traces serve better than their cores. */
-    struct rlimit core;
-    if (getrlimit(RLIMIT_CORE, &core) == 0)
-        setrlimit(RLIMIT_CORE, &(struct rlimit){0, core.rlim_max});
+    if (getrlimit(RLIMIT_CORE, &inherited.core) == 0)
+        setrlimit(RLIMIT_CORE, &(struct rlimit){0, inherited.core.rlim_max});
     start_watching_signals();
+}
+
+void process_restore_inherited(void)
+{
+    for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
+        if (inherited.was_closed[descriptor])
+            close(descriptor);
+    for (size_t i = 0; i < SC_COUNT(changed_signals); i++)
+        sigaction(changed_signals[i], &inherited.actions[i], NULL);
+    setrlimit(RLIMIT_CORE, &inherited.core);
+    pthread_sigmask(SIG_SETMASK, &inherited.blocked, NULL);
 }
 
 int process_finish(int status)
@@ -211,6 +256,6 @@ int process_finish(int status)
     process_lock();
     children_close();
     if (has_failed)
-        die_of(SIGPIPE);
+        process_die_of(SIGPIPE);
     return status;
 }

@@ -6,6 +6,8 @@
 #include "base/clock.h"
 #include "base/text.h"
 
+#include <signal.h>
+
 enum status {
     STATUS_OK,
     STATUS_UNEXPECTED,
@@ -20,6 +22,15 @@ void process_start(int argc, char **argv);
 int process_finish(int status);
 bool process_is_bisecting(void);
 int process_usage_status(void);
+
+/* Undoes process_start(), in a child that is about to become the user's own command. */
+void process_restore_inherited(void);
+/* Until it is given NULL, interrupts go to the handler in place of ending the run, and nothing is
+ * saved. The handler runs on another thread, with the lock held. */
+void process_divert_signals(void (*handler)(const siginfo_t *signal));
+/* Does what the signal would have done, had it not been blocked or ignored. */
+void process_give_way_to(int number);
+__attribute__((noreturn)) void process_die_of(int number);
 
 /* Guards all that threads share, and the terminal. It nests. */
 void process_lock(void);

@@ -44,8 +44,7 @@ struct parsed {
 
 /* ---- The form of a line ---- */
 
-/* Blanks between double quotes do not end a word. */
-static char *next_word(char **rest)
+char *known_next_word(char **rest)
 {
     char *word = *rest + strspn(*rest, blanks), *end = word;
     for (bool is_quoted = false; *end && (is_quoted || !strchr(blanks, *end)); end++)
@@ -53,6 +52,16 @@ static char *next_word(char **rest)
     *rest = *end ? end + 1 : end;
     *end = '\0';
     return *word ? word : NULL;
+}
+
+bool known_unquote(const char *name, char **value, struct sc_error *error)
+{
+    if (*value && **value == '"') {
+        if (!(*value)[1] || !words_end_with(++*value, "\""))
+            return sc_refuse(error, "'%s' lacks its closing quote", name);
+        (*value)[strlen(*value) - 1] = '\0';
+    }
+    return (*value && **value) || sc_refuse(error, "'%s' lacks '=' and a value", name);
 }
 
 static bool parse_kinds(struct parsed *parsed, char *words, struct sc_error *error)
@@ -85,16 +94,10 @@ static bool parse_field(struct parsed *parsed, char *word, struct sc_error *erro
 {
     const char *name = strsep(&word, "=");
     int field = sc_look_up(field_names, "field", name, error);
-    if (field < 0)
+    bool is_quoted = word && *word == '"';
+    if (field < 0 || !known_unquote(name, &word, error))
         return false;
-    if (word && *word == '"') {
-        if (!word[1] || !words_end_with(++word, "\""))
-            return sc_refuse(error, "'%s' lacks its closing quote", name);
-        word[strlen(word) - 1] = '\0';
-        parsed->has_inline_witness |= field == WITNESS && !words_end_with(word, ".trace");
-    }
-    if (!word || !*word)
-        return sc_refuse(error, "'%s' lacks '=' and a value", name);
+    parsed->has_inline_witness |= is_quoted && field == WITNESS && !words_end_with(word, ".trace");
     if (field == WITH)
         return parse_options(parsed, word, error);
     if (parsed->fields[field])
@@ -107,9 +110,9 @@ static bool parse_field(struct parsed *parsed, char *word, struct sc_error *erro
 static bool parse_line(struct parsed *parsed, char *line, struct sc_error *error)
 {
     char *word, **fields = parsed->fields;
-    if (!parse_kinds(parsed, next_word(&line), error))
+    if (!parse_kinds(parsed, known_next_word(&line), error))
         return false;
-    while ((word = next_word(&line)) && strcmp(word, "--") != 0)
+    while ((word = known_next_word(&line)) && strcmp(word, "--") != 0)
         if (!parse_field(parsed, word, error))
             return false;
     parsed->reason = line + strspn(line, blanks);

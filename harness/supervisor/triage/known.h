@@ -40,3 +40,9 @@ static inline bool known_is_too_wide(const struct known_entry *entry)
 
 /* An entry for a violation. `proof` is its witness or its case, as a field. The caller frees it. */
 char *known_suggest(const struct collector *collector, const char *signature, const char *proof);
+
+/* For an audit's lists too. The first cuts a word off the line, or returns NULL; blanks between
+ * double quotes do not end one. The second takes the quotes off a field's value, which may be NULL.
+ */
+char *known_next_word(char **rest);
+bool known_unquote(const char *name, char **value, struct sc_error *error);
