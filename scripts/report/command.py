@@ -61,8 +61,9 @@ def lack_in(results: Results, name: str) -> str:
     """What a format cannot do without. The others tell of empty results in their own text."""
     if name == "benchmark" and not exports.benchmark_json(results):
         return "no benchmark gave a figure, so there is no benchmark.json"
-    if name == "csv" and not (results.judged or results.benchmarks or results.experiments):
-        return "there is no case, search, benchmark or experiment to write as CSV"
+    if name == "csv" and not (results.judged or results.benchmarks or results.experiments
+                              or results.audits):
+        return "there is no case, search, benchmark, experiment or audit to write as CSV"
     return ""
 
 

@@ -4,12 +4,13 @@ from dataclasses import dataclass, field, replace
 from typing import Iterable, Iterator, Mapping, Sequence, TypeVar
 
 from . import Refusal
+from .audits import Audited, verdict_of
 from .document import count
 from .estimates import Mean
 from .results import (OVER_A_BOUND, Results, benchmark_outcome, case_verdict, column, decisive,
                       identity, is_caught, is_over_a_bound, machine_facts, mentions, reason_of,
                       search_verdict, settings_of, unexpected)
-from .schema import Case, Experiment, Search
+from .schema import Case, Experiment, Finding, Search
 from .units import TITLES, quantity
 
 Entry = TypeVar("Entry")
@@ -131,6 +132,19 @@ def in_words(verdict: str, is_bound: bool) -> str:
     return {"fail": failure, "known": f"{failure} (known)"}.get(verdict, verdict)
 
 
+def verdict_in(audited: Audited, finding: Finding) -> str:
+    """A field goes by its name if there is debug information, and otherwise by its offset."""
+    keys = ("kind", "extension", "type", "class", "offset")
+    for each in audited.findings.values():
+        if each["signature"] == finding["signature"] or "offset" in finding \
+                and ("field" in each) != ("field" in finding) \
+                and all(each.get(key) == finding.get(key) for key in keys):
+            return verdict_of(each)
+    if finding["signature"] in audited.suspicions:
+        return "suspected"
+    return "pass" if finding.get("extension") in audited.used else "not audited"
+
+
 class Comparison:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
@@ -221,6 +235,27 @@ class Comparison:
         for place, first, second in self.matched("experiments", experiments_of(old),
                                                  experiments_of(new)):
             self.outcome(place, first["outcome"], second["outcome"], second.get("reason", ""))
+
+    def audits(self, old: Audited, new: Audited) -> None:
+        findings = self.findings
+        findings.verdicts += len({*old.used} & {*new.used})
+        for each in new.findings.values():
+            before, after = verdict_in(old, each), verdict_of(each)
+            if before == after == "fail":
+                findings.failing.append(each["signature"])
+            elif before != after:
+                is_worse = after == "fail" or before == "pass"
+                (findings.regressions if is_worse else findings.others).append(
+                    f"{each['signature']}: {in_words(before, False)} -> {in_words(after, False)}: "
+                    + each["message"])
+        findings.improvements += [f"{each['signature']}: no longer found"
+                                  for each in old.findings.values()
+                                  if verdict_in(new, each) == "pass"]
+        for name in old.used:
+            was = old.extensions[name]["methods_called"]
+            now = new.extensions[name]["methods_called"] if name in new.used else 0
+            if now < was:
+                self.lost_coverage().append(f"{name}: methods audited {was:,} -> {now:,}")
 
     def faults(self, old: Results, new: Results) -> None:
         pair, earlier = self.settings.pair, old.faults
@@ -324,9 +359,12 @@ def compare(old: Results, new: Results, settings: Settings) -> Findings:
     comparison.failing_newcomers(old, new)
     comparison.faults(old, new)
     comparison.benchmarks(old, new)
+    if not settings.pair:
+        comparison.audits(Audited.by(old.audits), Audited.by(new.audits))
     if not (comparison.findings.verdicts or comparison.findings.regressions):
-        raise Refusal("the results have no case, search or benchmark in common that both judged; "
-                      "to compare collectors of different names, give --collectors OLD NEW")
+        raise Refusal("the results have no case, search, benchmark or extension in common that "
+                      "both judged; to compare collectors of different names, give --collectors "
+                      "OLD NEW")
     comparison.problems(old, new)
     return comparison.findings
 

@@ -5,6 +5,7 @@ import json
 from typing import Any, Iterator, Mapping, Sequence
 from xml.etree import ElementTree
 
+from .audits import Audited, verdict_of
 from .conformance import family_of
 from .document import Facts
 from .estimates import Mean
@@ -49,6 +50,7 @@ def csv_files(results: Results) -> Iterator[tuple[str, str]]:
     """The text is empty for a table without rows."""
     places: list[tuple[tuple[str, str], Case | Search]] = [*results.cases.items(),
                                                            *results.searches.items()]
+    audited = Audited.by(results.audits)
     tables: dict[str, Sequence[Row]] = {
         "cases": [{**case, "known": case_verdict(case) == "known",
                    "policy": is_over_a_bound(case)}
@@ -64,6 +66,10 @@ def csv_files(results: Results) -> Iterator[tuple[str, str]]:
                        for entry in results.benchmarks.values()
                        for index, sample in enumerate(entry["samples"] or [{}])],
         "experiments": list(results.experiments.values()),
+        "findings": list(audited.findings.values()),
+        "suspicions": list(audited.suspicions.values()),
+        "extensions": list(audited.extensions.values()),
+        "types": audited.types,
         "collectors": collector_rows(results),
         "problems": [{"kind": kind, "message": message} for kind, message in results.problems()],
     }
@@ -113,6 +119,19 @@ class JUnit:
         tag = {"fail": "failure", "skip": "skipped"}.get(outcome, "")
         self.add(collector, group, name, tag=tag, message=why)
 
+    def add_audited(self, audited: Audited) -> None:
+        """A test for each finding and suspicion, and one for each extension that has no finding."""
+        found = {each.get("extension") for each in audited.findings.values()}
+        for name in audited.used:
+            if name not in found:
+                self.add("audit", name, "no finding")
+        for name, each in (*audited.findings.items(), *audited.suspicions.items()):
+            prefix = "suspected: " if name in audited.suspicions \
+                else "known failure: " if verdict_of(each) == "known" else ""
+            self.add("audit", each.get("extension", "findings"), name,
+                     tag="skipped" if prefix else "failure", message=prefix + each["message"],
+                     violations=[each])
+
     def add_properties(self, suite: str, properties: Mapping[str, str]) -> None:
         if properties and suite in self.suites:
             parent = ElementTree.Element("properties")
@@ -149,6 +168,7 @@ def junit_tests(results: Results) -> JUnit:
     for (collector, name, variant), experiment in results.experiments.items():
         tests.add_measured(collector, "experiments", f"{name}/{variant}", experiment["outcome"],
                            experiment.get("reason", ""))
+    tests.add_audited(Audited.by(results.audits))
     for kind, message in results.problems():
         if kind == "incomplete":
             tests.add("sweepcheck", "run", "complete", tag="error", message=message)
@@ -204,9 +224,11 @@ def results_json(results: Results) -> str:
                   collectors=collectors)
     lines = [f"{json.dumps(key)}: {json.dumps(value)}" for key, value in merged.items()]
     # An entry to a line keeps the file small, and its changes readable under version control.
-    for section in ("cases", "searches", "benchmarks", "experiments", "stale", "untested",
-                    "displaced"):
-        entries = ",\n".join(json.dumps(entry, separators=(",", ":"))
-                             for entry in getattr(results, section).values())
+    sections = {section: getattr(results, section).values() for section in (
+        "cases", "searches", "benchmarks", "experiments", "stale", "untested", "displaced")}
+    if results.audits:
+        sections["audits"] = results.audits
+    for section, items in sections.items():
+        entries = ",\n".join(json.dumps(entry, separators=(",", ":")) for entry in items)
         lines.append(f'"{section}": [\n{entries}]')
     return "{\n" + ",\n".join(lines) + "\n}\n"

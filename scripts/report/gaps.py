@@ -2,6 +2,7 @@
 from dataclasses import dataclass, field
 from typing import Iterator
 
+from .audits import Audited
 from .results import (benchmark_outcome, command_of, has_concluded, judged_in, mentions,
                       search_name, unexpected)
 from .schema import Run, Source
@@ -33,6 +34,7 @@ class Gaps:
     """Of one command, with all its shards. What another command judged does not fill them."""
     command: str = ""
     is_complete: bool = True
+    has_audited: bool = False
     named: dict[str, None] = field(default_factory=dict)
     judged: set[str] = field(default_factory=set)
     searches: dict[tuple[str, str], bool] = field(default_factory=dict)  # whether each concluded
@@ -43,6 +45,7 @@ class Gaps:
         self.command = command_of(run)
         self.is_complete &= run["complete"]
         self.judged |= judged_collectors(run)
+        self.has_audited |= bool(Audited.by(run.get("audits", [])).used)
         self.told += [each["message"] for each in run.get("untested", [])]
         names = [each["collector"] for each in judged_in(run)]
         # One of several collectors may well lack what a benchmark needs.
@@ -71,5 +74,5 @@ class Gaps:
                   for (name, search), has_verdict in self.searches.items()
                   if not has_verdict and name not in idle and not self.is_told(name)]
         yield from found
-        if not (self.judged or found or self.told):
+        if not (self.judged or self.has_audited or found or self.told):
             yield f"nothing was judged by {self.command}"

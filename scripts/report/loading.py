@@ -138,7 +138,8 @@ def check_origin(run: Any) -> None:
         raise Mismatch(f"has format {version}, from a newer sweepcheck; "
                        f"this one reads format {FORMAT}")
     if version != FORMAT \
-            or not run.keys() & {"cases", "searches", "benchmarks", "experiments", "error"}:
+            or not run.keys() & {"cases", "searches", "benchmarks", "experiments", "audits",
+                                 "error"}:
         raise Mismatch("is not a sweepcheck results file")
 
 
@@ -152,6 +153,9 @@ def reconcile(run: Run) -> Run:
     run["complete"] = run.get("complete", True) and has_ended and "error" not in run
     for case in filter(unexpected, run.get("cases", [])):
         case["outcome"] = "fail"
+    for audit in run.get("audits", []):
+        for finding in (*audit["findings"], *audit.get("suspicions", [])):
+            finding.setdefault("signature", finding["message"])
     return run
 
 

@@ -73,6 +73,8 @@ def shows_a_failure(run: Run) -> bool:
             or any(case_verdict(each) == "fail" for each in run.get("cases", []))
             or any(benchmark_outcome(each) == "fail" for each in run.get("benchmarks", []))
             or any(each["outcome"] == "fail" for each in run.get("experiments", []))
+            or any(not each.get("known") for audit in run.get("audits", [])
+                   for each in audit["findings"])
             or bool(run.get("stale") or run.get("untested") or run.get("displaced")))
 
 
@@ -118,6 +120,7 @@ class Merger:
             key = entry["collector"], entry["experiment"], entry["variant"]
             self.results.experiments[key] = max(entry, self.results.experiments.get(key, entry),
                                                 key=lambda each: SEVERITY.index(each["outcome"]))
+        self.results.audits += run.get("audits", [])
         self.results.stale.update((each["message"], each) for each in run.get("stale", []))
         self.results.untested.update((each["message"], each) for each in run.get("untested", []))
         for each in run.get("displaced", []):

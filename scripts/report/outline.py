@@ -3,7 +3,7 @@ import shlex
 from collections import Counter
 from typing import Iterator
 
-from . import experiments, performance
+from . import audits, experiments, performance
 from .conformance import Conformance, shown_case, shown_violation, some_of
 from .document import (Block, Facts, Fold, Heading, Keys, Listing, Paragraph, Span, Table, Text,
                        count, keys_for)
@@ -116,9 +116,11 @@ def keys_of(results: Results) -> Keys:
 
 def outline(results: Results) -> list[Block]:
     conformance, keys = Conformance(results), keys_of(results)
+    audited = audits.Audited.by(results.audits)
     return [*(Paragraph(text, is_warning=True) for text in warnings(results)),
-            Facts(list(headline(results, conformance))),
+            Facts([*headline(results, conformance), *audits.headline(audited)]),
             *conformance.violations("fail"), *conformance.violations("bound"),
+            *audits.section(results.audits, audited),
             *conformance.matrix(), *conformance.search_table(),
             *conformance.violations("known"), *conformance.violations("known-bound"),
             *conformance.faults(), *experiments.section(results, keys),

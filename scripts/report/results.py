@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Callable, Hashable, Iterable, Iterator, Sequence, TypeVar, cast
 
-from .schema import (Benchmark, Case, Control, Displaced, Experiment, Machine, Problem, Run, Sample,
-                     Search, Source, Violation)
+from .schema import (Audit, Benchmark, Case, Control, Displaced, Experiment, Machine, Problem, Run,
+                     Sample, Search, Source, Violation)
 
 OVER_A_BOUND = "over a bound"
 
@@ -26,6 +26,7 @@ class Results:
     searches: dict[tuple[str, str], Search] = field(default_factory=dict)
     benchmarks: dict[tuple[str, str], Benchmark] = field(default_factory=dict)
     experiments: dict[tuple[str, str, str], Experiment] = field(default_factory=dict)
+    audits: list[Audit] = field(default_factory=list)
     stale: dict[str, Problem] = field(default_factory=dict)
     untested: dict[str, Problem] = field(default_factory=dict)
     displaced: dict[str, Displaced] = field(default_factory=dict)
@@ -184,5 +185,5 @@ def story_of(violation: Violation) -> list[tuple[str, str]]:
     lines = [(line["label"], line["text"]) for line in violation.get("story", [])]
     more = (("rule", violation.get("rule")), ("found in", violation.get("found_in")),
             ("known because", violation.get("known_reason")),
-            ("repeat with", violation.get("replay")))
+            ("repeat with", violation.get("replay")), ("to list it", violation.get("entry")))
     return lines + [(label, text) for label, text in more if text]

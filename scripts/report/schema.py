@@ -35,6 +35,7 @@ class Violation(_Violation, total=False):
     count: int
     known: bool
     known_reason: str
+    entry: str  # the line that would list an audit's finding as known
     policy: bool  # a missed bound on RSS, and no broken object
 
 
@@ -157,6 +158,47 @@ class Experiment(_Experiment, total=False):
     checkpoints: Columns
 
 
+class Finding(Violation, total=False):
+    """Of an audit. A suspicion has the same keys."""
+    extension: str
+    type: str
+    offset: str
+
+
+class Runtime(TypedDict):
+    name: str
+    version: str
+
+
+class _Extension(TypedDict):
+    name: str
+    methods_defined: int
+    methods_called: int
+
+
+class Extension(_Extension, total=False):
+    uncalled: list[str]
+
+
+class NativeType(TypedDict):
+    extension: str
+    type: str
+    protected: bool
+    objects: int
+
+
+class _Audit(TypedDict):
+    findings: list[Finding]
+
+
+class Audit(_Audit, total=False):
+    command: str
+    runtimes: list[Runtime]
+    extensions: list[Extension]
+    types: list[NativeType]
+    suspicions: list[Finding]
+
+
 Control = Literal["not offered", "seen", "unseen"]
 
 
@@ -214,6 +256,7 @@ class Run(Source, total=False):
     searches: list[Search]
     benchmarks: list[Benchmark]
     experiments: list[Experiment]
+    audits: list[Audit]
     stale: list[Problem]
     untested: list[Problem]
     displaced: list[Displaced]

@@ -20,6 +20,12 @@ from report.command import main  # noqa: E402
 
 ODD_VALUES = (None, True, 0, -1, 1, 0.5, 2 ** 63, 1e19, 1e-320, float("nan"), [], {}, [0], [{}], "",
               "x", "\n", HOSTILE, "a/../b.trace", "x" * 5000 + ".trace", "gc:fault=", "fail")
+FINDING = {"kind": "missing-mark", "message": "m", "signature": "s", "extension": "e", "offset": "8",
+           "story": [{"label": "l", "text": "t"}], "known": False, "entry": "s -- REASON"}
+AUDIT = {"command": "c", "runtimes": [{"name": "r", "version": "1"}], "findings": [FINDING],
+         "suspicions": [{**FINDING, "signature": "other"}],
+         "extensions": [{"name": "e", "methods_defined": 2, "methods_called": 1, "uncalled": ["f"]}],
+         "types": [{"extension": "e", "type": "t", "protected": False, "objects": 3}]}
 
 
 def places(node):
@@ -57,7 +63,7 @@ class FuzzedResults(ResultsTest):
         run = json.loads(json.dumps({"machine": MACHINE, "shard":
                                      {"index": 1, "count": 1, "unjudged": ["gc2"]},
                                      "stale": [{"message": "m"}], "exit_status": 1,
-                                     **everything("gc2")}))
+                                     "audits": [AUDIT], **everything("gc2")}))
         for _ in range(chance.randint(1, 4)):
             edit(run, chance)
         edited, out = self.folder / self.write_run("edited", **run), self.folder / "out"
@@ -73,7 +79,7 @@ class FuzzedResults(ResultsTest):
         return status == 0
 
     def test_an_edited_file_is_reported_or_refused(self):
-        self.write_run("plain", **everything("gc2"))
+        self.write_run("plain", audits=[AUDIT], **everything("gc2"))
         seconds = float(os.environ.get("FUZZ_SECONDS", 0))
         deadline = time.monotonic() + seconds
         seeds = itertools.takewhile(lambda _: time.monotonic() < deadline,
