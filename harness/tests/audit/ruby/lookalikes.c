@@ -1,0 +1,208 @@
+/* Right code that looks wrong, and code whose results an audit could change. */
+#include <ruby.h>
+#include <ruby/thread.h>
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+struct thing {
+    VALUE marked, lent, compared;
+    struct node {
+        VALUE wrapper;
+    } * node;
+    void *memory;
+};
+
+static void mark_thing(void *data)
+{
+    rb_gc_mark(((struct thing *)data)->marked);
+}
+
+static void update_thing(void *data)
+{
+    struct node *node = ((struct thing *)data)->node;
+    node->wrapper = rb_gc_location(node->wrapper);
+}
+
+static struct node *last_node;
+
+static void free_thing(void *data)
+{
+    struct thing *thing = data;
+    if (last_node == thing->node)
+        last_node = NULL;
+    free(thing->node);
+    xfree(thing->memory);
+    xfree(thing);
+}
+
+static const rb_data_type_t thing_type = {
+    "thing",
+    {.dmark = mark_thing, .dfree = free_thing, .dcompact = update_thing},
+    .flags = RUBY_TYPED_WB_PROTECTED | RUBY_TYPED_FREE_IMMEDIATELY};
+
+static struct thing *thing_of(VALUE self)
+{
+    return rb_check_typeddata(self, &thing_type);
+}
+
+/* The node points back weakly: the wrapper updates it, and takes it away when it dies. */
+static VALUE allocate(VALUE class)
+{
+    struct thing *thing;
+    VALUE self = TypedData_Make_Struct(class, struct thing, &thing_type, thing);
+    last_node = thing->node = malloc(sizeof *thing->node);
+    thing->node->wrapper = self;
+    return self;
+}
+
+static VALUE last_wrapper(VALUE self)
+{
+    (void)self;
+    return last_node ? rb_class_name(rb_obj_class(last_node->wrapper)) : Qnil;
+}
+
+/* The word is good while the block runs, and is left behind after it. */
+static VALUE lend(VALUE self, VALUE value)
+{
+    thing_of(self)->lent = value;
+    VALUE result = rb_yield(Qnil);
+    RB_GC_GUARD(value);
+    return result;
+}
+
+static VALUE borrow(VALUE self)
+{
+    return rb_inspect(thing_of(self)->lent);
+}
+
+static VALUE is_repeated(VALUE self, VALUE value)
+{
+    VALUE before = thing_of(self)->compared;
+    thing_of(self)->compared = value;
+    return before == value ? Qtrue : Qfalse;
+}
+
+static VALUE announce_first(VALUE self, VALUE value)
+{
+    RB_OBJ_WRITTEN(self, Qundef, value);
+    thing_of(self)->marked = value;
+    return Qnil;
+}
+
+static VALUE announce_last(VALUE self, VALUE value)
+{
+    thing_of(self)->marked = value;
+    rb_yield(Qnil);
+    RB_OBJ_WRITTEN(self, Qundef, value);
+    return Qnil;
+}
+
+static VALUE store_unprotected(VALUE self, VALUE value)
+{
+    rb_gc_writebarrier_unprotect(self);
+    thing_of(self)->marked = value;
+    return Qnil;
+}
+
+static VALUE registered, defined_class, kept_by_identity;
+
+static VALUE store_registered(VALUE self)
+{
+    thing_of(self)->marked = registered;
+    return Qnil;
+}
+
+static VALUE describe_statics(VALUE self)
+{
+    (void)self;
+    return rb_inspect(rb_ary_new_from_args(3, registered, defined_class, kept_by_identity));
+}
+
+static VALUE grow(VALUE self)
+{
+    thing_of(self)->memory = xmalloc(512 << 10);
+    return self;
+}
+
+static int *shared_count;
+
+static VALUE touch_the_world(VALUE self, VALUE input, VALUE output)
+{
+    char letter = '?';
+    (void)self;
+    if (write(NUM2INT(output), "x", 1) != 1 ||
+        (RTEST(input) && read(NUM2INT(input), &letter, 1) != 1))
+        rb_sys_fail("touch_the_world");
+    return rb_sprintf("%c%d", letter, ++*shared_count);
+}
+
+static VALUE swap_errno(VALUE self, VALUE number)
+{
+    int before = errno;
+    (void)self;
+    errno = NUM2INT(number);
+    return INT2NUM(before);
+}
+
+static void *churn(void *unused)
+{
+    for (size_t i = 0; i < 20000; i++) {
+        void *volatile memory = malloc(i % 200 + 1);
+        memory = realloc(memory, i % 900 + 1);
+        free(memory);
+    }
+    return unused;
+}
+
+static VALUE churn_unlocked(VALUE self)
+{
+    rb_thread_call_without_gvl(churn, NULL, NULL, NULL);
+    return self;
+}
+
+static VALUE list_fifteen(VALUE self, VALUE a, VALUE b, VALUE c, VALUE d, VALUE e, VALUE f, VALUE g,
+                          VALUE h, VALUE i, VALUE j, VALUE k, VALUE l, VALUE m, VALUE n, VALUE o)
+{
+    (void)self;
+    return rb_ary_new_from_args(15, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o);
+}
+
+static VALUE list_all(VALUE self, VALUE arguments)
+{
+    (void)self;
+    return arguments;
+}
+
+void Init_lookalikes(void)
+{
+    rb_ext_ractor_safe(true);
+    VALUE class = defined_class = rb_define_class("Thing", rb_cObject);
+    rb_gc_register_mark_object(registered = rb_str_new_cstr("registered"));
+    VALUE keeper = rb_funcall(rb_hash_new(), rb_intern("compare_by_identity"), 0);
+    rb_gc_register_mark_object(keeper);
+    rb_hash_aset(keeper, kept_by_identity = rb_ary_new(), Qtrue);
+    shared_count =
+        mmap(NULL, sizeof *shared_count, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+
+    rb_define_alloc_func(class, allocate);
+    rb_define_singleton_method(class, "last_wrapper", last_wrapper, 0);
+    rb_define_method(class, "lend", lend, 1);
+    rb_define_method(class, "borrow", borrow, 0);
+    rb_define_method(class, "repeated?", is_repeated, 1);
+    rb_define_method(class, "announce_first", announce_first, 1);
+    rb_define_method(class, "announce_last", announce_last, 1);
+    rb_define_method(class, "store_unprotected", store_unprotected, 1);
+    rb_define_method(class, "store_registered", store_registered, 0);
+    rb_define_method(class, "describe_statics", describe_statics, 0);
+    rb_define_method(class, "grow", grow, 0);
+    rb_define_method(class, "touch_the_world", touch_the_world, 2);
+    rb_define_method(class, "swap_errno", swap_errno, 1);
+    rb_define_method(class, "churn", churn_unlocked, 0);
+    rb_define_method(class, "list_fifteen", list_fifteen, 15);
+    rb_define_method(class, "list", list_all, -2);
+    rb_define_method(class, "list_too", list_all, -2);
+    rb_define_method(class, "absent", rb_f_notimplement, -1);
+}

@@ -1,0 +1,44 @@
+# Plain use of twins.c. It keeps each value itself and never compacts, so it works either way.
+require "twins"
+
+def exercise
+  kept = Array.new(12) { |i| "value #{i}" }
+  Twins::Barrier.new.put(kept[0])
+  Twins::Elsewhere.new.put(kept[1], Twins::Elsewhere.new)
+  Twins.put_into(Twins::Argument.new, kept[2])
+  begin
+    Twins::Raising.new.put(kept[3])
+  rescue IOError => e
+    puts e.message
+  end
+  # Two calls that overlap without nesting.
+  fibers = Array.new(2) { Fiber.new { Twins::Yielding.new.put { Fiber.yield } } }
+  fibers.each(&:resume).each { |fiber| fiber.resume(kept[4]) }
+
+  puts Twins::Unmarked.new(kept[5]).describe
+  puts Twins::Owner.new.tap { |box| box.put(kept[6]) }.describe
+  puts Twins::Movable.new.tap { |box| box.hold(kept[7]) }.fetch
+  puts Twins::Updated.new.tap { |box| box.keep(kept[8]) }.show
+  Twins::Client.new.tap { |box| box.subscribe(-> { puts "called back" }) }.notify
+  puts Twins.remember(kept[9]).recall
+  puts Array.new(16) { Twins::Heavy.new.fill }.size
+  if defined?(Twins::Embedded)
+    puts Twins::Embedded.new.tap { |box| box.embed(kept[10]) }.read
+    Twins::Declared.new.declare(kept[11])
+  end
+  GC.start # so that none falls inside the next two
+  puts Twins.join_items, Twins.count_letters("a" * 1000)
+end
+
+$stdout.sync = true
+case ARGV[0]
+when "thread"
+  sleeper = Thread.new { sleep }
+  Thread.new { exercise }.join
+  sleeper.kill
+when "fiber" then Fiber.new { exercise }.resume
+when "fork"
+  Twins::Heavy.new
+  exit Process.wait2(fork { exercise })[1].success?
+else exercise
+end
