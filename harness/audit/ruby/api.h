@@ -56,7 +56,6 @@ struct metadata {
     F(VALUE, rb_gc_location, (VALUE))                                                              \
     F(void, rb_gc_register_mark_object, (VALUE))                                                   \
     F(size_t, rb_gc_stat, (VALUE))                                                                 \
-    F(size_t, rb_gc_count, (void))                                                                 \
     F(int, rb_during_gc, (void))                                                                   \
     F(void, rb_objspace_each_objects, (int (*)(void *, void *, size_t, void *), void *))           \
     F(void, rb_objspace_reachable_objects_from, (VALUE, void (*)(VALUE, void *), void *))          \

@@ -171,8 +171,7 @@ static bool has_barrier_elsewhere(VALUE target)
     return false;
 }
 
-static void report(const struct call *call, const struct subject *subject, VALUE target,
-                   const values *edges)
+static void report(const struct call *call, const struct subject *subject, VALUE target)
 {
     struct audit_finding finding = finding_about(subject->type, AUDIT_MISSING_BARRIER);
     finding.place = find_field(subject, target);
@@ -192,7 +191,7 @@ static void report(const struct call *call, const struct subject *subject, VALUE
     bool is_elsewhere = has_barrier_elsewhere(target);
     uint64_t started = audit_start_spending();
     lapse->is_proven = finding.is_proven =
-        !is_kept_by(subject->object, target, count_of(edges, target)) && !is_permanent(target);
+        !is_kept_by(subject->object, target, false) && !is_permanent(target);
     audit_stop_spending(started);
     finding.referent = referent;
     finding.stored_by = call->method->name;
@@ -241,7 +240,7 @@ static void check(const struct call *call, const struct subject *subject, const 
         if (is_known || target == subject->object || is_left_to_another(watch, target) ||
             !is_protected(subject->object) || !is_object(target))
             continue;
-        report(call, subject, target, &after);
+        report(call, subject, target);
         reports++;
         /* A report may finish a collection. */
         if (watch->compactions != ruby.rb_gc_stat(compactions_key))

@@ -317,7 +317,7 @@ static _Noreturn void judge_all(struct census *census)
         snprintf(inquiry->judgement->referent, sizeof inquiry->judgement->referent, "%s",
                  class_name_of(value));
         inquiry->is_kept = audit_table_get(&marked, value) ||
-                           (inquiry->holder && is_kept_by(inquiry->holder, value, 0));
+                           (inquiry->holder && is_kept_by(inquiry->holder, value, true));
         move(value, audit_table_get(&referents, value));
     }
     SC_EACH (object, &natives)

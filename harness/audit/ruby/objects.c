@@ -177,7 +177,7 @@ void each_object(void (*visit)(VALUE object, void *context), void *context)
 
 struct path_search {
     VALUE target;
-    size_t arrivals;
+    bool has_arrived;
     struct audit_table seen;
     SC_ARRAY(VALUE) queue;
 };
@@ -190,18 +190,21 @@ static void follow(VALUE next, enum edge_manner manner, void *context)
     if (manner == EDGE_GUESS)
         return;
     if (next == search->target) {
-        search->arrivals++;
+        search->has_arrived = true;
     } else if (search->queue.count < MAX_OBJECTS && !audit_table_get(&search->seen, next)) {
         audit_table_put(&search->seen, next, search);
         sc_push(&search->queue, next);
     }
 }
 
-bool is_kept_by(VALUE holder, VALUE target, size_t ignored)
+bool is_kept_by(VALUE holder, VALUE target, bool counts_marks)
 {
     struct path_search search = {.target = target};
-    follow(holder, EDGE_PINS, &search);
-    for (size_t i = 0; i < search.queue.count && search.arrivals <= ignored; i++) {
+    audit_table_put(&search.seen, holder, &search);
+    each_edge(holder, follow, &search);
+    search.has_arrived &= counts_marks;
+    each_pinned_variable(holder, follow, &search);
+    for (size_t i = 0; i < search.queue.count && !search.has_arrived; i++) {
         VALUE next = search.queue.items[i];
         if (is_object(next) && !is_module(next) && kind_of(next) != T_ICLASS &&
             !has_type_name(next, "VM/thread") && !has_type_name(next, "fiber"))
@@ -209,7 +212,7 @@ bool is_kept_by(VALUE holder, VALUE target, size_t ignored)
     }
     audit_table_clear(&search.seen);
     free(search.queue.items);
-    return holder == target || search.arrivals > ignored;
+    return holder == target || search.has_arrived;
 }
 
 /* ---- One object ---- */

@@ -103,5 +103,6 @@ void each_root(bool with_stack, edge_visitor *visit, void *context);
 /* Finishes any collection that is under way first. */
 void each_object(void (*visit)(VALUE object, void *context), void *context);
 
-/* Whether a short path leads from the holder to the target, other than `ignored` direct edges. */
-bool is_kept_by(VALUE holder, VALUE target, size_t ignored);
+/* Whether a short path leads from the holder to the target. The holder's own mark of the target
+ * is one only if `counts_marks`. */
+bool is_kept_by(VALUE holder, VALUE target, bool counts_marks);

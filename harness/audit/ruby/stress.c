@@ -9,13 +9,19 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { STRESSED_CALLS = 2, MAX_COLLECTIONS = 200, MAX_POISONED = 4096, POISON_STRIDE = 1 << 16 };
+enum { STRESSED_CALLS = 2, MAX_POISONED = 4096, POISON_STRIDE = 1 << 16 };
 enum { PAGE_BYTES = 4096 };
 enum { EVENT_FREE_OBJECT = 0x200000, EVENT_COLLECTOR_EXIT = 0x4000000 };
-/* GC.stress = 1, as a VALUE. It asks for minor collections, and the call's objects are young. */
-enum { STRESS_MINOR = 3 };
+
+/* A value for GC.stress, and the CPU time that the call gets with it. Minor collections
+ * are cheap, but an object that lives through three while it is made is then old. */
+static const struct pass {
+    VALUE mode;
+    unsigned milliseconds;
+} minor_pass = {3 /* the Integer 1 */, 200}, major_pass = {1 /* 0 */, 400};
 
 struct outcome {
+    unsigned collections;
     bool is_used, is_word;
     const struct method *used_by;
     const void *instruction;
@@ -25,7 +31,7 @@ struct outcome {
 static struct {
     struct outcome *outcome;
     const struct call *call;
-    unsigned collections;
+    const struct pass *pass;
     struct audit_table freed;   /* objects, in this collection */
     struct audit_table buffers; /* their sizes, by their start */
     struct audit_table sealed;  /* pages */
@@ -100,8 +106,7 @@ static void poison_block(struct audit_block *block, void *context)
 static void on_collector_exit(VALUE tracepoint, void *context)
 {
     (void)tracepoint, (void)context;
-    if (++copy.collections > MAX_COLLECTIONS)
-        audit_end_copy();
+    copy.outcome->collections++;
     if (copy.freed.count)
         each_block_near(copy.call, poison_block, NULL);
     audit_table_clear(&copy.freed);
@@ -114,7 +119,7 @@ static void note_use(void *address, void *instruction)
     if (ruby.rb_during_gc() ||
         (!is_word && !audit_table_get(&copy.sealed, (uintptr_t)address & -(uintptr_t)PAGE_BYTES)))
         return;
-    *copy.outcome = (struct outcome){true, is_word, audit_thread.method, instruction, {0}};
+    *copy.outcome = (struct outcome){0, true, is_word, audit_thread.method, instruction, {0}};
     if (is_word)
         copy.outcome->place = copy.poisoned.items[index];
 }
@@ -129,13 +134,14 @@ static void start_stress(void)
         audit_end_copy();
     copy.poison = region + -(uintptr_t)region % POISON_STRIDE;
 
-    VALUE nil = ruby.is_3_1 ? 8 : 4, mode = STRESS_MINOR;
-    ruby.rb_funcallv(ruby.rb_path2class("GC"), ruby.rb_intern("stress="), 1, &mode);
-    /* Making these collects what was garbage before the call. */
+    VALUE nil = ruby.is_3_1 ? 8 : 4;
     VALUE freeing = ruby.rb_tracepoint_new(nil, EVENT_FREE_OBJECT, on_free, NULL);
     VALUE exiting = ruby.rb_tracepoint_new(nil, EVENT_COLLECTOR_EXIT, on_collector_exit, NULL);
+    ruby.rb_funcallv(ruby.rb_path2class("GC"), ruby.rb_intern("stress="), 1, &copy.pass->mode);
+    /* This allocates, and so collects what was garbage before the call. */
     ruby.rb_tracepoint_enable(exiting);
     ruby.rb_tracepoint_enable(freeing);
+    copy.outcome->collections = 0;
     audit_redirect(&ruby.module,
                    (struct audit_hook[]){{"malloc", hook_malloc}, {"calloc", hook_calloc}, {"realloc", hook_realloc}, {0}});
     audit_intercept_free(seal);
@@ -146,17 +152,26 @@ bool is_stress_due(const struct method *method)
     return method->calls <= STRESSED_CALLS && method->role != METHOD_INIT && audit_is_thorough();
 }
 
-void stress(const struct call *call)
+static struct outcome run_copy(const struct call *call, const struct pass *pass)
 {
-    static const struct audit_experiment experiment = {2000, .on_fault = note_use};
+    struct audit_experiment experiment = {pass->milliseconds, .on_fault = note_use};
     struct outcome outcome;
     copy.outcome = audit_fork_copy(&experiment, &outcome, sizeof outcome);
     if (copy.outcome) {
         copy.call = call;
+        copy.pass = pass;
         start_stress();
-        return;
     }
-    /* A call inside this one has its own turn. */
+    return outcome;
+}
+
+void stress(const struct call *call)
+{
+    enum { OLD_AGE = 3 };
+    struct outcome outcome = run_copy(call, &minor_pass);
+    if (outcome.collections > OLD_AGE && call->method->calls == 1)
+        outcome = run_copy(call, &major_pass);
+    /* A call inside this one has its own turn. In a copy, the outcome is empty. */
     if (!outcome.is_used || outcome.used_by != call->method)
         return;
     audit_record_finding(&(struct audit_finding){

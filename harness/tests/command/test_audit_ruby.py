@@ -118,7 +118,7 @@ class ExtensionTest(LibraryTest):
         for setting in "main", "thread", "fiber", "fork":
             with self.subTest(setting):
                 audit = self.run_script("right", "twins.rb", setting, expect=0)
-                self.assertEqual(audit["findings"] + audit["suspected"], [])
+                self.assertEqual(audit["findings"] + audit["suspicions"], [])
 
     def test_thorough_finds_what_is_unrooted_inside_a_call(self):
         audit = self.run_script("wrong", "twins.rb", expect=1, options=["--thorough"])
@@ -130,4 +130,4 @@ class ExtensionTest(LibraryTest):
             with self.subTest(options):
                 audit = self.run_script("right", "lookalikes.rb", expect=0, options=options)
                 self.assertIn(("missing-mark", "thing", "Thing#repeated?", None),
-                              outline(audit["suspected"]))
+                              outline(audit["suspicions"]))
