@@ -7,9 +7,17 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Ruby collects after some thousands of new objects, or after 16 to 32 MiB that it knows of. So it
- * takes heavy objects, and more than one or two, for unreported memory to matter. */
-enum { HEAVY_BYTES = 64 << 10, PROOF_OBJECTS = 4, PROOF_BYTES = 1 << 20, MAX_TYPES = 64 };
+/* Ruby collects after some thousands of new objects, or after 16 to 32 MiB that it knows of. So
+ * unreported memory matters only in heavy objects. It is proven by a few that are very heavy, or by
+ * a pile that would have brought a collection. */
+enum {
+    HEAVY_BYTES = 32 << 10,
+    VERY_HEAVY_BYTES = 256 << 10,
+    FEW_OBJECTS = 4,
+    PILE_BYTES = 32 << 20,
+    LEAST_BYTES = 1 << 20, /* for a type to be mentioned */
+    MAX_TYPES = 64,
+};
 
 static _Thread_local struct {
     int64_t added, removed;
@@ -88,7 +96,7 @@ static void report(const struct weight *weight, const struct method *method)
 {
     struct type *type = weight->type;
     uint64_t told = type->reported_bytes + (uint64_t)unclaimed_bytes;
-    if (told >= weight->bytes / 2 || weight->bytes < PROOF_BYTES)
+    if (told >= weight->bytes / 2 || weight->bytes < LEAST_BYTES)
         return;
     char evidence[256];
     snprintf(evidence, sizeof evidence,
@@ -98,7 +106,7 @@ static void report(const struct weight *weight, const struct method *method)
              (unsigned long long)(weight->bytes / weight->objects >> 10),
              (unsigned long long)(told >> 10));
     struct audit_finding finding = finding_about(type, AUDIT_UNREPORTED_MEMORY);
-    type->has_unreported_memory = finding.is_proven = weight->objects >= PROOF_OBJECTS;
+    type->has_unreported_memory = finding.is_proven = weight->objects >= FEW_OBJECTS && (weight->bytes >= PILE_BYTES || weight->bytes / weight->objects >= VERY_HEAVY_BYTES);
     /* The first name stays, so that a proof replaces the suspicion. */
     if (!type->allocated_by)
         type->allocated_by = method;
@@ -158,7 +166,7 @@ void finish_counting_bytes(const struct call *call)
         unclaimed_bytes += added;
 
     method->kept_bytes += kept > added ? (uint64_t)(kept - added) : 0;
-    if (method->kept_bytes < PROOF_BYTES || method->kept_bytes < 2 * method->weighed_bytes)
+    if (method->kept_bytes < LEAST_BYTES || method->kept_bytes < 2 * method->weighed_bytes)
         return;
     method->weighed_bytes = method->kept_bytes;
     if (audit_can_afford(AUDIT_FIRST)) {

@@ -72,7 +72,7 @@ static void examine(struct call *call)
     bool is_idle = !extension->running_calls;
     call->is_scanned = is_scan_due(method);
     bool is_census_due = extension->needs_census || (extension->needs_idle_census && is_idle);
-    if (!call->is_scanned && !is_census_due && !extension->exposed_sites)
+    if (!call->is_scanned && !is_census_due && !extension->exposed_sites.count)
         return;
 
     uint64_t started = 0;

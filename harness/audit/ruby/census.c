@@ -343,7 +343,7 @@ static bool sample_word(struct audit_block *block, struct audit_word *word, void
 {
     struct census *census = context;
     struct site *site = word->site;
-    if (is_due(site) && !word->is_safe && site->sampled_words++ < WORDS_PER_SITE)
+    if (is_due(site) && word->tally && site->sampled_words++ < WORDS_PER_SITE)
         add_judgement(census, block, word);
     return census->count < MAX_JUDGEMENTS;
 }

@@ -13,7 +13,8 @@ struct extension {
     unsigned running_calls;
     bool has_unscanned_call, needs_census, needs_idle_census;
     bool is_short; /* of time for a census, when that was last asked */
-    unsigned exposed_sites; /* that are not yet proven */
+    bool has_fresh_word; /* at an exposed site, since the last rehearsal */
+    SC_ARRAY(struct site *) exposed_sites;
     unsigned epoch;         /* goes up with each newly exposed site */
     uint64_t calls, rehearsed_until;
 };
@@ -30,7 +31,7 @@ struct method {
     struct method *namesake; /* the next that is defined with the same function */
     uint64_t calls;
     unsigned epoch;
-    uint64_t calls_in_epoch;
+    uint64_t calls_in_epoch, rehearsals;
     uint64_t unwatched_calls; /* how many more go without a check of their barriers */
     uint64_t kept_bytes, weighed_bytes;
 };

@@ -12,8 +12,8 @@ enum {
     POISON_STRIDE = 1 << 16,
     /* A copy is dear, so it runs on for a little after its call, and covers the next ones too. */
     CALL_MILLISECONDS = 200,
-    RUN_ON_MILLISECONDS = 2,
-    RUN_ON_CALLS = 256,
+    RUN_ON_MILLISECONDS = 4,
+    RUN_ON_CALLS = 1024,
     MAX_FAILED_PROOFS = 6,
 };
 
@@ -78,9 +78,9 @@ static void record(const struct site *site, const struct judgement *judgement,
 static void expose(struct site *site, const struct judgement *judgement)
 {
     site->state = SITE_EXPOSED;
-    site->extension->exposed_sites++;
+    sc_push(&site->extension->exposed_sites, site);
+    site->extension->has_fresh_word = true;
     site->extension->epoch++;
-    site->extension->rehearsed_until = 0;
     describe(site, judgement);
     /* Memory with no owner is often a library's scratch space, and a dead referent's word is often
      * just left over. Those are not worth a suspicion. */
@@ -93,7 +93,7 @@ static void excuse(const void *block_start, size_t offset)
     audit_lock_blocks();
     struct audit_word *word = find_word(block_start, offset);
     if (word)
-        word->is_safe = true;
+        audit_drop_word(word);
     audit_unlock_blocks();
 }
 
@@ -153,7 +153,7 @@ static bool poison_word(struct audit_block *block, struct audit_word *word, void
 {
     (void)context;
     struct site *site = word->site;
-    if (site->state != SITE_EXPOSED || word->is_safe ||
+    if (site->state != SITE_EXPOSED || !word->tally ||
         (copy.only.block_start && (copy.only.block_start != block->start || copy.only.offset != word->offset)))
         return true;
     *audit_word_at(block, word->offset) = (VALUE)copy.poison + copy.words.count * POISON_STRIDE;
@@ -223,24 +223,41 @@ static struct outcome run_copy(const struct call *call, const struct use *only)
 
 /* ---- In the program ---- */
 
+static bool has_exposed_word(const struct extension *extension)
+{
+    SC_EACH (site, &extension->exposed_sites)
+        if ((*site)->unsafe_words)
+            return true;
+    return false;
+}
+
+/* A word is likeliest to be used soon after it is stored, or by a method that is not yet tried. */
 bool is_rehearsal_due(struct method *method)
 {
     struct extension *extension = method->extension;
-    if (!extension->exposed_sites)
+    if (!has_exposed_word(extension))
         return false;
     if (method->epoch != extension->epoch) {
         method->epoch = extension->epoch;
         method->calls_in_epoch = 0;
     }
-    return audit_is_sampled(++method->calls_in_epoch) &&
-           extension->calls >= extension->rehearsed_until &&
-           audit_can_afford(method->calls_in_epoch == 1 ? AUDIT_FIRST : AUDIT_REPEAT);
+    bool is_fresh = extension->has_fresh_word;
+    extension->has_fresh_word = false;
+    if (!audit_is_sampled(++method->calls_in_epoch) && !is_fresh)
+        return false;
+    if (!is_fresh && extension->calls < extension->rehearsed_until)
+        return false;
+    bool is_untried = method->calls_in_epoch == 1 && method->rehearsals++ < 2;
+    return audit_can_afford(is_fresh || is_untried ? AUDIT_FIRST : AUDIT_REPEAT);
 }
 
 static void close_site(struct site *site)
 {
     site->state = SITE_CLOSED;
-    site->extension->exposed_sites--;
+    struct extension *extension = site->extension;
+    SC_EACH (other, &extension->exposed_sites)
+        if (*other == site)
+            *other = extension->exposed_sites.items[--extension->exposed_sites.count];
 }
 
 /* A use is a proof only if this very word is exposed at this very moment, and if it is used when it
@@ -275,5 +292,5 @@ void rehearse(const struct call *call)
             return;
         }
         try_to_prove(call, &outcome.use);
-    } while (!audit_is_copy && extension->exposed_sites && audit_can_afford(AUDIT_FIRST));
+    } while (!audit_is_copy && has_exposed_word(extension) && audit_can_afford(AUDIT_FIRST));
 }

@@ -1,5 +1,6 @@
 #include "audit/ruby/words.h"
 
+#include "audit/support/budget.h"
 #include "audit/support/table.h"
 
 #include <stdlib.h>
@@ -78,10 +79,13 @@ static struct audit_word new_word(struct scan *scan, const struct audit_block *b
 {
     struct site *site = site_for(scan, block, offset);
     /* Most references are simply marked, and this spares them a census. */
-    bool is_safe = audit_table_get(&scan->pinned, value);
-    site->stores += !is_safe;
+    if (audit_table_get(&scan->pinned, value))
+        return (struct audit_word){offset, value, site, scan->stored_by, NULL};
+    site->stores++;
+    site->unsafe_words++;
     site->extension->needs_census |= is_due(site);
-    return (struct audit_word){offset, value, site, scan->stored_by, is_safe};
+    site->extension->has_fresh_word |= site->state == SITE_EXPOSED && audit_is_sampled(site->stores);
+    return (struct audit_word){offset, value, site, scan->stored_by, &site->unsafe_words};
 }
 
 /* A word that has not changed is kept even if its object has died. */
@@ -100,11 +104,15 @@ static void scan_block(struct audit_block *block, void *context)
         while (known < block->words.count && block->words.items[known].offset < offset)
             known++;
         if (known < block->words.count && block->words.items[known].offset == offset &&
-            block->words.items[known].value == value)
+            block->words.items[known].value == value) {
             sc_push(&scan->words, block->words.items[known]);
-        else if (is_object(value))
+            block->words.items[known].tally = NULL;
+        } else if (is_object(value)) {
             sc_push(&scan->words, new_word(scan, block, offset, value));
+        }
     }
+    SC_EACH (word, &block->words)
+        audit_drop_word(word);
     block->words.count = scan->words.count;
     if (scan->words.count > block->words.capacity) {
         /* Most blocks have one or two, and there may be millions of them. */

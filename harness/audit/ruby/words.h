@@ -15,6 +15,7 @@ struct site {
     enum site_state state;
     /* Stores that the holder's mark function does not pin, and how many the last census knew of. */
     uint64_t stores, judged_stores;
+    size_t unsafe_words;    /* that are there now */
     unsigned sampled_words; /* in a census */
     unsigned put_off, failed_proofs;
     struct method *stored_by; /* the first that was seen to */

@@ -71,6 +71,8 @@ static void take_out(struct audit_block *block)
 void audit_forget_block(struct audit_block *block)
 {
     take_out(block);
+    SC_EACH (word, &block->words)
+        audit_drop_word(word);
     free(block->words.items);
     block->older = blocks.spare;
     blocks.spare = block;
@@ -252,7 +254,7 @@ static void *resize_known(struct audit_block *block, size_t bytes)
     block->bytes = bytes;
     while (block->words.count &&
            block->words.items[block->words.count - 1].offset + sizeof(uintptr_t) > bytes)
-        block->words.count--;
+        audit_drop_word(&block->words.items[--block->words.count]);
     put_in(block);
     return resized;
 }

@@ -21,8 +21,15 @@ struct audit_word {
     size_t offset;
     uintptr_t value;
     void *site, *stored_by;
-    bool is_safe;
+    size_t *tally; /* counts it for as long as it is there; NULL once it is known to be safe */
 };
+
+static inline void audit_drop_word(struct audit_word *word)
+{
+    if (word->tally)
+        --*word->tally;
+    word->tally = NULL;
+}
 
 struct audit_block {
     char *start;
