@@ -169,7 +169,9 @@ void finish_counting_bytes(const struct call *call)
     if (method->kept_bytes < LEAST_BYTES || method->kept_bytes < 2 * method->weighed_bytes)
         return;
     method->weighed_bytes = method->kept_bytes;
-    if (audit_can_afford(AUDIT_FIRST)) {
+    /* If most of it has been freed again, nothing is piling up. */
+    uint64_t held = audit_plain_bytes();
+    if (held >= LEAST_BYTES && held >= method->kept_bytes / 2 && audit_can_afford(AUDIT_FIRST)) {
         uint64_t started = audit_start_spending();
         weigh_objects(method);
         audit_stop_spending(started);

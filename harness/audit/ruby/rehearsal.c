@@ -15,6 +15,7 @@ enum {
     RUN_ON_MILLISECONDS = 4,
     RUN_ON_CALLS = 1024,
     MAX_FAILED_PROOFS = 6,
+    POOL_BYTES = 4096,
 };
 
 /* ---- Findings ---- */
@@ -82,9 +83,11 @@ static void expose(struct site *site, const struct judgement *judgement)
     site->extension->has_fresh_word = true;
     site->extension->epoch++;
     describe(site, judgement);
-    /* Memory with no owner is often a library's scratch space, and a dead referent's word is often
-     * just left over. Those are not worth a suspicion. */
-    if (judgement->verdict != VERDICT_DEAD && !judgement->is_orphan)
+    /* Pools, scratch space and words whose referents are dead are mostly left-overs, and not worth
+     * a suspicion. */
+    const struct audit_place *place = &judgement->place;
+    bool is_pool = place->step_count > 1 && place->steps[place->step_count - 1].block_bytes > POOL_BYTES;
+    if (judgement->verdict != VERDICT_DEAD && !judgement->is_orphan && !is_pool)
         record(site, judgement, NULL, NULL);
 }
 

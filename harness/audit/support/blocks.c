@@ -18,6 +18,7 @@ static struct {
     struct audit_table by_start;
     struct audit_block *newest, *spare;
     bool (*keeps)(void *start);
+    int64_t plain_bytes;
     /* How many blocks have each hash. It spares most calls of `free` the lock. */
     uint16_t filter[FILTER_SIZE];
 } blocks;
@@ -52,10 +53,21 @@ struct audit_block *audit_newest_block(void)
 
 static void count_bytes(const struct audit_block *block, int sign)
 {
-    if (block->storage == AUDIT_PLAIN)
-        audit_thread.plain_bytes += sign * (int64_t)block->bytes;
-    else if (block->storage == AUDIT_MANAGED)
-        audit_thread.managed_bytes += sign * (int64_t)block->bytes;
+    int64_t bytes = sign * (int64_t)block->bytes;
+    if (block->storage == AUDIT_PLAIN) {
+        audit_thread.plain_bytes += bytes;
+        blocks.plain_bytes += bytes;
+    } else if (block->storage == AUDIT_MANAGED) {
+        audit_thread.managed_bytes += bytes;
+    }
+}
+
+uint64_t audit_plain_bytes(void)
+{
+    audit_lock_blocks();
+    int64_t bytes = blocks.plain_bytes;
+    audit_unlock_blocks();
+    return (uint64_t)bytes;
 }
 
 static void take_out(struct audit_block *block)

@@ -61,6 +61,9 @@ void *audit_note_fresh_block(void *start, size_t bytes, enum audit_storage, cons
 void *audit_note_resized_block(void *start, size_t bytes, enum audit_storage,
                                const void *allocator);
 
+/* How much all threads hold from malloc. */
+uint64_t audit_plain_bytes(void);
+
 /* Lets a copy of the process keep memory from being freed, by returning true. */
 void audit_intercept_free(bool (*keeps)(void *start));
 
