@@ -65,20 +65,6 @@ static void note_stack(VALUE target, enum edge_manner manner, void *context)
         referent->is_on_stack = true;
 }
 
-static void note_any(VALUE target, enum edge_manner manner, void *has_any)
-{
-    *(bool *)has_any |= manner != EDGE_GUESS && audit_table_get(&referents, target);
-}
-
-/* A hash that compares by identity pins its keys. A hidden one cannot be asked. */
-static bool may_pin_keys(VALUE hash)
-{
-    bool has_any = false;
-    each_edge(hash, note_any, &has_any);
-    return has_any && (!word_of(hash, 1) ||
-                       ruby.rb_funcallv(hash, ruby.rb_intern("compare_by_identity?"), 0, NULL));
-}
-
 static void find_pins(VALUE object, void *context)
 {
     each_pinned_variable(object, note_pin, context);
@@ -91,7 +77,7 @@ static void find_pins(VALUE object, void *context)
         unsigned kind = imemo_kind(object);
         if (kind == IMEMO_FUNCTION || kind == IMEMO_MEMO || kind == IMEMO_BUFFER)
             each_edge(object, note_pin, context);
-    } else if (kind_of(object) == T_HASH && may_pin_keys(object)) {
+    } else if (kind_of(object) == T_HASH && compares_by_identity(object)) { /* it pins its keys */
         each_edge(object, note_pin, context);
     }
 }

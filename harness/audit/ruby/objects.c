@@ -11,6 +11,7 @@ enum {
     FLAG_VARIABLES = 1 << 10,    /* 3.1 */
     FLAG_SINGLETON_3_1 = 1 << 12,
     FLAG_SINGLETON_4_0 = 1 << 13,
+    FLAG_HASH_HAS_TABLE = 1 << 15,
 };
 
 /* Ruby reports marks to a callback only while it lists an object's edges. The probe is a hidden
@@ -23,6 +24,21 @@ static struct {
 
 static void *ractor_key;
 static ID protected_id, attached_id;
+static VALUE identity_functions;
+
+/* An st_table's second word points to its functions. On 4.0 the table follows the hash's first
+ * three words. A small hash has no table. */
+static VALUE hashing_functions(VALUE hash)
+{
+    if (!(word_of(hash, 0) & FLAG_HASH_HAS_TABLE))
+        return 0;
+    return ruby.is_3_1 ? word_of(word_of(hash, 2), 1) : word_of(hash, 4);
+}
+
+bool compares_by_identity(VALUE hash)
+{
+    return hashing_functions(hash) == identity_functions;
+}
 
 static void mark_probe(void *unused)
 {
@@ -40,6 +56,8 @@ void start_objects(void)
     ruby.rb_gc_register_mark_object(probe.object);
     protected_id = ruby.rb_intern("wb_protected");
     attached_id = ruby.rb_intern("__attached__");
+    identity_functions = hashing_functions(
+        ruby.rb_funcallv(ruby.rb_hash_new(), ruby.rb_intern("compare_by_identity"), 0, NULL));
     is_protected(probe.object); /* the first call interns names */
 }
 

@@ -62,6 +62,7 @@ bool is_protected(VALUE object);
 /* Whether compaction leaves it alone although nothing pins it. */
 bool never_moves(VALUE object);
 bool is_immortal_symbol(VALUE object);
+bool compares_by_identity(VALUE hash);
 
 /* These are Ruby's own strings: copy them before anything allocates. */
 const char *name_of_module(VALUE module);

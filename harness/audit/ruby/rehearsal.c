@@ -264,23 +264,26 @@ static void close_site(struct site *site)
 }
 
 /* A use is a proof only if this very word is exposed at this very moment, and if it is used when it
- * alone is poisoned: the others may have sent the call down a path that it never takes. */
-static void try_to_prove(const struct call *call, const struct use *use)
+ * alone is poisoned: the others may have sent the call down a path that it never takes.
+ * Returns whether the word is done with. */
+static bool try_to_prove(const struct call *call, const struct use *use)
 {
     struct judgement judgement = judge_word(use->block_start, use->offset);
     if (judgement.verdict >= VERDICT_DEAD) {
         struct use again = run_copy(call, use).use;
         if (audit_is_copy)
-            return;
+            return false;
         if (again.block_start) {
             record(use->site, &judgement, again.method, again.instruction);
             close_site(use->site);
-            return;
+            return true;
         }
     }
-    excuse(use->block_start, use->offset);
+    if (judgement.verdict != VERDICT_NONE)
+        excuse(use->block_start, use->offset);
     if (++use->site->failed_proofs == MAX_FAILED_PROOFS)
         close_site(use->site);
+    return judgement.verdict != VERDICT_NONE;
 }
 
 void rehearse(const struct call *call)
@@ -294,6 +297,7 @@ void rehearse(const struct call *call)
             extension->rehearsed_until = extension->calls + outcome.finished_calls;
             return;
         }
-        try_to_prove(call, &outcome.use);
-    } while (!audit_is_copy && has_exposed_word(extension) && audit_can_afford(AUDIT_FIRST));
+        if (!try_to_prove(call, &outcome.use))
+            return;
+    } while (has_exposed_word(extension) && audit_can_afford(AUDIT_FIRST));
 }
