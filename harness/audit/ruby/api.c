@@ -10,8 +10,7 @@ struct ruby ruby;
 bool find_ruby(void)
 {
     ruby.version = dlsym(RTLD_DEFAULT, "ruby_version");
-    bool is_found =
-        ruby.version && audit_module_at(dlsym(RTLD_DEFAULT, "ruby_init"), &ruby.module);
+    bool is_found = ruby.version && audit_module_at(dlsym(RTLD_DEFAULT, "ruby_init"), &ruby.module);
     dlerror(); /* the program must not find an error waiting */
     return is_found;
 }

@@ -79,7 +79,7 @@ struct metadata {
     F(VALUE, rb_attr_get, (VALUE, ID))                                                             \
     F(VALUE, rb_path2class, (const char *))                                                        \
     F(VALUE, rb_gv_get, (const char *))                                                            \
-    F(VALUE, rb_hash_new, (void)) \
+    F(VALUE, rb_hash_new, (void))                                                                  \
     F(VALUE, rb_ary_entry, (VALUE, long))                                                          \
     F(char *, rb_string_value_ptr, (VALUE *))
 

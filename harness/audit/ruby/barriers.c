@@ -199,11 +199,12 @@ static void report(const struct call *call, const struct subject *subject, VALUE
         !finding.is_proven
             ? "The object came to mark a new value with no write barrier. Each value that was seen "
               "is also kept alive in another way."
-        : is_elsewhere ? "The object came to mark a new value, and the write barrier for that value "
-                         "named another object. Once the object is old, a minor collection frees "
-                         "the value."
-                       : "The object came to mark a new value with no write barrier. Once the "
-                         "object is old, a minor collection frees the value.";
+        : is_elsewhere
+            ? "The object came to mark a new value, and the write barrier for that value "
+              "named another object. Once the object is old, a minor collection frees "
+              "the value."
+            : "The object came to mark a new value with no write barrier. Once the "
+              "object is old, a minor collection frees the value.";
     finding.cure = "Store with RB_OBJ_WRITE(holder, &field, value), where the holder is the object "
                    "whose dmark function marks the field.";
     audit_record_finding(&finding);
@@ -234,9 +235,9 @@ static void check(const struct call *call, const struct subject *subject, const 
     }
     for (size_t i = same, reports = 0; i < after.count && reports < MAX_REPORTS; i++) {
         VALUE target = after.items[i];
-        bool is_known = is_many ? audit_table_get(&known, target) != NULL
-                                : count_of(&watch->announced, target) ||
-                                      count_of(&watch->before, target);
+        bool is_known =
+            is_many ? audit_table_get(&known, target) != NULL
+                    : count_of(&watch->announced, target) || count_of(&watch->before, target);
         if (is_known || target == subject->object || is_left_to_another(watch, target) ||
             !is_protected(subject->object) || !is_object(target))
             continue;

@@ -106,7 +106,9 @@ static void report(const struct weight *weight, const struct method *method)
              (unsigned long long)(weight->bytes / weight->objects >> 10),
              (unsigned long long)(told >> 10));
     struct audit_finding finding = finding_about(type, AUDIT_UNREPORTED_MEMORY);
-    type->has_unreported_memory = finding.is_proven = weight->objects >= FEW_OBJECTS && (weight->bytes >= PILE_BYTES || weight->bytes / weight->objects >= VERY_HEAVY_BYTES);
+    type->has_unreported_memory = finding.is_proven =
+        weight->objects >= FEW_OBJECTS &&
+        (weight->bytes >= PILE_BYTES || weight->bytes / weight->objects >= VERY_HEAVY_BYTES);
     /* The first name stays, so that a proof replaces the suspicion. */
     if (!type->allocated_by)
         type->allocated_by = method;

@@ -46,12 +46,13 @@ static void find_subjects(struct call *call)
         return;
     add_subject(call, arguments[arity == -1 ? 2 : 0], MAX_SUBJECTS);
     int count = arity == -1 ? (int)arguments[0] : arity == -2 ? MAX_SUBJECTS : arity;
-    for (int i = 0; i < count && i < MAX_ARGUMENTS; i++)
-        add_subject(call,
-                    arity == -1   ? ((const VALUE *)arguments[1])[i]
-                    : arity == -2 ? ruby.rb_ary_entry(arguments[1], i)
-                                  : arguments[i + 1],
-                    MAX_SUBJECTS);
+    for (int i = 0; i < count && i < MAX_ARGUMENTS; i++) {
+        VALUE argument = arity == -1   ? ((const VALUE *)arguments[1])[i]
+                         : arity == -2 ? ruby.rb_ary_entry(arguments[1], i)
+                                       : arguments[i + 1];
+        add_subject(call, argument, MAX_SUBJECTS);
+        note_number(argument);
+    }
 }
 
 static bool is_scan_due(const struct method *method)

@@ -18,7 +18,7 @@ struct referent {
 
 /* All of this exists only in a copy. */
 static struct audit_table referents;
-static SC_ARRAY(VALUE) natives; /* the extensions' objects */
+static SC_ARRAY(VALUE) natives;      /* the extensions' objects */
 static struct audit_table originals; /* by where they are pretended to have moved */
 static struct audit_table global_objects;
 
@@ -39,10 +39,9 @@ static bool is_stack(VALUE object)
  * one up. These common ones are known to pin nothing that an extension could rely on. */
 static bool pins_nothing(VALUE object)
 {
-    static const char *const names[] = {
-        "proc",        "binding",           "method",
-        "enumerator",  "VM/cc_table",       "VM/managed_id_table",
-        "VM/shape_tree", "VM/concurrent_set", "VM/marked_id_table"};
+    static const char *const names[] = {"proc",          "binding",           "method",
+                                        "enumerator",    "VM/cc_table",       "VM/managed_id_table",
+                                        "VM/shape_tree", "VM/concurrent_set", "VM/marked_id_table"};
     for (size_t i = 0; i < SC_COUNT(names); i++)
         if (has_type_name(object, names[i]))
             return audit_module_has(&ruby.module, data_of(object).type);
@@ -103,7 +102,8 @@ static bool is_global(VALUE target)
         each_root(false, note_global, &queue);
         while (queue.count) {
             VALUE next = queue.items[--queue.count];
-            if (is_object(next) && !is_stack(next) && !(kind_of(next) == T_IMEMO && imemo_kind(next) == IMEMO_ENVIRONMENT))
+            if (is_object(next) && !is_stack(next) &&
+                !(kind_of(next) == T_IMEMO && imemo_kind(next) == IMEMO_ENVIRONMENT))
                 each_edge(next, note_global, &queue);
         }
         free(queue.items);

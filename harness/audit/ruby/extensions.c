@@ -29,7 +29,8 @@ static char *feature_name(const char *path)
             !realpath(path, file))
             continue;
         size_t length = strlen(folder);
-        if (!strncmp(file, folder, length) && file[length] == '/' && (!name || file + length >= name))
+        if (!strncmp(file, folder, length) && file[length] == '/' &&
+            (!name || file + length >= name))
             name = file + length + 1;
     }
     name = name ? name : basename(path);
@@ -77,7 +78,8 @@ static void *wrap(struct method wanted, const char *separator, const char *name)
         (wanted.role == METHOD_ALLOCATOR && wanted.extension->reads_allocators))
         return wanted.function;
 
-    uintptr_t key = audit_pair((uintptr_t)wanted.function, (uintptr_t)wanted.arity * 4 + wanted.role);
+    uintptr_t key =
+        audit_pair((uintptr_t)wanted.function, (uintptr_t)wanted.arity * 4 + wanted.role);
     struct method **first = audit_table_get(&by_function, key);
     if (!first && thunk_count == MAX_FUNCTIONS)
         return wanted.function;

@@ -12,10 +12,10 @@ struct extension {
     /* In all threads and fibers. A fiber that is dropped inside a call leaves this too high. */
     unsigned running_calls;
     bool has_unscanned_call, needs_census, needs_idle_census;
-    bool is_short; /* of time for a census, when that was last asked */
+    bool is_short;       /* of time for a census, when that was last asked */
     bool has_fresh_word; /* at an exposed site, since the last rehearsal */
     SC_ARRAY(struct site *) exposed_sites;
-    unsigned epoch;         /* goes up with each newly exposed site */
+    unsigned epoch; /* goes up with each newly exposed site */
     uint64_t calls, rehearsed_until;
 };
 

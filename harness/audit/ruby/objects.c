@@ -8,7 +8,7 @@
 enum {
     FLAG_TYPED_DATA = 1 << 6, /* 4.0 */
     FLAG_FINALIZER = 1 << 7,
-    FLAG_VARIABLES = 1 << 10,    /* 3.1 */
+    FLAG_VARIABLES = 1 << 10, /* 3.1 */
     FLAG_SINGLETON_3_1 = 1 << 12,
     FLAG_SINGLETON_4_0 = 1 << 13,
     FLAG_HASH_HAS_TABLE = 1 << 15,

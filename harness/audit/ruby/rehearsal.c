@@ -86,7 +86,8 @@ static void expose(struct site *site, const struct judgement *judgement)
     /* Pools, scratch space and words whose referents are dead are mostly left-overs, and not worth
      * a suspicion. */
     const struct audit_place *place = &judgement->place;
-    bool is_pool = place->step_count > 1 && place->steps[place->step_count - 1].block_bytes > POOL_BYTES;
+    bool is_pool =
+        place->step_count > 1 && place->steps[place->step_count - 1].block_bytes > POOL_BYTES;
     if (judgement->verdict != VERDICT_DEAD && !judgement->is_orphan && !is_pool)
         record(site, judgement, NULL, NULL);
 }
@@ -157,7 +158,8 @@ static bool poison_word(struct audit_block *block, struct audit_word *word, void
     (void)context;
     struct site *site = word->site;
     if (site->state != SITE_EXPOSED || !word->tally ||
-        (copy.only.block_start && (copy.only.block_start != block->start || copy.only.offset != word->offset)))
+        (copy.only.block_start &&
+         (copy.only.block_start != block->start || copy.only.offset != word->offset)))
         return true;
     *audit_word_at(block, word->offset) = (VALUE)copy.poison + copy.words.count * POISON_STRIDE;
     sc_push(&copy.words,

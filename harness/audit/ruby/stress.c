@@ -142,8 +142,10 @@ static void start_stress(void)
     ruby.rb_tracepoint_enable(exiting);
     ruby.rb_tracepoint_enable(freeing);
     copy.outcome->collections = 0;
-    audit_redirect(&ruby.module,
-                   (struct audit_hook[]){{"malloc", hook_malloc}, {"calloc", hook_calloc}, {"realloc", hook_realloc}, {0}});
+    audit_redirect(&ruby.module, (struct audit_hook[]){{"malloc", hook_malloc},
+                                                       {"calloc", hook_calloc},
+                                                       {"realloc", hook_realloc},
+                                                       {0}});
     audit_intercept_free(seal);
 }
 

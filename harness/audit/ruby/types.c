@@ -198,7 +198,7 @@ static void *hook_xrealloc2(void *start, size_t count, size_t bytes)
 }
 
 const struct audit_hook managed_allocation_hooks[] = {
-    {"ruby_xmalloc", hook_xmalloc},   {"ruby_xmalloc2", hook_xmalloc2},
-    {"ruby_xcalloc", hook_xcalloc},   {"ruby_xrealloc", hook_xrealloc},
+    {"ruby_xmalloc", hook_xmalloc},     {"ruby_xmalloc2", hook_xmalloc2},
+    {"ruby_xcalloc", hook_xcalloc},     {"ruby_xrealloc", hook_xrealloc},
     {"ruby_xrealloc2", hook_xrealloc2}, {0},
 };

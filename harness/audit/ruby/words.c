@@ -8,14 +8,21 @@
 
 enum { NEWEST_BLOCKS = 512, NEWEST_WORDS = 32 << 10 };
 
-static struct audit_table sites;
+static struct audit_table sites, addresses;
+
+void note_number(VALUE argument)
+{
+    if (argument & 1 && is_object(argument >> 1))
+        audit_table_put(&addresses, argument >> 1, &addresses);
+}
 
 void each_block_near(const struct call *call, void (*visit)(struct audit_block *, void *context),
                      void *context)
 {
     static unsigned scan;
     scan++;
-#define VISIT_ONCE(block) ((block)->scan != scan ? (block)->scan = scan, visit(block, context) : (void)0)
+#define VISIT_ONCE(block)                                                                          \
+    ((block)->scan != scan ? (block)->scan = scan, visit(block, context) : (void)0)
     audit_lock_blocks();
     SC_EACH (block, &call->method->extension->statics)
         VISIT_ONCE(*block);
@@ -31,7 +38,8 @@ void each_block_near(const struct call *call, void (*visit)(struct audit_block *
     for (struct audit_block *block = audit_newest_block();
          block && blocks++ < NEWEST_BLOCKS && words < NEWEST_WORDS; block = block->older) {
         const struct method *maker = block->method;
-        if (block->storage != AUDIT_STATIC && maker && maker->extension == call->method->extension) {
+        if (block->storage != AUDIT_STATIC && maker &&
+            maker->extension == call->method->extension) {
             words += audit_word_count(block);
             VISIT_ONCE(block);
         }
@@ -79,12 +87,13 @@ static struct audit_word new_word(struct scan *scan, const struct audit_block *b
 {
     struct site *site = site_for(scan, block, offset);
     /* Most references are simply marked, and this spares them a census. */
-    if (audit_table_get(&scan->pinned, value))
+    if (audit_table_get(&scan->pinned, value) || audit_table_get(&addresses, value))
         return (struct audit_word){offset, value, site, scan->stored_by, NULL};
     site->stores++;
     site->unsafe_words++;
     site->extension->needs_census |= is_due(site);
-    site->extension->has_fresh_word |= site->state == SITE_EXPOSED && audit_is_sampled(site->stores);
+    site->extension->has_fresh_word |=
+        site->state == SITE_EXPOSED && audit_is_sampled(site->stores);
     return (struct audit_word){offset, value, site, scan->stored_by, &site->unsafe_words};
 }
 
@@ -121,7 +130,8 @@ static void scan_block(struct audit_block *block, void *context)
         block->words.items = audit_new(scan->words.count * sizeof *scan->words.items);
     }
     if (scan->words.count)
-        memcpy(block->words.items, scan->words.items, scan->words.count * sizeof *scan->words.items);
+        memcpy(block->words.items, scan->words.items,
+               scan->words.count * sizeof *scan->words.items);
 }
 
 void scan_words(const struct call *call, struct method *stored_by)
@@ -143,8 +153,8 @@ void each_word(const struct extension *extension,
             continue;
         SC_EACH (word, &block->words) {
             const struct site *site = word->site;
-            if (site->extension == extension && *audit_word_at(block, word->offset) == word->value &&
-                !visit(block, word, context))
+            if (site->extension == extension &&
+                *audit_word_at(block, word->offset) == word->value && !visit(block, word, context))
                 return;
         }
     }

@@ -28,6 +28,10 @@ static inline bool is_due(const struct site *site)
     return site->state == SITE_QUIET && site->stores > 8 * site->judged_stores;
 }
 
+/* Takes each argument of each call. A program that hands over an object's address as a number, as
+ * Fiddle allows, answers for that object itself. */
+void note_number(VALUE argument);
+
 /* Visits the memory that a call is likely to write: the statics, what its subjects own, and the
  * newest blocks. */
 void each_block_near(const struct call *call, void (*visit)(struct audit_block *, void *context),

@@ -77,7 +77,8 @@ void audit_forget_block(struct audit_block *block);
 
 static inline size_t audit_word_count(const struct audit_block *block)
 {
-    size_t limit = block->storage == AUDIT_STATIC ? 16 * AUDIT_SEARCHED_BYTES : AUDIT_SEARCHED_BYTES;
+    size_t limit =
+        block->storage == AUDIT_STATIC ? 16 * AUDIT_SEARCHED_BYTES : AUDIT_SEARCHED_BYTES;
     return (block->bytes < limit ? block->bytes : limit) / sizeof(uintptr_t);
 }
 

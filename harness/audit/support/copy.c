@@ -74,8 +74,8 @@ void *audit_fork_copy(const struct audit_experiment *experiment, void *answer, s
 bool audit_can_copy(void)
 {
     bool has_run;
-    bool *shared = audit_fork_copy(&(struct audit_experiment){.milliseconds = 1000}, &has_run,
-                                   sizeof has_run);
+    bool *shared =
+        audit_fork_copy(&(struct audit_experiment){.milliseconds = 1000}, &has_run, sizeof has_run);
     if (shared) {
         *shared = true;
         audit_end_copy();

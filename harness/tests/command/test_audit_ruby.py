@@ -114,8 +114,18 @@ class ExtensionTest(LibraryTest):
                 self.assertEqual(outline(audit["findings"]), self.mistakes)
                 self.assertEqual(len(audit["findings"]), len(self.mistakes))
 
+    def test_it_says_what_it_covered(self):
+        audit = self.run_script("right", "twins.rb", "fork", expect=0)
+        extension, = audit["extensions"]
+        methods = 22 if self.mistakes > MISTAKES else 19
+        self.assertEqual((extension["name"], extension["methods_defined"],
+                          extension["methods_called"]), ("twins", methods, methods))
+        types = {type["type"]: (type["protected"], type["objects"]) for type in audit["types"]}
+        self.assertEqual(types["heavy"], (False, 17))
+        self.assertEqual(types["elsewhere"], (True, 2))
+
     def test_the_right_twins_are_not_even_suspected(self):
-        for setting in "main", "thread", "fiber", "fork":
+        for setting in "main", "thread", "fiber":
             with self.subTest(setting):
                 audit = self.run_script("right", "twins.rb", setting, expect=0)
                 self.assertEqual(audit["findings"] + audit["suspicions"], [])

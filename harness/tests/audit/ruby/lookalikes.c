@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 struct thing {
-    VALUE marked, lent, compared;
+    VALUE marked, lent, compared, address;
     struct node {
         VALUE wrapper;
     } * node;
@@ -83,6 +83,23 @@ static VALUE is_repeated(VALUE self, VALUE value)
     VALUE before = thing_of(self)->compared;
     thing_of(self)->compared = value;
     return before == value ? Qtrue : Qfalse;
+}
+
+static VALUE address_of(VALUE self, VALUE value)
+{
+    (void)self;
+    return ULONG2NUM(value);
+}
+
+static VALUE point_at(VALUE self, VALUE address)
+{
+    thing_of(self)->address = NUM2ULONG(address);
+    return self;
+}
+
+static VALUE follow(VALUE self)
+{
+    return thing_of(self)->address;
 }
 
 static VALUE announce_first(VALUE self, VALUE value)
@@ -192,6 +209,9 @@ void Init_lookalikes(void)
     rb_define_method(class, "lend", lend, 1);
     rb_define_method(class, "borrow", borrow, 0);
     rb_define_method(class, "repeated?", is_repeated, 1);
+    rb_define_method(class, "address_of", address_of, 1);
+    rb_define_method(class, "point_at", point_at, 1);
+    rb_define_method(class, "follow", follow, 0);
     rb_define_method(class, "announce_first", announce_first, 1);
     rb_define_method(class, "announce_last", announce_last, 1);
     rb_define_method(class, "store_unprotected", store_unprotected, 1);

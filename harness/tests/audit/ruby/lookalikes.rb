@@ -13,6 +13,8 @@ text = +"text"
 lender = Fiber.new { loop { thing.lend(text) { Fiber.yield } } }
 3.times { lender.resume.then { p thing.borrow } }
 
+p thing.point_at(thing.address_of(text)).follow
+
 thing.announce_first(+"first")
 thing.announce_last(+"last") { p thing.list(1, 2) }
 thing.announce_last(+"moved") { GC.compact }

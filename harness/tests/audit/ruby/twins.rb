@@ -3,6 +3,7 @@ require "twins"
 
 def exercise
   kept = Array.new(12) { |i| "value #{i}" }
+  tables = [kept.first(8), kept].map { |values| values.to_h { |value| [[value], value] } }
   Twins::Barrier.new.put(kept[0])
   Twins::Elsewhere.new.put(kept[1], Twins::Elsewhere.new)
   Twins.put_into(Twins::Argument.new, kept[2])
@@ -26,6 +27,7 @@ def exercise
     puts Twins::Embedded.new.tap { |box| box.embed(kept[10]) }.read
     Twins::Declared.new.declare(kept[11])
   end
+  tables.clear
   GC.start # so that none falls inside the next two
   puts Twins.join_items, Twins.count_letters("a" * 1000)
 end
