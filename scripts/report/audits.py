@@ -26,7 +26,9 @@ def joint_coverage(entries: Sequence[Extension]) -> Extension:
     lists = [set(each["uncalled"]) for each in fullest if "uncalled" in each]
     uncalled = sorted(set.intersection(*lists)) if lists else []
     called = most - len(uncalled) if lists else max(each["methods_called"] for each in fullest)
-    return {**fullest[0], "methods_called": called, "uncalled": uncalled}
+    joint = fullest[0].copy()
+    joint["methods_called"], joint["uncalled"] = called, uncalled
+    return joint
 
 
 @dataclass
@@ -48,8 +50,9 @@ class Audited:
         return Audited(
             findings, suspicions,
             {name: joint_coverage(entries) for name, entries in sorted(extensions.items())},
-            [{**group[0], "objects": sum(each["objects"] for each in group)}
-             for _, group in sorted(types.items())])
+            [{"extension": extension, "type": name, "protected": is_protected,
+              "objects": sum(each["objects"] for each in group)}
+             for (extension, name, is_protected), group in sorted(types.items())])
 
     @property
     def used(self) -> list[str]:

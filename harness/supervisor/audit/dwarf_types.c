@@ -55,10 +55,9 @@ static bool enter(struct way *way, uint64_t offset, int depth);
 static bool enter_element(struct way *way, uint64_t offset, int depth)
 {
     Dwarf_Die outer = way->type;
-    if (!type_of(&outer, &way->type) || !type_bytes(&way->type))
-        return false;
+    uint64_t bytes = type_of(&outer, &way->type) ? type_bytes(&way->type) : 0;
     sc_add_text(way->text, "[]");
-    return enter(way, offset % type_bytes(&way->type), depth + 1);
+    return bytes && enter(way, offset % bytes, depth + 1);
 }
 
 static bool enter_member(struct way *way, Dwarf_Die *member, uint64_t offset, int depth)
@@ -111,14 +110,14 @@ bool way_enter(struct way *way, uint64_t offset)
 bool way_follow(struct way *way, const struct step *step)
 {
     Dwarf_Die target;
-    if (dwarf_tag(&way->type) != DW_TAG_pointer_type || !type_of(&way->type, &target) ||
-        !type_bytes(&target))
+    if (dwarf_tag(&way->type) != DW_TAG_pointer_type || !type_of(&way->type, &target))
         return false;
-    if (type_is_record(&target) && (step->block_bytes ? type_fills(&target, step->block_bytes)
-                                                      : step->offset < type_bytes(&target))) {
+    uint64_t bytes = type_bytes(&target);
+    if (type_is_record(&target) &&
+        (step->block_bytes ? type_fills(&target, step->block_bytes) : step->offset < bytes)) {
         way->type = target;
         way->is_through_pointer = true;
         return enter(way, step->offset, 0);
     }
-    return step->block_bytes % type_bytes(&target) == 0 && enter_element(way, step->offset, 0);
+    return bytes && step->block_bytes % bytes == 0 && enter_element(way, step->offset, 0);
 }

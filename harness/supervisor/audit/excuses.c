@@ -17,7 +17,8 @@ static const char *const field_names[] = {"extension", "type",    "class",    "f
 static bool parse_field(json_t *excuse, char *word, struct sc_error *error)
 {
     const char *name = strsep(&word, "=");
-    if (sc_look_up(field_names, "field", name, error) < 0 || !known_unquote(name, &word, error))
+    if (sc_look_up(field_names, "field", name, error) < 0 ||
+        !(word = known_unquote(name, word, error)))
         return false;
     if (has(excuse, name))
         return sc_refuse(error, "'%s' is given twice", name);

@@ -18,10 +18,12 @@ struct record {
 static void unescape(char *value)
 {
     char *out = value;
-    for (; *value; value++) {
-        bool is_escape = *value == '%' && strspn(value + 1, "0123456789ABCDEF") >= 2;
-        *out++ = is_escape ? (char)strtol((char[]){value[1], value[2], 0}, NULL, 16) : *value;
-        value += is_escape ? 2 : 0;
+    for (; *value; value++, out++) {
+        *out = *value;
+        if (*value == '%' && strspn(value + 1, "0123456789ABCDEF") >= 2) {
+            *out = (char)strtol((char[]){value[1], value[2], 0}, NULL, 16);
+            value += 2;
+        }
     }
     *out = '\0';
 }

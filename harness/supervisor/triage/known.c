@@ -54,14 +54,19 @@ char *known_next_word(char **rest)
     return *word ? word : NULL;
 }
 
-bool known_unquote(const char *name, char **value, struct sc_error *error)
+char *known_unquote(const char *name, char *value, struct sc_error *error)
 {
-    if (*value && **value == '"') {
-        if (!(*value)[1] || !words_end_with(++*value, "\""))
-            return sc_refuse(error, "'%s' lacks its closing quote", name);
-        (*value)[strlen(*value) - 1] = '\0';
+    if (value && *value == '"') {
+        if (!value[1] || !words_end_with(++value, "\"")) {
+            sc_refuse(error, "'%s' lacks its closing quote", name);
+            return NULL;
+        }
+        value[strlen(value) - 1] = '\0';
     }
-    return (*value && **value) || sc_refuse(error, "'%s' lacks '=' and a value", name);
+    if (value && *value)
+        return value;
+    sc_refuse(error, "'%s' lacks '=' and a value", name);
+    return NULL;
 }
 
 static bool parse_kinds(struct parsed *parsed, char *words, struct sc_error *error)
@@ -95,7 +100,7 @@ static bool parse_field(struct parsed *parsed, char *word, struct sc_error *erro
     const char *name = strsep(&word, "=");
     int field = sc_look_up(field_names, "field", name, error);
     bool is_quoted = word && *word == '"';
-    if (field < 0 || !known_unquote(name, &word, error))
+    if (field < 0 || !(word = known_unquote(name, word, error)))
         return false;
     parsed->has_inline_witness |= is_quoted && field == WITNESS && !words_end_with(word, ".trace");
     if (field == WITH)

@@ -41,8 +41,9 @@ static inline bool known_is_too_wide(const struct known_entry *entry)
 /* An entry for a violation. `proof` is its witness or its case, as a field. The caller frees it. */
 char *known_suggest(const struct collector *collector, const char *signature, const char *proof);
 
-/* For an audit's lists too. The first cuts a word off the line, or returns NULL; blanks between
- * double quotes do not end one. The second takes the quotes off a field's value, which may be NULL.
- */
+/* ---- For an audit's lists too ---- */
+
+/* Cuts a word off the line, or returns NULL. Blanks between double quotes do not end one. */
 char *known_next_word(char **rest);
-bool known_unquote(const char *name, char **value, struct sc_error *error);
+/* A field's value without its quotes; or NULL, with an error, if it is absent or malformed. */
+char *known_unquote(const char *name, char *value, struct sc_error *error);

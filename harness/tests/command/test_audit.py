@@ -37,7 +37,8 @@ class AuditTest(CommandTest):
         folder = tempfile.TemporaryDirectory()
         cls.addClassCleanup(folder.cleanup)
         prefix = Path(folder.name, cls.PREFIX)
-        cls.command, cls.library = prefix / "bin/sweepcheck", prefix / "lib/sweepcheck/audit/mock.so"
+        cls.command = prefix / "bin/sweepcheck"
+        cls.library = prefix / "lib/sweepcheck/audit/mock.so"
         cls.command.parent.mkdir(parents=True)
         cls.library.parent.mkdir(parents=True)
         shutil.copy(SWEEPCHECK, cls.command)

@@ -20,11 +20,12 @@ from report.command import main  # noqa: E402
 
 ODD_VALUES = (None, True, 0, -1, 1, 0.5, 2 ** 63, 1e19, 1e-320, float("nan"), [], {}, [0], [{}], "",
               "x", "\n", HOSTILE, "a/../b.trace", "x" * 5000 + ".trace", "gc:fault=", "fail")
-FINDING = {"kind": "missing-mark", "message": "m", "signature": "s", "extension": "e", "offset": "8",
-           "story": [{"label": "l", "text": "t"}], "known": False, "entry": "s -- REASON"}
+FINDING = {"kind": "missing-mark", "message": "m", "signature": "s", "extension": "e",
+           "offset": "8", "story": [{"label": "l", "text": "t"}], "known": False, "entry": "e"}
 AUDIT = {"command": "c", "runtimes": [{"name": "r", "version": "1"}], "findings": [FINDING],
          "suspicions": [{**FINDING, "signature": "other"}],
-         "extensions": [{"name": "e", "methods_defined": 2, "methods_called": 1, "uncalled": ["f"]}],
+         "extensions": [{"name": "e", "methods_defined": 2, "methods_called": 1,
+                         "uncalled": ["f"]}],
          "types": [{"extension": "e", "type": "t", "protected": False, "objects": 3}]}
 
 
