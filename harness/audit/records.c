@@ -214,6 +214,11 @@ void audit_record_extension(const char *name, const char *path)
     send_pair("extension", "extension", name, "path", path);
 }
 
+void audit_record_incidental(const char *extension)
+{
+    send_pair("incidental", "extension", extension, NULL, NULL);
+}
+
 void audit_record_defined(const char *extension, const char *method)
 {
     send_pair("defined", "extension", extension, "method", method);

@@ -35,6 +35,8 @@ void audit_record_refusal(const char *name, const char *version, const char *rea
 /* `name` is what a program loads it by, and is the `extension` of the calls below. It should not
  * depend on where the file is installed, since lists of known failures hold it. */
 void audit_record_extension(const char *name, const char *path);
+/* The runtime uses this extension in every program, so its calls alone do not make an audit. */
+void audit_record_incidental(const char *extension);
 /* `method` is named in full, as the runtime's users write it. A call implies the definition. */
 void audit_record_defined(const char *extension, const char *method);
 void audit_record_called(const char *extension, const char *method);

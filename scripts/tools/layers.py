@@ -23,7 +23,8 @@ LAYERS = [
     "include", "base", "audit", "trace", "model", "engine", "sources", "workloads", "worker",
     "supervisor/system", "supervisor/process", "supervisor/output", "supervisor/doctor",
     "supervisor/triage", "supervisor/trials", "supervisor/bench", "supervisor/audit",
-    "supervisor/commands", "adapters/support", ADAPTER, AUDITOR, "starter", "tests",
+    "supervisor/commands", "adapters/support", ADAPTER, "audit/support", AUDITOR,
+    "starter", "tests",
 ]
 # Earlier folders that these may not use either.
 BARRED = {

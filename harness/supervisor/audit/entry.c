@@ -40,6 +40,8 @@ static json_t *describe_extension(const json_t *extension)
     free((void *)names.items);
     json_t *entry = json_pack("{s:s}", "name", text_of(extension, "name"));
     results_set_text(entry, "path", text_of(extension, "path"));
+    if (has(extension, "incidental"))
+        results_set(entry, "incidental", json_true());
     results_set_count(entry, "methods_defined", names.count);
     results_set_count(entry, "methods_called", names.count - json_array_size(uncalled));
     results_set(entry, "uncalled", uncalled);

@@ -78,18 +78,20 @@ static char *preloadable_path(const char *libraries, const char *name, const cha
     return link;
 }
 
-/* The user's own libraries stay first, as a sanitizer's must. */
+/* Ours come first, so that they see the calls to an allocator that the user preloads. */
 static char *preload_setting(const char *libraries, const strings *names, const char *folder)
 {
     const char *own = getenv("LD_PRELOAD");
     struct draft setting;
     draft_open(&setting);
-    fprintf(setting.file, "LD_PRELOAD=%s", own ? own : "");
+    fputs("LD_PRELOAD=", setting.file);
     SC_EACH (name, names) {
         char *path = preloadable_path(libraries, *name, folder);
-        fprintf(setting.file, "%s%s", name > names->items || (own && *own) ? ":" : "", path);
+        fprintf(setting.file, "%s%s", name > names->items ? ":" : "", path);
         free(path);
     }
+    if (own && *own)
+        fprintf(setting.file, ":%s", own);
     draft_close(&setting);
     return setting.text;
 }

@@ -147,6 +147,8 @@ static bool add_about_extension(struct audit *audit, const struct record *record
         results_set(methods, method, json_boolean(is_call || flag_of(methods, method)));
     else if (strcmp(record->word, "extension") == 0)
         results_set_text(extension, "path", text_of(record->fields, "path"));
+    else if (strcmp(record->word, "incidental") == 0)
+        results_set(extension, "incidental", json_true());
     else if (strcmp(record->word, "type") == 0)
         add_type(audit, record->fields);
     else

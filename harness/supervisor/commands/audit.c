@@ -100,7 +100,8 @@ static bool check_used(const struct audit *audit, const json_t *entry, const cha
     const json_t *extension, *loaded = NULL;
     size_t index;
     json_array_foreach (json_object_get(entry, "extensions"), index, extension) {
-        if (pattern && !audit_names(pattern, text_of(extension, "name")))
+        if (pattern ? !audit_names(pattern, text_of(extension, "name"))
+                    : has(extension, "incidental"))
             continue;
         if (count_of(extension, "methods_called"))
             return true;
@@ -108,7 +109,8 @@ static bool check_used(const struct audit *audit, const json_t *entry, const cha
     }
     if (!pattern)
         return sc_refuse(error, "nothing was audited: the command %s",
-                         loaded ? "called no method of a C extension" : "loaded no C extension");
+                         loaded ? "called no method of the C extensions that it loaded"
+                                : "loaded no C extension of its own");
     if (loaded)
         return sc_refuse(error, "%s was not audited: none of its methods was called",
                          text_of(loaded, "name"));
@@ -132,7 +134,7 @@ static bool check_covered(const struct audit *audit, const json_t *entry, const 
     SC_EACH (pattern, audit->only)
         if (!check_used(audit, entry, *pattern, error))
             return false;
-    return json_array_size(json_object_get(entry, "findings")) ||
+    return audit->only->count || json_array_size(json_object_get(entry, "findings")) ||
            check_used(audit, entry, NULL, error);
 }
 

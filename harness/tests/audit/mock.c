@@ -164,6 +164,8 @@ static void perform(const char *word)
         audit_record_type("toy/ext", "writer", true, 1);
     } else if (!strcmp(word, "other")) {
         audit_record_called("other", "Other#call");
+    } else if (!strcmp(word, "incidental")) {
+        audit_record_incidental("other");
     } else if (!strcmp(word, "refuse")) {
         audit_record_refusal("mock", "0.1", "it is too old");
     } else if (!strcmp(word, "threads")) {

@@ -108,6 +108,7 @@ class Verdicts(AuditTest):
                 (["true"], "no process of the command was seen to run mock"),
                 (["env", "-i", "MOCK=open", "/bin/true"], "drops LD_PRELOAD"),
                 (mock(""), "loaded no C extension"),
+                (mock("other incidental"), "loaded no C extension of its own"),
                 (mock("load"), "called no method"),
                 (mock(USED + " refuse"), "mock 0.1 cannot be audited: it is too old"),
                 (mock(USED + " starve stream"), "could not write a record"),
@@ -131,7 +132,7 @@ class Verdicts(AuditTest):
         self.assertIn("signal 6", self.document["error"])
 
     def test_only_chooses_extensions_and_insists_on_them(self):
-        command = mock(USED + " other stream")
+        command = mock(USED + " other incidental stream")
         audit = self.audit(*command, options=["--only", "other"])
         self.assertEqual([each["name"] for each in audit["extensions"]], ["other"])
         for pattern in ("toy", "ext", "toy/ext", "t*"):
@@ -171,11 +172,11 @@ class Passage(AuditTest):
         self.assertEqual(self.stdout, "one\ntwo")
         self.assertTrue(self.stderr.startswith("aside\n"))
 
-    def test_the_users_preload_stays_first(self):
+    def test_the_users_preload_is_kept(self):
         self.audit("env", f"MOCK={USED}", "printenv", "LD_PRELOAD",
                    env={**os.environ, "LD_PRELOAD": "libm.so.6",
                         "ASAN_OPTIONS": "verify_asan_link_order=0"})
-        self.assertRegex(self.stdout, r"^libm.so.6:/.*/mock.so\n")
+        self.assertRegex(self.stdout, r"^/.*/mock.so:libm.so.6\n")
 
     def test_the_command_inherits_what_it_would_have(self):
         def prepare():
