@@ -68,7 +68,7 @@ def layer_of(file: Path) -> int | None:
     folder = folder_of(file)
     if folder in LAYERS:
         return LAYERS.index(folder)
-    general = folder.partition("/")[0] + "/NAME"
+    general = folder.rpartition("/")[0] + "/NAME"
     return LAYERS.index(general) if general in LAYERS else None
 
 
