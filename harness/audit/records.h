@@ -80,9 +80,9 @@ struct audit_place {
     unsigned step_count;
 };
 
-/* Findings are the same if their kind, extension, type (or else class) and field are. With no
- * place, `stored_by` stands for the field. A proof replaces a suspicion, so write the suspicion at
- * once and the proof when it comes. */
+/* Findings are the same if their kind, extension, type (or else class) and field are. With no type
+ * and no static word, `stored_by` stands for the field. A proof replaces a suspicion, so write the
+ * suspicion at once and the proof when it comes. */
 struct audit_finding {
     enum audit_kind kind;
     bool is_proven; /* otherwise it is only suspected, and fails nothing */

@@ -13,10 +13,10 @@ static void describe_place(const struct place *place, const char *class_name, ch
     for (unsigned i = place->step_count; i-- > 0;) {
         const struct step *step = &place->steps[i];
         bool is_own = i == 0 && place->function_count && *class_name;
-        sc_append_text(text, size, "offset %lu of %s", step->offset, is_own ? "its" : "a");
+        sc_append_text(text, size, "offset %lu in %s", step->offset,
+                       is_own ? "its struct" : "a block");
         if (step->block_bytes)
-            sc_append_text(text, size, " %lu-byte", step->block_bytes);
-        sc_append_text(text, size, is_own ? " struct" : " block");
+            sc_append_text(text, size, " of %lu bytes", step->block_bytes);
         if (i > 0 || place->static_word.file)
             sc_append_text(text, size, ", reached from ");
     }
@@ -34,7 +34,9 @@ static void set_place(json_t *finding, const struct place *place, const struct p
     for (unsigned i = 0; i < place->step_count; i++)
         sc_add_text(offsets, "%s%lu", *offsets ? "," : "", place->steps[i].offset);
     results_set_text(finding, names->is_guess ? "field_guess" : "field", names->field);
-    results_set_text(finding, "offset", offsets);
+    /* An offset in just any block, such as a library's, does not tell one word from another. */
+    if (place->static_word.file || has(finding, "type"))
+        results_set_text(finding, "offset", offsets);
     results_set_text(finding, "place", where);
     results_set_text(finding, "declared_at", names->declared_at);
     results_set_text(finding, "used_at", names->used_at);
@@ -43,7 +45,7 @@ static void set_place(json_t *finding, const struct place *place, const struct p
 
 /* ---- Merging ---- */
 
-/* A method stands for the field if the finding is about no one word. */
+/* A method stands for the field if there is none to give. */
 static char *key_of(const json_t *finding, const char *locator)
 {
     return words_format("%s\t%s\t%s\t%s", text_of(finding, "extension"),

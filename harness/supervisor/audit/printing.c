@@ -154,13 +154,20 @@ static void print_suspicions(const json_t *suspicions, bool is_verbose)
     const json_t *each;
     size_t index;
     if (json_array_size(suspicions) && !is_verbose)
-        puts("\nSuspected, but not proven; these fail nothing:");
+        puts("\nThese are not proven, and fail nothing:");
     json_array_foreach (suspicions, index, each)
         if (is_verbose)
             print_story(each, YELLOW, "suspected ");
         else if (index < MOST_LISTED)
-            printf("  %s\n", text_of(each, "message"));
+            print_line("suspected", text_of(each, "message"));
     print_rest(json_array_size(suspicions), is_verbose);
+}
+
+static void print_known(const json_t *finding, bool is_first)
+{
+    if (is_first)
+        puts("\nThese are listed as known:");
+    print_line("known", text_of(finding, "message"));
 }
 
 static void print_findings(const json_t *findings, bool is_verbose)
@@ -171,7 +178,7 @@ static void print_findings(const json_t *findings, bool is_verbose)
         if (flag_of(each, "known") && is_verbose)
             print_story(each, YELLOW, "known ");
         else if (flag_of(each, "known"))
-            printf("%s  %s\n", known++ ? "" : "\nKnown:\n", text_of(each, "message"));
+            print_known(each, !known++);
     json_array_foreach (findings, index, each)
         if (!flag_of(each, "known"))
             print_story(each, RED, "");

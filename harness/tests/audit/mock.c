@@ -120,6 +120,9 @@ static bool report(const char *word)
     } else if (!strcmp(word, "static")) {
         finding.class_name = finding.type = NULL;
         finding.place = (struct audit_place){.static_word = &cache.item};
+    } else if (!strncmp(word, "library-", 8)) {
+        finding.type = finding.place.functions[0] = NULL;
+        finding.stored_by = word + 8;
     } else if (!strcmp(word, "memory")) {
         finding.kind = AUDIT_UNREPORTED_MEMORY;
         finding.place = (struct audit_place){0};

@@ -94,10 +94,15 @@ class Verdicts(AuditTest):
         self.assertEqual(self.stderr.count("Mark it."), 1)
         self.assertEqual(self.stdout, "")
 
+    def test_words_of_a_library_are_told_apart_by_the_method(self):
+        audit = self.audit(*mock(USED + " library-open library-write library-open"), expect=1)
+        self.assertEqual([each["signature"].split()[-1] for each in audit["findings"]],
+                         ["stored_by=open", "stored_by=write"])
+
     def test_a_suspicion_fails_nothing(self):
         audit = self.audit(*mock(USED + " suspect"))
         self.assertEqual((len(audit["findings"]), len(audit["suspicions"])), (0, 1))
-        self.assertIn("Suspected, but not proven", self.stderr)
+        self.assertIn("not proven, and fail nothing", self.stderr)
 
     def test_thorough_reaches_the_library_only_by_its_option(self):
         self.audit(*mock(USED + " slow"), env={**os.environ, "SWEEPCHECK_AUDIT_THOROUGH": "1"})
@@ -275,7 +280,7 @@ class Fields(AuditTest):
         self.assertEqual(self.finding("stream")["field"], "writer.output.stream")
         debug.unlink()
         self.assertEqual(self.finding("static")["field"], "cache+8")
-        self.assertEqual(self.finding("stream")["place"], "offset 16 of its 80-byte struct")
+        self.assertEqual(self.finding("stream")["place"], "offset 16 in its struct of 80 bytes")
         self.assertIn("mock.so has no debug information", self.stderr)
         self.assertIn("1 still failing", self.sweepcheck("compare", "named", "out").stdout)
 
