@@ -1,5 +1,5 @@
 # The libraries that `sweepcheck audit` preloads. It looks for them in ../lib/sweepcheck/audit,
-# relative to itself: NAME.so is a runtime's library, and NAME.absent a missing one.
+# relative to itself, as NAME.so for each runtime.
 set(audit_dir "${PROJECT_BINARY_DIR}/lib/sweepcheck/audit")
 
 # They go into other people's programs, which have no sanitizer's runtime and names of their own.
@@ -17,22 +17,13 @@ function(sweepcheck_bundle_audit name)
   set_target_properties(audit-${name} PROPERTIES
     PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY "${audit_dir}")
   install(TARGETS audit-${name} DESTINATION lib/sweepcheck/audit)
-  file(REMOVE "${audit_dir}/${name}.absent")
-endfunction()
-
-# sweepcheck_absent_audit(NAME PACKAGES) records which Debian packages would bring it.
-function(sweepcheck_absent_audit name packages)
-  message(STATUS "No ${name} audit: it needs ${packages}")
-  file(REMOVE "${audit_dir}/${name}.so")
-  file(WRITE "${audit_dir}/${name}.absent" "${packages}\n")
-  install(FILES "${audit_dir}/${name}.absent" DESTINATION lib/sweepcheck/audit)
+  add_dependencies(sweepcheck audit-${name})
 endfunction()
 
 file(GLOB runtimes CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(listfile IN LISTS runtimes)
   cmake_path(GET listfile PARENT_PATH folder)
-  cmake_path(GET folder FILENAME name)
-  if(NOT SWEEPCHECK_ADAPTERS OR name IN_LIST SWEEPCHECK_ADAPTERS)
+  if(NOT SWEEPCHECK_ADAPTERS STREQUAL "none")
     add_subdirectory("${folder}")
   endif()
 endforeach()

@@ -45,6 +45,8 @@ struct extension *add_extension(const struct audit_module *module)
     extension->reads_allocators = audit_imports(module, "rb_get_alloc_func");
     sc_push(&extensions, extension);
     audit_record_extension(extension->name, module->path);
+    if (!strcmp(extension->name, "monitor")) /* RubyGems locks with it */
+        audit_record_incidental(extension->name);
     return extension;
 }
 

@@ -18,8 +18,9 @@ static bool can_be_preloaded(const char *path)
 }
 
 /* Sorted, and without the suffix. */
-static strings names_in(const char *folder, const char *suffix)
+static strings libraries_in(const char *folder)
 {
+    static const char suffix[] = ".so";
     strings names = {0};
     struct dirent **entries = NULL;
     int count = scandir(folder, &entries, NULL, alphasort);
@@ -31,23 +32,6 @@ static strings names_in(const char *folder, const char *suffix)
     }
     free(entries);
     return names;
-}
-
-static __attribute__((noreturn)) void refuse_without_library(const char *folder)
-{
-    char advice[512] = "";
-    strings absent = names_in(folder, ".absent");
-    SC_EACH (name, &absent) {
-        char *path = words_format("%s/%s.absent", folder, *name), packages[200] = "";
-        FILE *file = fopen(path, "re");
-        if (file && fscanf(file, "%199[^\n]", packages) == 1)
-            sc_add_text(advice, "; for %s, install %s and build again", *name, packages);
-        if (file)
-            fclose(file);
-        free(path);
-    }
-    process_fail("this sweepcheck was built with no library for audits, in %s%s", folder,
-                 *advice ? advice : "; name the runtime in SWEEPCHECK_ADAPTERS and build again");
 }
 
 /* Its path is absolute, since the command may change its folder, and can hold a preloaded link. */
@@ -99,9 +83,11 @@ static char *preload_setting(const char *libraries, const strings *names, const 
 struct preload preload_open(bool is_thorough)
 {
     char *libraries = words_format("%s/lib/sweepcheck/audit", files_prefix());
-    strings names = names_in(libraries, ".so");
+    strings names = libraries_in(libraries);
     if (!names.count)
-        refuse_without_library(libraries);
+        process_fail(
+            "there is no library to preload in %s; a build with SWEEPCHECK_ADAPTERS=none has none",
+            libraries);
 
     struct preload preload = {.folder = make_folder()};
     strings *environment = &preload.environment;

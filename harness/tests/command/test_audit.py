@@ -164,11 +164,10 @@ class Passage(AuditTest):
         self.assertNotIn("cannot be preloaded", self.stderr)
         self.assertFalse(Path(self.stdout.strip()).exists())
 
-    def test_without_a_library_it_names_the_packages(self):
+    def test_without_a_library_it_says_so(self):
         self.library.rename(self.library.with_suffix(".away"))
         self.addCleanup(self.library.with_suffix(".away").rename, self.library)
-        self.library.with_suffix(".absent").write_text("mock-dev\n")
-        self.assertIn("for mock, install mock-dev", self.refusal("--", "true"))
+        self.assertIn("there is no library to preload in", self.refusal("--", "true"))
 
     def test_input_and_output_pass_through(self):
         process = self.start("env", f"MOCK={USED}", "sh", "-c", "cat; echo aside >&2",

@@ -25,6 +25,9 @@ NOT_RUN = {
     "rustc ": "scripts/tools/long/packages.sh runs it",
     "KIND[,KIND...]": "is a form, and no example",
     "premature-sweep,finalizer needs=": "leaves out its witness",
+    "sweepcheck audit --": "needs the reader's own gem; test_audit.py runs these options",
+    "$ sweepcheck audit --": "likewise",
+    "missing-mark extension=": "likewise",
     "clang -g": "scripts/tools/long/libfuzzer.sh runs it",
 }
 
