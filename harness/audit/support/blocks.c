@@ -18,6 +18,7 @@ static struct {
     struct audit_table by_start;
     struct audit_block *newest, *spare;
     bool (*keeps)(void *start);
+    int64_t plain_bytes;
     /* How many blocks have each hash. It spares most calls of `free` the lock. */
     uint16_t filter[FILTER_SIZE];
 } blocks;
@@ -52,10 +53,21 @@ struct audit_block *audit_newest_block(void)
 
 static void count_bytes(const struct audit_block *block, int sign)
 {
-    if (block->storage == AUDIT_PLAIN)
-        audit_thread.plain_bytes += sign * (int64_t)block->bytes;
-    else if (block->storage == AUDIT_MANAGED)
-        audit_thread.managed_bytes += sign * (int64_t)block->bytes;
+    int64_t bytes = sign * (int64_t)block->bytes;
+    if (block->storage == AUDIT_PLAIN) {
+        audit_thread.plain_bytes += bytes;
+        blocks.plain_bytes += bytes;
+    } else if (block->storage == AUDIT_MANAGED) {
+        audit_thread.managed_bytes += bytes;
+    }
+}
+
+uint64_t audit_plain_bytes(void)
+{
+    audit_lock_blocks();
+    int64_t bytes = blocks.plain_bytes;
+    audit_unlock_blocks();
+    return (uint64_t)bytes;
 }
 
 static void take_out(struct audit_block *block)
@@ -71,6 +83,8 @@ static void take_out(struct audit_block *block)
 void audit_forget_block(struct audit_block *block)
 {
     take_out(block);
+    SC_EACH (word, &block->words)
+        audit_drop_word(word);
     free(block->words.items);
     block->older = blocks.spare;
     blocks.spare = block;
@@ -252,7 +266,7 @@ static void *resize_known(struct audit_block *block, size_t bytes)
     block->bytes = bytes;
     while (block->words.count &&
            block->words.items[block->words.count - 1].offset + sizeof(uintptr_t) > bytes)
-        block->words.count--;
+        audit_drop_word(&block->words.items[--block->words.count]);
     put_in(block);
     return resized;
 }

@@ -21,8 +21,15 @@ struct audit_word {
     size_t offset;
     uintptr_t value;
     void *site, *stored_by;
-    bool is_safe;
+    size_t *tally; /* counts it for as long as it is there; NULL once it is known to be safe */
 };
+
+static inline void audit_drop_word(struct audit_word *word)
+{
+    if (word->tally)
+        --*word->tally;
+    word->tally = NULL;
+}
 
 struct audit_block {
     char *start;
@@ -53,6 +60,9 @@ void *audit_note_block(void *start, size_t bytes, enum audit_storage, const void
 void *audit_note_fresh_block(void *start, size_t bytes, enum audit_storage, const void *allocator);
 void *audit_note_resized_block(void *start, size_t bytes, enum audit_storage,
                                const void *allocator);
+
+/* How much all threads hold from malloc. */
+uint64_t audit_plain_bytes(void);
 
 /* Lets a copy of the process keep memory from being freed, by returning true. */
 void audit_intercept_free(bool (*keeps)(void *start));
