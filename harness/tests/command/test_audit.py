@@ -376,3 +376,11 @@ class Reports(AuditTest):
         self.assertNotIn("no longer found", self.sweepcheck("compare", "found", "less").stdout)
         self.assertIn("methods audited 2 -> 1",
                       self.sweepcheck("compare", "clean", "less", "--strict", expect=1).stdout)
+
+
+@unittest.skipUnless(shutil.which("ruby") and (BUILD / "lib/sweepcheck/audit/ruby.so").exists()
+                     and os.uname().machine == "x86_64", "needs Ruby and its library")
+class Bundled(CommandTest):
+    def test_what_the_runtime_itself_loads_is_no_audit(self):
+        self.assertIn("loaded no C extension of its own",
+                      self.sweepcheck("audit", "--", "ruby", "-e", "1", expect=2).stderr)
