@@ -180,7 +180,9 @@ def references(root: Path, build: Path) -> Iterator[Use]:
     for unit, name in wanted:
         # Several programs may define one name. The linker takes the program's own definition.
         candidates = [other for other in definers[name] if other.target == unit.target]
-        files = [other.source for other in candidates or definers[name]]
+        # Nothing links with an audit's library, which defines `free` and the like.
+        linkable = [other for other in definers[name] if not other.target.startswith("audit-")]
+        files = [other.source for other in candidates or linkable]
         if not files or not all(file.is_relative_to(HARNESS) for file in files):
             continue
         uses = [Use(user_of(unit, file), file, f"refers to {name}") for file in files]
