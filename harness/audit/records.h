@@ -35,6 +35,8 @@ void audit_record_refusal(const char *name, const char *version, const char *rea
 /* `name` is what a program loads it by, and is the `extension` of the calls below. It should not
  * depend on where the file is installed, since lists of known failures hold it. */
 void audit_record_extension(const char *name, const char *path);
+/* The runtime uses this extension in every program, so its calls alone do not make an audit. */
+void audit_record_incidental(const char *extension);
 /* `method` is named in full, as the runtime's users write it. A call implies the definition. */
 void audit_record_defined(const char *extension, const char *method);
 void audit_record_called(const char *extension, const char *method);
@@ -78,9 +80,9 @@ struct audit_place {
     unsigned step_count;
 };
 
-/* Findings are the same if their kind, extension, type (or else class) and field are. With no
- * place, `stored_by` stands for the field. A proof replaces a suspicion, so write the suspicion at
- * once and the proof when it comes. */
+/* Findings are the same if their kind, extension, type (or else class) and field are. With no type
+ * and no static word, `stored_by` stands for the field. A proof replaces a suspicion, so write the
+ * suspicion at once and the proof when it comes. */
 struct audit_finding {
     enum audit_kind kind;
     bool is_proven; /* otherwise it is only suspected, and fails nothing */

@@ -23,7 +23,8 @@ LAYERS = [
     "include", "base", "audit", "trace", "model", "engine", "sources", "workloads", "worker",
     "supervisor/system", "supervisor/process", "supervisor/output", "supervisor/doctor",
     "supervisor/triage", "supervisor/trials", "supervisor/bench", "supervisor/audit",
-    "supervisor/commands", "adapters/support", ADAPTER, AUDITOR, "starter", "tests",
+    "supervisor/commands", "adapters/support", ADAPTER, "audit/support", AUDITOR,
+    "starter", "tests",
 ]
 # Earlier folders that these may not use either.
 BARRED = {
@@ -67,7 +68,7 @@ def layer_of(file: Path) -> int | None:
     folder = folder_of(file)
     if folder in LAYERS:
         return LAYERS.index(folder)
-    general = folder.partition("/")[0] + "/NAME"
+    general = folder.rpartition("/")[0] + "/NAME"
     return LAYERS.index(general) if general in LAYERS else None
 
 
@@ -179,7 +180,9 @@ def references(root: Path, build: Path) -> Iterator[Use]:
     for unit, name in wanted:
         # Several programs may define one name. The linker takes the program's own definition.
         candidates = [other for other in definers[name] if other.target == unit.target]
-        files = [other.source for other in candidates or definers[name]]
+        # Nothing links with an audit's library, which defines `free` and the like.
+        linkable = [other for other in definers[name] if not other.target.startswith("audit-")]
+        files = [other.source for other in candidates or linkable]
         if not files or not all(file.is_relative_to(HARNESS) for file in files):
             continue
         uses = [Use(user_of(unit, file), file, f"refers to {name}") for file in files]

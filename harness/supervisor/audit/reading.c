@@ -18,10 +18,12 @@ struct record {
 static void unescape(char *value)
 {
     char *out = value;
-    for (; *value; value++) {
-        bool is_escape = *value == '%' && strspn(value + 1, "0123456789ABCDEF") >= 2;
-        *out++ = is_escape ? (char)strtol((char[]){value[1], value[2], 0}, NULL, 16) : *value;
-        value += is_escape ? 2 : 0;
+    for (; *value; value++, out++) {
+        *out = *value;
+        if (*value == '%' && strspn(value + 1, "0123456789ABCDEF") >= 2) {
+            *out = (char)strtol((char[]){value[1], value[2], 0}, NULL, 16);
+            value += 2;
+        }
     }
     *out = '\0';
 }
@@ -145,6 +147,8 @@ static bool add_about_extension(struct audit *audit, const struct record *record
         results_set(methods, method, json_boolean(is_call || flag_of(methods, method)));
     else if (strcmp(record->word, "extension") == 0)
         results_set_text(extension, "path", text_of(record->fields, "path"));
+    else if (strcmp(record->word, "incidental") == 0)
+        results_set(extension, "incidental", json_true());
     else if (strcmp(record->word, "type") == 0)
         add_type(audit, record->fields);
     else

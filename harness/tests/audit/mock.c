@@ -120,6 +120,9 @@ static bool report(const char *word)
     } else if (!strcmp(word, "static")) {
         finding.class_name = finding.type = NULL;
         finding.place = (struct audit_place){.static_word = &cache.item};
+    } else if (!strncmp(word, "library-", 8)) {
+        finding.type = finding.place.functions[0] = NULL;
+        finding.stored_by = word + 8;
     } else if (!strcmp(word, "memory")) {
         finding.kind = AUDIT_UNREPORTED_MEMORY;
         finding.place = (struct audit_place){0};
@@ -164,6 +167,8 @@ static void perform(const char *word)
         audit_record_type("toy/ext", "writer", true, 1);
     } else if (!strcmp(word, "other")) {
         audit_record_called("other", "Other#call");
+    } else if (!strcmp(word, "incidental")) {
+        audit_record_incidental("other");
     } else if (!strcmp(word, "refuse")) {
         audit_record_refusal("mock", "0.1", "it is too old");
     } else if (!strcmp(word, "threads")) {

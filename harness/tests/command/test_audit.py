@@ -37,7 +37,8 @@ class AuditTest(CommandTest):
         folder = tempfile.TemporaryDirectory()
         cls.addClassCleanup(folder.cleanup)
         prefix = Path(folder.name, cls.PREFIX)
-        cls.command, cls.library = prefix / "bin/sweepcheck", prefix / "lib/sweepcheck/audit/mock.so"
+        cls.command = prefix / "bin/sweepcheck"
+        cls.library = prefix / "lib/sweepcheck/audit/mock.so"
         cls.command.parent.mkdir(parents=True)
         cls.library.parent.mkdir(parents=True)
         shutil.copy(SWEEPCHECK, cls.command)
@@ -93,10 +94,15 @@ class Verdicts(AuditTest):
         self.assertEqual(self.stderr.count("Mark it."), 1)
         self.assertEqual(self.stdout, "")
 
+    def test_words_of_a_library_are_told_apart_by_the_method(self):
+        audit = self.audit(*mock(USED + " library-open library-write library-open"), expect=1)
+        self.assertEqual([each["signature"].split()[-1] for each in audit["findings"]],
+                         ["stored_by=open", "stored_by=write"])
+
     def test_a_suspicion_fails_nothing(self):
         audit = self.audit(*mock(USED + " suspect"))
         self.assertEqual((len(audit["findings"]), len(audit["suspicions"])), (0, 1))
-        self.assertIn("Suspected, but not proven", self.stderr)
+        self.assertIn("not proven, and fail nothing", self.stderr)
 
     def test_thorough_reaches_the_library_only_by_its_option(self):
         self.audit(*mock(USED + " slow"), env={**os.environ, "SWEEPCHECK_AUDIT_THOROUGH": "1"})
@@ -107,6 +113,7 @@ class Verdicts(AuditTest):
                 (["true"], "no process of the command was seen to run mock"),
                 (["env", "-i", "MOCK=open", "/bin/true"], "drops LD_PRELOAD"),
                 (mock(""), "loaded no C extension"),
+                (mock("other incidental"), "loaded no C extension of its own"),
                 (mock("load"), "called no method"),
                 (mock(USED + " refuse"), "mock 0.1 cannot be audited: it is too old"),
                 (mock(USED + " starve stream"), "could not write a record"),
@@ -130,7 +137,7 @@ class Verdicts(AuditTest):
         self.assertIn("signal 6", self.document["error"])
 
     def test_only_chooses_extensions_and_insists_on_them(self):
-        command = mock(USED + " other stream")
+        command = mock(USED + " other incidental stream")
         audit = self.audit(*command, options=["--only", "other"])
         self.assertEqual([each["name"] for each in audit["extensions"]], ["other"])
         for pattern in ("toy", "ext", "toy/ext", "t*"):
@@ -157,11 +164,10 @@ class Passage(AuditTest):
         self.assertNotIn("cannot be preloaded", self.stderr)
         self.assertFalse(Path(self.stdout.strip()).exists())
 
-    def test_without_a_library_it_names_the_packages(self):
+    def test_without_a_library_it_says_so(self):
         self.library.rename(self.library.with_suffix(".away"))
         self.addCleanup(self.library.with_suffix(".away").rename, self.library)
-        self.library.with_suffix(".absent").write_text("mock-dev\n")
-        self.assertIn("for mock, install mock-dev", self.refusal("--", "true"))
+        self.assertIn("there is no library to preload in", self.refusal("--", "true"))
 
     def test_input_and_output_pass_through(self):
         process = self.start("env", f"MOCK={USED}", "sh", "-c", "cat; echo aside >&2",
@@ -170,11 +176,11 @@ class Passage(AuditTest):
         self.assertEqual(self.stdout, "one\ntwo")
         self.assertTrue(self.stderr.startswith("aside\n"))
 
-    def test_the_users_preload_stays_first(self):
+    def test_the_users_preload_is_kept(self):
         self.audit("env", f"MOCK={USED}", "printenv", "LD_PRELOAD",
                    env={**os.environ, "LD_PRELOAD": "libm.so.6",
                         "ASAN_OPTIONS": "verify_asan_link_order=0"})
-        self.assertRegex(self.stdout, r"^libm.so.6:/.*/mock.so\n")
+        self.assertRegex(self.stdout, r"^/.*/mock.so:libm.so.6\n")
 
     def test_the_command_inherits_what_it_would_have(self):
         def prepare():
@@ -273,7 +279,7 @@ class Fields(AuditTest):
         self.assertEqual(self.finding("stream")["field"], "writer.output.stream")
         debug.unlink()
         self.assertEqual(self.finding("static")["field"], "cache+8")
-        self.assertEqual(self.finding("stream")["place"], "offset 16 of its 80-byte struct")
+        self.assertEqual(self.finding("stream")["place"], "offset 16 in its struct of 80 bytes")
         self.assertIn("mock.so has no debug information", self.stderr)
         self.assertIn("1 still failing", self.sweepcheck("compare", "named", "out").stdout)
 
@@ -370,3 +376,11 @@ class Reports(AuditTest):
         self.assertNotIn("no longer found", self.sweepcheck("compare", "found", "less").stdout)
         self.assertIn("methods audited 2 -> 1",
                       self.sweepcheck("compare", "clean", "less", "--strict", expect=1).stdout)
+
+
+@unittest.skipUnless(shutil.which("ruby") and (BUILD / "lib/sweepcheck/audit/ruby.so").exists()
+                     and os.uname().machine == "x86_64", "needs Ruby and its library")
+class Bundled(CommandTest):
+    def test_what_the_runtime_itself_loads_is_no_audit(self):
+        self.assertIn("loaded no C extension of its own",
+                      self.sweepcheck("audit", "--", "ruby", "-e", "1", expect=2).stderr)
