@@ -117,7 +117,7 @@ class ExtensionTest(LibraryTest):
     def test_it_says_what_it_covered(self):
         audit = self.run_script("right", "twins.rb", "fork", expect=0)
         extension, = audit["extensions"]
-        methods = 22 if self.mistakes > MISTAKES else 19
+        methods = 23 if self.mistakes > MISTAKES else 20
         self.assertEqual((extension["name"], extension["methods_defined"],
                           extension["methods_called"]), ("twins", methods, methods))
         types = {type["type"]: (type["protected"], type["objects"]) for type in audit["types"]}
