@@ -27,6 +27,7 @@ target_link_libraries(sweepcheck-harness INTERFACE
 add_subdirectory(supervisor)
 add_subdirectory(workloads)
 sweepcheck_add_adapters()
+add_subdirectory(audit)
 
 if(BUILD_TESTING)
   add_subdirectory(tests)

@@ -36,7 +36,7 @@ is_on_request() {
 # shellcheck disable=SC2120
 usual_packages() {
     local name
-    printf '%s\n' gcc libc6-dev make cmake pkg-config libjansson-dev libpcl1-dev
+    printf '%s\n' gcc libc6-dev make cmake pkg-config libjansson-dev libdw-dev libpcl1-dev
     for name in $(adapters); do
         if ! is_on_request "$name"; then
             needs "$name" tools
