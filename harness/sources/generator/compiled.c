@@ -68,6 +68,20 @@ static struct sc_op draw_entry(struct sc_generator *g)
     return op;
 }
 
+/* A missing deletion barrier shows only if what the block overwrites has been saved elsewhere. */
+static void save_next_victim(struct sc_generator *g, const struct sc_model_hold *frame)
+{
+    const struct sc_offer_path *block = &g->offer->paths[frame->place];
+    if (frame->next_step == block->step_count || block->steps[frame->next_step] == SC_GAP)
+        return;
+    for (uint8_t reg = 0; reg < SC_PROGRAM_REGISTERS; reg++) {
+        if (g->model->registers[reg] == frame->edge.target) {
+            sc_add(g, sc_draw_load(g, sc_draw_register(g), reg, block->steps[frame->next_step]));
+            return;
+        }
+    }
+}
+
 bool sc_perhaps_use_block(struct sc_generator *g)
 {
     if (!g->blocks.count || g->theme || sc_draw(g, BLOCK_RARITY))
@@ -76,6 +90,10 @@ bool sc_perhaps_use_block(struct sc_generator *g)
     struct sc_op op = top && top->is_block && sc_draw(g, 8)
                           ? (struct sc_op){SC_OP_PROCEED, .name = top->place}
                           : draw_entry(g);
+    if (op.kind == SC_OP_PROCEED)
+        save_next_victim(g, top);
+    else if (!g->offer->paths[op.name].allocates && sc_draw(g, 2))
+        SC_ADD(g, ALIAS, .value = SC_TABLE, .reg = op.reg);
     op.value = sc_draw(g, 4) ? SC_TEMPORARY : sc_draw_occupied_register(g);
     if (op.value == SC_TEMPORARY)
         sc_add_allocation(g, SC_TEMPORARY, UINT64_MAX);

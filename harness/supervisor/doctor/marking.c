@@ -1,7 +1,7 @@
 /* The doctor's programs about marking in steps. */
 #include "supervisor/doctor/programs.h"
 
-enum { HEAD, CHILD, TAIL, COPY };
+enum { HEAD, CHILD, TAIL, DROPPED, OVERWRITTEN };
 enum { LINKS = 500, MOST_STEPS = 512 };
 
 /* A marker with phases may take every young object for a root. */
@@ -16,10 +16,17 @@ static int raw_setter(const struct probe *probe)
     return probe_is(probe, 0, SC_PROTECTED) ? sc_find_raw_setter(probe->offer, 0, 0) : -1;
 }
 
-/* Builds a chain, starts a cycle, and cuts the last link off without a barrier. */
-static void cut_off_child(struct probe *probe, unsigned steps)
+static void load_raw_from_tail(struct probe *probe, uint8_t to)
 {
-    int raw_getter = sc_find_raw_getter(probe->offer, 0, 0);
+    int getter = sc_find_raw_getter(probe->offer, 0, 0);
+    sc_push(&probe->ops, (struct sc_op){getter < 0 ? SC_OP_LOAD : SC_OP_GET, TAIL, to,
+                                        .name = (uint8_t)(getter < 0 ? 0 : getter)});
+}
+
+/* Builds a chain, starts a cycle, and cuts the last link off without a barrier. Any copies are
+ * loaded as the child is, since to copy a register may run a load barrier. */
+static void cut_off_child(struct probe *probe, unsigned steps, bool has_copies)
+{
     probe_new(probe, HEAD, 0, 2);
     for (int link = 0; link < LINKS; link++) {
         probe_new(probe, CHILD, 0, 2);
@@ -29,13 +36,13 @@ static void cut_off_child(struct probe *probe, unsigned steps)
     probe_add(probe, "major");
     age_for_marker(probe);
     probe_add(probe, "step %u", steps);
-    for (int link = 1; link <= LINKS; link++) {
-        probe_add(probe, "alias r%d r%d", TAIL, CHILD);
-        if (link < LINKS || raw_getter < 0)
-            probe_add(probe, "load r%d r%d 0", CHILD, TAIL);
-        else
-            sc_push(&probe->ops,
-                    (struct sc_op){SC_OP_GET, TAIL, CHILD, .name = (uint8_t)raw_getter});
+    for (int link = 1; link < LINKS; link++)
+        probe_add(probe, "load r%d r%d 0", CHILD, CHILD);
+    probe_add(probe, "alias r%d r%d", TAIL, CHILD);
+    load_raw_from_tail(probe, CHILD);
+    if (has_copies) {
+        load_raw_from_tail(probe, DROPPED);
+        load_raw_from_tail(probe, OVERWRITTEN);
     }
     probe_store(probe, TAIL, 0, SC_NIL, raw_setter(probe));
 }
@@ -44,15 +51,14 @@ void write_deletion_while_marking(struct probe *probe)
 {
     if (raw_setter(probe) < 0)
         return;
-    cut_off_child(probe, 1);
+    cut_off_child(probe, 1, true);
     probe_add(probe, "finish-cycle; audit; reset");
 }
 
 void write_drop_while_marking(struct probe *probe)
 {
-    cut_off_child(probe, 1);
-    probe_add(probe, "alias r%d r%d; drop r%d; alias r%d r%d; alias r%d r%d", COPY, CHILD, COPY,
-              COPY, CHILD, COPY, HEAD);
+    cut_off_child(probe, 1, true);
+    probe_add(probe, "drop r%d; alias r%d r%d", DROPPED, OVERWRITTEN, HEAD);
     probe_add(probe, "finish-cycle; audit; reset");
 }
 
@@ -64,7 +70,7 @@ void write_raw_stores_while_marking(struct probe *probe)
     write_deletion_while_marking(probe);
     for (unsigned steps = 1; steps <= MOST_STEPS && !sc_offer_count(probe->offer, SC_PHASE_NAMES);
          steps *= 2) {
-        cut_off_child(probe, steps);
+        cut_off_child(probe, steps, false);
         probe_store(probe, HEAD, 1, CHILD, raw_setter(probe));
         probe_add(probe, "drop r%d; drop r%d; finish-cycle; audit; reset", CHILD, TAIL);
     }
