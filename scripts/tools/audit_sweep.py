@@ -38,16 +38,20 @@ class Suite:
             return {f"./{path.relative_to(folder)}" for glob in patterns
                     for path in folder.glob(glob)}
         options = [word for word in self.words if word[0] == "-"]
-        files = sorted(matches([word for word in self.words if word[0] not in "-!"]) -
-                       matches([word[1:] for word in self.words if word[0] == "!"]))
+        settings = [word for word in self.words if re.match(r"[A-Z_]+=", word)]
+        globs = set(self.words) - {*options, *settings}
+        files = sorted(matches([glob for glob in globs if glob[0] != "!"]) -
+                       matches([glob[1:] for glob in globs if glob[0] == "!"]))
         if not files:
             sys.exit(f"{folder} has none of the tests of {self.name}")
         if self.runner == "rspec":
-            return ["rspec", "-I.", "--options=/dev/null", "--seed=1", *options, *files]
-        if self.runner == "core":
-            return ["ruby", "test/runner.rb", "--seed=1", "-q", *options, *files]
-        return ["ruby", "-I.", "-Itest", *(f"-r{file}" for file in files), "-e", prelude, "--",
-                *options]
+            words = ["rspec", "-I.", "--options=/dev/null", "--seed=1", *options, *files]
+        elif self.runner == "core":
+            words = ["ruby", "test/runner.rb", "--seed=1", "-q", *options, *files]
+        else:
+            words = ["ruby", "-I.", "-Itest", *(f"-r{file}" for file in files), "-e", prelude,
+                     "--", *options]
+        return ["env", *settings, *words]
 
 
 @dataclass

@@ -1,0 +1,7 @@
+# The push parsers for XML and HTML give libxml2 their own addresses, and do not pin themselves.
+require_relative "support"
+require "nokogiri"
+
+exit_after_each([Nokogiri::XML, Nokogiri::HTML4]) do |language|
+  compacted { language::SAX::PushParser.new }.each { |parser| parser.write("<p>text</p>", true) }
+end
