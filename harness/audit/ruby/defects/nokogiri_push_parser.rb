@@ -3,5 +3,6 @@ require_relative "support"
 require "nokogiri"
 
 exit_after_each([Nokogiri::XML, Nokogiri::HTML4]) do |language|
-  compacted { language::SAX::PushParser.new }.each { |parser| parser.write("<p>text</p>", true) }
+  parsers = compacted { language::SAX::PushParser.new(Nokogiri::XML::SAX::Document.new) }
+  parsers.each { |parser| parser.write("<p>text</p>", true) }
 end
