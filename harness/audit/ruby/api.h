@@ -75,6 +75,8 @@ struct metadata {
     F(const char *, rb_id2name, (ID))                                                              \
     F(VALUE, rb_id2sym, (ID))                                                                      \
     F(VALUE, rb_class_real, (VALUE))                                                               \
+    F(VALUE, rb_class_superclass, (VALUE))                                                         \
+    F(void *, rb_get_alloc_func, (VALUE))                                                          \
     F(VALUE, rb_mod_name, (VALUE))                                                                 \
     F(VALUE, rb_attr_get, (VALUE, ID))                                                             \
     F(VALUE, rb_path2class, (const char *))                                                        \

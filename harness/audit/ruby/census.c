@@ -265,7 +265,8 @@ static enum verdict judge_move(const struct inquiry *inquiry)
         return inquiry->is_kept || type_of(value) || is_global(value) ? VERDICT_SAFE
                                                                       : VERDICT_UNMARKED;
     bool is_unmarked = inquiry->holder ? !inquiry->is_kept : !inquiry->judgement->is_orphan;
-    return is_unmarked ? VERDICT_UNMARKED : VERDICT_UNPINNED;
+    /* A class has its constant to keep it alive. */
+    return is_unmarked && !is_module(value) ? VERDICT_UNMARKED : VERDICT_UNPINNED;
 }
 
 static void note_marked(VALUE target, enum edge_manner manner, void *marked)

@@ -4,6 +4,7 @@
 #include "audit/support/budget.h"
 #include "audit/support/copy.h"
 
+#include <string.h>
 #include <sys/mman.h>
 
 enum {
@@ -236,7 +237,19 @@ static bool has_exposed_word(const struct extension *extension)
     return false;
 }
 
-/* A word is likeliest to be used soon after it is stored, or by a method that is not yet tried. */
+static bool is_near_exposed_word(const struct method *method)
+{
+    SC_EACH (site, &method->extension->exposed_sites) {
+        const struct method *stored_by = (*site)->stored_by;
+        if ((*site)->unsafe_words && stored_by &&
+            !strcmp(stored_by->class_name, method->class_name))
+            return true;
+    }
+    return false;
+}
+
+/* A word is likeliest to be used soon after it is stored, or by a method that is not yet tried, and
+ * most of all by one of the class that stored it. */
 bool is_rehearsal_due(struct method *method)
 {
     struct extension *extension = method->extension;
@@ -253,7 +266,9 @@ bool is_rehearsal_due(struct method *method)
     if (!is_fresh && extension->calls < extension->rehearsed_until)
         return false;
     bool is_untried = method->calls_in_epoch == 1 && method->rehearsals++ < 2;
-    return audit_can_afford(is_fresh || is_untried ? AUDIT_FIRST : AUDIT_REPEAT);
+    if (is_fresh || (is_untried && is_near_exposed_word(method)))
+        return audit_can_afford(AUDIT_FIRST);
+    return audit_can_afford(is_untried ? AUDIT_LONG_SHOT : AUDIT_REPEAT);
 }
 
 static void close_site(struct site *site)
@@ -296,7 +311,9 @@ void rehearse(const struct call *call)
         if (audit_is_copy)
             return;
         if (!outcome.use.block_start) {
-            extension->rehearsed_until = extension->calls + outcome.finished_calls;
+            /* The calls around this one finish in the copy too, and have been counted already. */
+            extension->rehearsed_until =
+                extension->calls - extension->running_calls + outcome.finished_calls;
             return;
         }
         if (!try_to_prove(call, &outcome.use))

@@ -5,7 +5,7 @@
 
 struct type {
     struct extension *extension;
-    char *name;       /* its own, or its class's if it is untyped */
+    char *name;       /* its own, or its base class's if it is untyped */
     char *class_name; /* of its first object */
     const void *functions[4];
     bool is_protected, has_unreported_memory;

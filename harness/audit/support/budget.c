@@ -7,7 +7,9 @@
 /* Each priority may spend this much at once, and then this share of the program's own time. */
 static const struct {
     uint64_t nanoseconds, percent;
-} allowances[] = {[AUDIT_REPEAT] = {100000000, 20}, [AUDIT_FIRST] = {1000000000, 50}};
+} allowances[] = {[AUDIT_REPEAT] = {100000000, 20},
+                  [AUDIT_LONG_SHOT] = {500000000, 25},
+                  [AUDIT_FIRST] = {1000000000, 50}};
 
 static struct {
     uint64_t here, in_copies;

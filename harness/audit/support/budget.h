@@ -4,8 +4,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* A step that has been tried before stops sooner, so that there is time left for a new one. */
-enum audit_priority { AUDIT_REPEAT, AUDIT_FIRST };
+/* Steps that were tried before, or seldom find anything, stop sooner and leave time for the rest.
+ */
+enum audit_priority { AUDIT_REPEAT, AUDIT_LONG_SHOT, AUDIT_FIRST };
 
 bool audit_can_afford(enum audit_priority priority);
 

@@ -53,6 +53,9 @@ bool audit_names(const char *pattern, const char *extension);
 
 /* Names the field, and merges the finding with those that are the same. Takes it over. */
 void findings_add(struct audit *audit, json_t *finding, const struct place *place);
+/* Whether it is about a type as a whole. Its method is then only the one that happened to show it.
+ */
+bool findings_is_of_type(const json_t *finding);
 /* Gives it a `message` and a `story`. */
 void findings_explain(json_t *finding);
 

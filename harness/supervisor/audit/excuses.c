@@ -93,6 +93,8 @@ static void put_field(FILE *file, const json_t *finding, const char *key)
 /* What tells it from the others of its type. A static's address changes with every build. */
 static const char *locator_of(const json_t *finding)
 {
+    if (findings_is_of_type(finding))
+        return "";
     const char *offset = text_of(finding, "offset");
     bool is_steady = *offset && !(words_after(offset, "0x") && has(finding, "stored_by"));
     return has(finding, "field") ? "field" : is_steady ? "offset" : "stored_by";
@@ -157,7 +159,8 @@ static bool matches(const json_t *excuse, const json_t *finding)
                                                : "stored_by";
     return agrees(excuse, finding, "kind") && agrees(excuse, finding, "extension") &&
            agrees(excuse, finding, holder) && (has(excuse, holder) || !has(finding, "class")) &&
-           agrees(excuse, finding, word) && (has(excuse, word) || !has(finding, "offset"));
+           (agrees(excuse, finding, word) || findings_is_of_type(finding)) &&
+           (has(excuse, word) || !has(finding, "offset"));
 }
 
 /* Returns the first that matches, or NULL. */

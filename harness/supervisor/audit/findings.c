@@ -45,13 +45,19 @@ static void set_place(json_t *finding, const struct place *place, const struct p
 
 /* ---- Merging ---- */
 
+bool findings_is_of_type(const json_t *finding)
+{
+    return strcmp(text_of(finding, "kind"), audit_kind_names[AUDIT_UNREPORTED_MEMORY]) == 0;
+}
+
 /* A method stands for the field if there is none to give. */
 static char *key_of(const json_t *finding, const char *locator)
 {
+    if (!has(finding, locator) && !findings_is_of_type(finding))
+        locator = "stored_by";
     return words_format("%s\t%s\t%s\t%s", text_of(finding, "extension"),
                         text_of(finding, has(finding, "type") ? "type" : "class"),
-                        text_of(finding, has(finding, locator) ? locator : "stored_by"),
-                        text_of(finding, "kind"));
+                        text_of(finding, locator), text_of(finding, "kind"));
 }
 
 static int worth_of(const json_t *finding)

@@ -297,6 +297,12 @@ class KnownFailures(AuditTest):
             audit = self.audit(*mock(" ".join((USED, *words))), options=options, expect=1)
             self.assertEqual(sorted(each["known"] for each in audit["findings"]), [0, 0, 0, 1])
 
+    def test_unreported_memory_is_excused_whichever_method_shows_it(self):
+        entry = self.entry("memory").replace("stored_by=", "stored_by=Another")
+        finding, = self.audit(*mock(USED + " memory"), options=self.listing(entry))["findings"]
+        self.assertIn("stored_by=Another", entry)
+        self.assertNotIn("stored_by", finding["signature"])
+
     def test_listing_a_finding_clears_the_folders_earlier_failure(self):
         odd = {**os.environ, "MOCK_CLASS": ODD}
         options = self.listing(self.entry("stream", env=odd))

@@ -25,11 +25,13 @@ MISTAKES = {
     ("missing-barrier", "raising", "Twins::Raising#put", None),
     ("missing-barrier", "yielding", "Twins::Yielding#put", None),
     ("missing-mark", "unmarked", "Twins::Unmarked#initialize", "Twins::Unmarked#describe"),
+    ("missing-mark", "Twins::Untyped", "Twins::Untyped#set", "Twins::Untyped#get"),
     ("missing-mark", "owner", "Twins::Owner#put", "Twins::Owner#describe"),
     ("missing-mark", "updated", "Twins::Updated#keep", "Twins::Updated#show"),
     ("missing-mark", None, "Twins.remember", "Twins.recall"),
     ("missing-update", "movable", "Twins::Movable#hold", "Twins::Movable#fetch"),
     ("missing-update", None, "Twins::Client#subscribe", "Twins::Client#notify"),
+    ("missing-update", None, "Init_twins", "Twins.make_record"),
     ("unreported-memory", "heavy", "Twins::Heavy#fill", None),
 }
 EMBEDDED_MISTAKES = {
@@ -117,7 +119,7 @@ class ExtensionTest(LibraryTest):
     def test_it_says_what_it_covered(self):
         audit = self.run_script("right", "twins.rb", "fork", expect=0)
         extension, = audit["extensions"]
-        methods = 23 if self.mistakes > MISTAKES else 20
+        methods = 26 if self.mistakes > MISTAKES else 23
         self.assertEqual((extension["name"], extension["methods_defined"],
                           extension["methods_called"]), ("twins", methods, methods))
         types = {type["type"]: (type["protected"], type["objects"]) for type in audit["types"]}

@@ -6,7 +6,7 @@ describe NArray do
   it "does arithmetic, and shares its data with a view" do
     grid = NArray.float(4, 4).indgen!
     assert_equal 240, (grid * 2).sum
-    assert_equal [0, 4, 8, 12], grid.transpose[true, 0].to_a
+    assert_equal [0, 4, 8, 12], grid.transpose(1, 0)[true, 0].to_a
     grid.reshape(16)[0] = 7
     assert_equal 7, grid[0, 0]
   end

@@ -22,10 +22,10 @@ enum { HEAVY_BYTES = 256 << 10 };
 static struct box *box_of(VALUE self)
 {
 #ifdef TYPED_DATA_EMBEDDED
-    return RTYPEDDATA_GET_DATA(self);
-#else
-    return DATA_PTR(self);
+    if (RTYPEDDATA_P(self))
+        return RTYPEDDATA_GET_DATA(self);
 #endif
+    return DATA_PTR(self);
 }
 
 static void mark_value(void *data)
@@ -84,6 +84,11 @@ DEFINE_TYPE(updated, 0, .dmark = IF_RIGHT(mark_movable), .dfree = free_box,
 DEFINE_TYPE(client, 0, .dmark = IS_RIGHT ? mark_value : mark_movable, .dfree = free_box,
             .dcompact = update_value)
 DEFINE_TYPE(heavy, 0, .dfree = free_box)
+
+static VALUE allocate_untyped(VALUE class)
+{
+    return rb_data_object_zalloc(class, sizeof(struct box), IF_RIGHT(mark_value), free_box);
+}
 
 #ifdef TYPED_DATA_EMBEDDED
 #define EMBEDDED (RUBY_TYPED_EMBEDDABLE | RUBY_TYPED_FREE_IMMEDIATELY)
@@ -163,6 +168,14 @@ static VALUE recall(VALUE self)
 {
     (void)self;
     return rb_inspect(remembered);
+}
+
+static VALUE looked_up;
+
+static VALUE make_record(VALUE self)
+{
+    (void)self;
+    return rb_class_new_instance(0, NULL, looked_up);
 }
 
 static void call_back(void *context)
@@ -251,6 +264,9 @@ void Init_twins(void)
     VALUE class = define_box(twins, "Unmarked", allocate_unmarked);
     rb_define_private_method(class, "initialize", store, 1);
     rb_define_method(class, "describe", describe, 0);
+    class = define_box(twins, "Untyped", allocate_untyped);
+    rb_define_method(class, "set", store, 1);
+    rb_define_method(class, "get", describe, 0);
     class = define_box(twins, "Owner", allocate_owner);
     rb_define_method(class, "put", store_in_cell, 1);
     rb_define_method(class, "describe", describe_cell, 0);
@@ -268,6 +284,11 @@ void Init_twins(void)
         rb_gc_register_address(&remembered);
     rb_define_singleton_method(twins, "remember", remember, 1);
     rb_define_method(rb_singleton_class(twins), "recall", recall, 0);
+
+    if (IS_RIGHT)
+        rb_gc_register_address(&looked_up);
+    looked_up = rb_path2class("Record");
+    rb_define_singleton_method(twins, "make_record", make_record, 0);
 
     rb_define_module_function(twins, "join_items", join_items, 0);
     rb_define_module_function(twins, "count_letters", count_letters, 1);

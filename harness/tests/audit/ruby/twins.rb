@@ -1,5 +1,7 @@
 # Plain use of twins.c. It keeps each value itself and never compacts, so it works either way.
+class Record; end
 require "twins"
+class Derived < Twins::Untyped; end
 
 def exercise
   kept = Array.new(12) { |i| "value #{i}" }
@@ -17,11 +19,13 @@ def exercise
   fibers.each(&:resume).each { |fiber| fiber.resume(kept[4]) }
 
   puts Twins::Unmarked.new(kept[5]).describe
+  [Derived, Twins::Untyped].each { |kind| puts kind.new.tap { |box| box.set(kept[5]) }.get }
   puts Twins::Owner.new.tap { |box| box.put(kept[6]) }.describe
   puts Twins::Movable.new.tap { |box| box.hold(kept[7]) }.fetch
   puts Twins::Updated.new.tap { |box| box.keep(kept[8]) }.show
   Twins::Client.new.tap { |box| box.subscribe(-> { puts "called back" }) }.notify
   puts Twins.remember(kept[9]).recall
+  puts Twins.make_record.class
   puts Array.new(16) { Twins::Heavy.new.fill }.size
   if defined?(Twins::Embedded)
     puts Twins::Embedded.new.tap { |box| box.embed(kept[10]) }.read
