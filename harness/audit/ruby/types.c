@@ -10,8 +10,29 @@ _Thread_local struct type *last_type_made;
 static SC_ARRAY(struct type *) types;
 static struct audit_table by_key;
 
-/* A subclass that inherits an extension's allocator has the same struct, and so the same mistakes.
- */
+/* Untyped objects are told apart by their functions and their class. */
+static uintptr_t key_of(VALUE object, const struct data *data)
+{
+    if (data->type)
+        return (uintptr_t)data->type;
+    VALUE class = word_of(object, 1) ? ruby.rb_class_real(word_of(object, 1)) : 0;
+    uintptr_t key = audit_pair((uintptr_t)data->mark, (uintptr_t)data->free);
+    /* By name, since a class may move. */
+    for (const char *c = name_of_module(class); *c; c++)
+        key = key * 33 + (unsigned char)*c;
+    return key | 1;
+}
+
+struct type *type_of(VALUE value)
+{
+    if (!is_kind(value, T_DATA))
+        return NULL;
+    struct data data = data_of(value);
+    return audit_table_get(&by_key, key_of(value, &data));
+}
+
+/* A subclass that inherits an extension's allocator has the same struct. Under one name, the
+ * struct's mistakes are told once. */
 static const char *base_name_of(VALUE object)
 {
     VALUE class = word_of(object, 1) ? ruby.rb_class_real(word_of(object, 1)) : 0;
@@ -23,26 +44,6 @@ static const char *base_name_of(VALUE object)
            ruby.rb_get_alloc_func(parent) == allocator)
         class = parent;
     return name_of_module(class);
-}
-
-/* Untyped objects are told apart by their functions and their class. */
-static uintptr_t key_of(VALUE object, const struct data *data)
-{
-    if (data->type)
-        return (uintptr_t)data->type;
-    uintptr_t key = audit_pair((uintptr_t)data->mark, (uintptr_t)data->free);
-    /* By name, since a class may move. */
-    for (const char *c = base_name_of(object); *c; c++)
-        key = key * 33 + (unsigned char)*c;
-    return key | 1;
-}
-
-struct type *type_of(VALUE value)
-{
-    if (!is_kind(value, T_DATA))
-        return NULL;
-    struct data data = data_of(value);
-    return audit_table_get(&by_key, key_of(value, &data));
 }
 
 static struct type *add_type(VALUE object, const void *caller)
@@ -57,12 +58,12 @@ static struct type *add_type(VALUE object, const void *caller)
     struct type *type = audit_new(sizeof *type);
     *type = (struct type){
         .extension = extension ? extension : method->extension,
-        .class_name = audit_format("%s", data.type ? class_name_of(object) : base_name_of(object)),
+        .class_name = audit_format("%s", class_name_of(object)),
         .functions = {data.mark, data.free, data.compact, data.type ? data.type->size : NULL},
         .is_protected = data.type && data.type->flags & TYPE_IS_PROTECTED,
     };
     type->name =
-        data.type && data.type->name ? audit_format("%s", data.type->name) : type->class_name;
+        audit_format("%s", data.type && data.type->name ? data.type->name : base_name_of(object));
     audit_table_put(&by_key, key_of(object, &data), type);
     sc_push(&types, type);
     return type;
@@ -91,9 +92,7 @@ bool is_current(const struct audit_block *block)
     if (block->storage != AUDIT_EMBEDDED)
         return true;
     VALUE object = (VALUE)block->start - DATA_OFFSET;
-    /* The slot may now hold garbage whose class is freed, which `type_of` must not look at. */
-    return is_object(object) && kind_of(object) == T_DATA && data_of(object).is_embedded &&
-           type_of(object) == block->type &&
+    return is_object(object) && type_of(object) == block->type && data_of(object).is_embedded &&
            block->bytes <= ruby.rb_gc_obj_slot_size(object) - DATA_OFFSET;
 }
 

@@ -60,6 +60,16 @@ static char *key_of(const json_t *finding, const char *locator)
                         text_of(finding, locator), text_of(finding, "kind"));
 }
 
+/* Statics that have no names, and the same methods and referent, are taken for an array. */
+static char *name_key_of(const json_t *finding, const struct place *place)
+{
+    if (has(finding, "field") || !place->static_word.file || !has(finding, "used_by"))
+        return key_of(finding, has(finding, "field") ? "field" : "offset");
+    return words_format("%s\t\t%s %s %s\t%s", text_of(finding, "extension"),
+                        text_of(finding, "stored_by"), text_of(finding, "used_by"),
+                        text_of(finding, "referent"), text_of(finding, "kind"));
+}
+
 static int worth_of(const json_t *finding)
 {
     return 8 * flag_of(finding, "proven") + 4 * has(finding, "field") +
@@ -72,8 +82,7 @@ void findings_add(struct audit *audit, json_t *finding, const struct place *plac
 {
     struct place_names names = debug_name(audit->debug, place);
     set_place(finding, place, &names);
-    char *keys[] = {key_of(finding, "offset"),
-                    key_of(finding, has(finding, "field") ? "field" : "offset")};
+    char *keys[] = {key_of(finding, "offset"), name_key_of(finding, place)};
     json_t *same = json_object_get(audit->findings, keys[1]);
     same = same ? same : json_object_get(audit->findings, keys[0]);
     if (same && worth_of(finding) > worth_of(same)) {

@@ -117,9 +117,9 @@ static bool report(const char *word)
         finding.used_at = strchr(word, '-') ? use_node : NULL;
     } else if (!strcmp(word, "decoy")) {
         finding.place.functions[0] = mark_decoy;
-    } else if (!strcmp(word, "static")) {
+    } else if (!strncmp(word, "static", 6)) {
         finding.class_name = finding.type = NULL;
-        finding.place = (struct audit_place){.static_word = &cache.item};
+        finding.place = (struct audit_place){.static_word = word[6] ? &cache.key : &cache.item};
     } else if (!strncmp(word, "library-", 8)) {
         finding.type = finding.place.functions[0] = NULL;
         finding.stored_by = word + 8;

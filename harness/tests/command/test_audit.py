@@ -269,6 +269,12 @@ class Fields(AuditTest):
             self.assertIn(f"(perhaps {guess})", finding["message"])
             self.assertNotIn(guess, finding["entry"])
 
+    def test_statics_with_no_names_and_the_same_methods_are_told_once(self):
+        named = self.audit(*mock(USED + " static static-beside"), expect=1)["findings"]
+        self.assertEqual([each["field"] for each in named], ["cache.item", "cache.key"])
+        subprocess.run(["objcopy", "--strip-all", self.library], check=True)
+        self.assertNotIn("field", self.finding("static static-beside"))
+
     def test_a_separate_debug_file_is_used_and_its_absence_is_told(self):
         self.audit(*mock(USED + " stream"), out="named", expect=1)
         debug = self.library.with_name("mock.debug")
