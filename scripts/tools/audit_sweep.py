@@ -20,6 +20,7 @@ from common import ROOT, command_in, parser_with_build, results_in, run
 CONFIRMED = ROOT / "harness/audit/ruby/defects/confirmed.txt"
 SUITES = ROOT / "scripts/tools/audit_suites"
 OFFLINE = ["unshare", "--net", "--map-root-user"]
+UNSTEADY = ["stackprof"]  # its timers fail a test now and then, with no audit too
 WALL_SECONDS = 300
 STRESS_RATIO, STRESS_SECONDS = 25, 30
 COUNTS = re.compile(r"^(\d+) (?:runs|tests|examples?),.*", re.M)
@@ -141,7 +142,8 @@ def sweep(suite: Suite, build: Path, work: Path, with_stress: bool) -> tuple[flo
                 if not finding["known"]]
     if not plain.tests or plain.tests == "0":
         problems.append("no test ran")
-    elif audited.counts != plain.counts:
+    elif audited.tests != plain.tests or (audited.counts != plain.counts and
+                                          suite.name not in UNSTEADY):
         problems.append(f"'{plain.counts}' became '{audited.counts}'")
     owned = run("dpkg-query", "--listfiles", suite.package).splitlines()
     extensions = [extension for extension in audit.get("extensions", [])

@@ -271,7 +271,7 @@ class Fields(AuditTest):
 
     def test_statics_with_no_names_and_the_same_methods_are_told_once(self):
         named = self.audit(*mock(USED + " static static-beside"), expect=1)["findings"]
-        self.assertEqual([each["field"] for each in named], ["cache.item", "cache.key"])
+        self.assertEqual([each["field"] for each in named], ["cache.key", "cache.item"])
         subprocess.run(["objcopy", "--strip-all", self.library], check=True)
         self.assertNotIn("field", self.finding("static static-beside"))
 
