@@ -246,6 +246,9 @@ static void put_place(struct line *line, const struct audit_place *place)
     put_address(line, "static", place->static_word);
     for (size_t i = 0; i < AUDIT_MAX_FUNCTIONS; i++)
         put_address(line, "function", place->functions[i]);
+    for (size_t i = 0; i < AUDIT_MAX_METHODS; i++)
+        put_address(line, "method_at", place->methods[i]);
+    put_text(line, "part", place->part);
     for (unsigned i = 0; i < place->step_count && i < AUDIT_MAX_STEPS; i++) {
         put_number(line, "offset", place->steps[i].offset);
         put_number(line, "block_bytes", place->steps[i].block_bytes);

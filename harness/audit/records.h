@@ -57,7 +57,7 @@ enum audit_kind {
     AUDIT_UNREPORTED_MEMORY, /* an object owns memory that the collector is not told of */
 };
 
-enum { AUDIT_MAX_STEPS = 4, AUDIT_MAX_FUNCTIONS = 4 };
+enum { AUDIT_MAX_STEPS = 4, AUDIT_MAX_FUNCTIONS = 4, AUDIT_MAX_METHODS = 2 };
 
 /* A word of a block of memory. */
 struct audit_step {
@@ -74,10 +74,15 @@ struct audit_place {
     /* Without a static word, the first block is the object's own, and these are its type's
      * functions, which take a pointer to it: mark, free and the like. Any may be NULL. */
     const void *functions[AUDIT_MAX_FUNCTIONS];
+    /* The code of methods that handled that object, whose variables may give its type too. */
+    const void *methods[AUDIT_MAX_METHODS];
     /* Each step's word points to the start of the next one's block. The last is the faulty one. If
      * the way there is not known, give the last step alone, and neither of the above. */
     struct audit_step steps[AUDIT_MAX_STEPS];
     unsigned step_count;
+    /* If the above lead only to a pointer to one of the runtime's containers: what the faulty word
+     * is in that, such as "a key of a table". */
+    const char *part;
 };
 
 /* Findings are the same if their kind, extension, type (or else class) and field are. With no type

@@ -25,7 +25,10 @@ const char *bind_ruby(void)
 #define BIND(result, name, parameters)                                                             \
     ruby.name = dlsym(RTLD_DEFAULT, #name);                                                        \
     missing = ruby.name ? missing : #name;
+#define BIND_NAME(name) BIND(, name, )
     RUBY_FUNCTIONS(BIND)
+    RUBY_TABLE_MAKERS(BIND_NAME)
+    RUBY_TABLE_ADDERS(BIND_NAME)
     if (ruby.is_3_1) {
         RUBY_3_1_FUNCTIONS(BIND)
     } else {

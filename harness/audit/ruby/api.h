@@ -10,6 +10,7 @@
 typedef uintptr_t VALUE;
 typedef uintptr_t ID;
 typedef void data_function(void *data);
+struct st_table;
 
 /* rb_data_type_t */
 struct data_type {
@@ -52,6 +53,8 @@ struct metadata {
     F(void, rb_gc_mark_movable, (VALUE))                                                           \
     F(void, rb_gc_mark_maybe, (VALUE))                                                             \
     F(void, rb_gc_mark_locations, (const VALUE *, const VALUE *))                                  \
+    F(void, rb_mark_tbl_no_pin, (struct st_table *))                                               \
+    F(void, rb_gc_update_tbl_refs, (struct st_table *))                                            \
     F(void, rb_mark_generic_ivar, (VALUE))                                                         \
     F(VALUE, rb_gc_location, (VALUE))                                                              \
     F(void, rb_gc_register_mark_object, (VALUE))                                                   \
@@ -94,6 +97,15 @@ struct metadata {
     F(VALUE, rb_class_attached_object, (VALUE))                                                    \
     F(const char *, rb_gc_active_gc_name, (void))
 
+/* Those that return a new st_table, and those that may add an entry to one. */
+#define RUBY_TABLE_MAKERS(F)                                                                       \
+    F(rb_st_init_table)                                                                            \
+    F(rb_st_init_table_with_size)                                                                  \
+    F(rb_st_init_numtable) F(rb_st_init_numtable_with_size) F(rb_st_init_strtable)                 \
+        F(rb_st_init_strtable_with_size) F(rb_st_init_strcasetable)                                \
+            F(rb_st_init_strcasetable_with_size) F(rb_st_copy)
+#define RUBY_TABLE_ADDERS(F) F(rb_st_insert) F(rb_st_insert2) F(rb_st_add_direct) F(rb_st_update)
+
 extern struct ruby {
     bool is_3_1; /* or else it is 4.0 */
     const char *version;
@@ -104,6 +116,12 @@ extern struct ruby {
     RUBY_3_1_FUNCTIONS(DECLARE)
     RUBY_4_0_FUNCTIONS(DECLARE)
 #undef DECLARE
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define DECLARE_MAKER(name) struct st_table *(*name)(uintptr_t, uintptr_t);
+#define DECLARE_ADDER(name) int (*name)(struct st_table *, VALUE, uintptr_t, uintptr_t);
+    // NOLINTEND(bugprone-macro-parentheses)
+    RUBY_TABLE_MAKERS(DECLARE_MAKER)
+    RUBY_TABLE_ADDERS(DECLARE_ADDER)
 } ruby;
 
 /* Whether this process has a Ruby, supported or not. */

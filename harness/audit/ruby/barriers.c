@@ -1,6 +1,7 @@
 #include "audit/ruby/barriers.h"
 
 #include "audit/ruby/census.h"
+#include "audit/ruby/tables.h"
 #include "audit/support/budget.h"
 #include "audit/support/table.h"
 
@@ -24,6 +25,7 @@ struct watch {
     uint64_t serial; /* zero if the place is free */
     VALUE holder;
     size_t compactions;
+    unsigned earlier_barriers;
     values before, announced;
 };
 
@@ -108,6 +110,7 @@ void watch_subjects(struct call *call)
             continue;
         struct watch *watch = take_watch();
         watch->holder = subject->object;
+        watch->earlier_barriers = watches.barriers;
         watch->compactions = ruby.rb_gc_stat(compactions_key);
         each_marked(subject->object, add_before, &watch->before);
         subject->watch = watch->serial;
@@ -143,38 +146,60 @@ static bool is_left_to_another(const struct watch *own, VALUE target)
     return false;
 }
 
-static struct audit_place find_field(const struct subject *subject, VALUE target)
+static struct audit_place find_field(const struct call *call, const struct subject *subject,
+                                     VALUE target)
 {
     struct audit_place place = {0};
     struct audit_owned owned = {0};
+    bool is_found = false;
     audit_lock_blocks();
     struct audit_block *own = block_of(subject->object, subject->type);
     if (own)
         audit_find_owned(own, &owned);
-    for (unsigned i = 0; i < owned.count && !place.step_count; i++) {
+    for (unsigned i = 0; i < owned.count && !is_found; i++) {
         const struct audit_block *block = owned.items[i].block;
-        for (size_t j = 0; j < audit_word_count(block) && !place.step_count; j++)
-            if (((const VALUE *)block->start)[j] == target)
-                audit_trace_steps(&owned, i, j * sizeof target, &place);
+        for (size_t j = 0; j < audit_word_count(block) && !is_found; j++) {
+            is_found = read_word(block, j * sizeof target) == target;
+            if (is_found)
+                place = place_in_object(&owned, i, j * sizeof target, call->method);
+        }
     }
     audit_unlock_blocks();
-    if (place.step_count)
-        memcpy(place.functions, subject->type->functions, sizeof place.functions);
     return place;
 }
 
-static bool has_barrier_elsewhere(VALUE target)
+/* One in an earlier call was for an earlier store. */
+static bool has_barrier_elsewhere(const struct subject *subject, VALUE target)
 {
-    for (size_t i = 0; i < SC_COUNT(watches.latest); i++)
-        if (watches.latest[i] == target)
+    unsigned count =
+        watches.barriers - watches.items[subject->watch % MAX_WATCHES].earlier_barriers;
+    for (unsigned i = 1; i <= count && i <= SC_COUNT(watches.latest); i++)
+        if (watches.latest[(watches.barriers - i) % SC_COUNT(watches.latest)] == target)
             return true;
     return false;
+}
+
+static const char *evidence_for(const struct method *method, bool is_proven, bool is_elsewhere)
+{
+    if (!is_proven)
+        return "The object came to mark a new value with no write barrier. Each value that was "
+               "seen is also kept alive in another way.";
+    if (is_elsewhere)
+        return "The object came to mark a new value, and the write barrier for that value named "
+               "another object. Once the object is old, a minor collection frees the value.";
+    if (strstr(method->name, "#initialize"))
+        return "The object came to mark a new value with no write barrier. Once the object is old, "
+               "a minor collection frees the value. Even a new object may be old here, since "
+               "collections can run after it is allocated, as when a subclass does work before it "
+               "calls super.";
+    return "The object came to mark a new value with no write barrier. Once the object is old, a "
+           "minor collection frees the value.";
 }
 
 static void report(const struct call *call, const struct subject *subject, VALUE target)
 {
     struct audit_finding finding = finding_about(subject->type, AUDIT_MISSING_BARRIER);
-    finding.place = find_field(subject, target);
+    finding.place = find_field(call, subject, target);
     /* All that a method stores behind one pointer of the struct is one mistake. */
     const struct audit_place *place = &finding.place;
     uintptr_t key = audit_pair(audit_pair((uintptr_t)subject->type, place->steps[0].offset),
@@ -188,25 +213,18 @@ static void report(const struct call *call, const struct subject *subject, VALUE
 
     char referent[80];
     snprintf(referent, sizeof referent, "%s", class_name_of(target));
-    bool is_elsewhere = has_barrier_elsewhere(target);
+    bool is_elsewhere = has_barrier_elsewhere(subject, target);
     uint64_t started = audit_start_spending();
     lapse->is_proven = finding.is_proven =
         !is_kept_by(subject->object, target, false) && !is_permanent(target);
     audit_stop_spending(started);
     finding.referent = referent;
     finding.stored_by = call->method->name;
-    finding.evidence =
-        !finding.is_proven
-            ? "The object came to mark a new value with no write barrier. Each value that was seen "
-              "is also kept alive in another way."
-        : is_elsewhere
-            ? "The object came to mark a new value, and the write barrier for that value "
-              "named another object. Once the object is old, a minor collection frees "
-              "the value."
-            : "The object came to mark a new value with no write barrier. Once the "
-              "object is old, a minor collection frees the value.";
-    finding.cure = "Store with RB_OBJ_WRITE(holder, &field, value), where the holder is the object "
-                   "whose dmark function marks the field.";
+    finding.evidence = evidence_for(call->method, finding.is_proven, is_elsewhere);
+    finding.cure =
+        "Store with RB_OBJ_WRITE(holder, &field, value), where the holder is the object "
+        "whose dmark function marks the field. After a memcpy or a store into a table, call "
+        "RB_OBJ_WRITTEN(holder, Qundef, value) for each value.";
     audit_record_finding(&finding);
 }
 

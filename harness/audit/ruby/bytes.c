@@ -98,10 +98,14 @@ static void report(const struct weight *weight, const struct method *method)
     uint64_t told = type->reported_bytes + (uint64_t)unclaimed_bytes;
     if (told >= weight->bytes / 2 || weight->bytes < LEAST_BYTES)
         return;
+    /* An extension that reports memory may do so in a later call, for its first few objects. */
+    if (weight->objects < FEW_OBJECTS &&
+        audit_imports(&type->extension->module, "rb_gc_adjust_memory_usage"))
+        return;
     char evidence[256];
     snprintf(evidence, sizeof evidence,
              "%llu of its objects kept %llu KiB each from malloc, which only their free function "
-             "gave back. The collector was told of %llu KiB in all.",
+             "gave back. By then the collector had been told of %llu KiB.",
              (unsigned long long)weight->objects,
              (unsigned long long)(weight->bytes / weight->objects >> 10),
              (unsigned long long)(told >> 10));

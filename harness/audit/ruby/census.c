@@ -1,5 +1,6 @@
 #include "audit/ruby/census.h"
 
+#include "audit/ruby/tables.h"
 #include "audit/support/copy.h"
 #include "audit/support/table.h"
 
@@ -141,13 +142,31 @@ bool is_permanent(VALUE object)
 
 /* ---- A pretended move ---- */
 
-static VALUE hook_location(VALUE object)
+static VALUE pretended_place(VALUE word)
 {
-    const struct referent *referent = audit_table_get(&referents, object);
-    return referent && referent->moved_to ? referent->moved_to : ruby.rb_gc_location(object);
+    const struct referent *referent = audit_table_get(&referents, word);
+    return referent && referent->moved_to ? referent->moved_to : word;
 }
 
-const struct audit_hook location_hooks[] = {{"rb_gc_location", hook_location}, {0}};
+static VALUE hook_location(VALUE object)
+{
+    VALUE place = pretended_place(object);
+    return place != object ? place : ruby.rb_gc_location(object);
+}
+
+static void hook_update_table(struct st_table *table)
+{
+    if (table && referents.count)
+        update_table(table, pretended_place);
+    else
+        ruby.rb_gc_update_tbl_refs(table);
+}
+
+const struct audit_hook location_hooks[] = {
+    {"rb_gc_location", hook_location},
+    {"rb_gc_update_tbl_refs", hook_update_table},
+    {0},
+};
 
 /* A compaction function may read the object at its new place. */
 static void move(VALUE object, struct referent *referent)
@@ -207,9 +226,8 @@ static bool try_holder(struct inquiry *inquiry, VALUE object)
         if (owned.items[i].block == block) {
             inquiry->holder = object;
             inquiry->judgement->type = type;
-            struct audit_place *place = &inquiry->judgement->place;
-            memcpy(place->functions, type->functions, sizeof type->functions);
-            audit_trace_steps(&owned, i, inquiry->judgement->offset, place);
+            inquiry->judgement->place = place_in_object(&owned, i, inquiry->judgement->offset,
+                                                        inquiry->judgement->stored_by);
             return true;
         }
     }
@@ -229,11 +247,20 @@ static void find_place(struct inquiry *inquiry)
     for (size_t i = 0; i < natives.count && i < limit; i++)
         if (try_holder(inquiry, natives.items[i]))
             return;
-    judgement->is_orphan = true;
+    judgement->place.static_word = static_for_table(block, judgement->site->extension);
+    judgement->is_orphan = !judgement->place.static_word;
     judgement->type = block->type;
     judgement->place.steps[0] =
         (struct audit_step){judgement->offset, block->bytes, block->allocator};
     judgement->place.step_count = 1;
+    end_at_table(block, judgement->offset, &judgement->place);
+}
+
+/* The block may have been freed, or the word's entry deleted from its table. */
+static bool is_unchanged(const struct inquiry *inquiry)
+{
+    return audit_block_at(inquiry->judgement->block_start) == inquiry->block &&
+           read_word(inquiry->block, inquiry->judgement->offset) == inquiry->value;
 }
 
 /* While another call of the extension runs, it may lend a value on its stack to native memory for
@@ -244,7 +271,7 @@ static enum verdict judge_pins(struct inquiry *inquiry)
     const struct referent *referent = audit_table_get(&referents, inquiry->value);
     /* The walk has swept the garbage, and the block may have gone with it. */
     if (audit_block_at(judgement->block_start) != inquiry->block || !is_current(inquiry->block) ||
-        *audit_word_at(inquiry->block, judgement->offset) != inquiry->value)
+        !is_unchanged(inquiry))
         return VERDICT_SAFE;
     if (!is_object(inquiry->value))
         return VERDICT_DEAD;
@@ -260,8 +287,7 @@ static enum verdict judge_pins(struct inquiry *inquiry)
 static enum verdict judge_move(const struct inquiry *inquiry)
 {
     VALUE value = inquiry->value;
-    bool is_updated = *audit_word_at(inquiry->block, inquiry->judgement->offset) != value;
-    if (is_updated || never_moves(value))
+    if (!is_unchanged(inquiry) || never_moves(value))
         return inquiry->is_kept || type_of(value) || is_global(value) ? VERDICT_SAFE
                                                                       : VERDICT_UNMARKED;
     bool is_unmarked = inquiry->holder ? !inquiry->is_kept : !inquiry->judgement->is_orphan;
@@ -355,7 +381,7 @@ struct judgement judge_word(const void *block_start, size_t offset)
     if (!shared)
         return census.judgements[0];
     const struct audit_word *word = find_word(block_start, offset);
-    if (!word || *audit_word_at(audit_block_at(block_start), offset) != word->value)
+    if (!word || read_word(audit_block_at(block_start), offset) != word->value)
         audit_end_copy();
     add_judgement(shared, audit_block_at(block_start), word);
     judge_all(shared);

@@ -37,7 +37,7 @@ struct census {
 void judge_due_sites(const struct extension *extension, struct census *census);
 struct judgement judge_word(const void *block_start, size_t offset);
 
-/* For rb_gc_location. */
+/* For rb_gc_location and rb_gc_update_tbl_refs. */
 extern const struct audit_hook location_hooks[];
 
 /* Whether it is a root, a constant or the like, which no missing barrier can lose. It walks the

@@ -75,14 +75,24 @@ struct listing {
 };
 static _Thread_local struct listing *listing;
 
+static void set_moving(bool is_moving)
+{
+    if (listing)
+        listing->is_moving = is_moving;
+}
+
 static void hook_mark_movable(VALUE target)
 {
-    struct listing *current = listing;
-    if (current)
-        current->is_moving = true;
+    set_moving(true);
     ruby.rb_gc_mark_movable(target);
-    if (current)
-        current->is_moving = false;
+    set_moving(false);
+}
+
+static void hook_mark_movable_table(struct st_table *table)
+{
+    set_moving(true);
+    ruby.rb_mark_tbl_no_pin(table);
+    set_moving(false);
 }
 
 static void hook_mark_maybe(VALUE word)
@@ -101,6 +111,7 @@ static void hook_mark_locations(const VALUE *start, const VALUE *end)
 
 const struct audit_hook marking_hooks[] = {
     {"rb_gc_mark_movable", hook_mark_movable},
+    {"rb_mark_tbl_no_pin", hook_mark_movable_table},
     {"rb_gc_mark_maybe", hook_mark_maybe},
     {"rb_gc_mark_locations", hook_mark_locations},
     {0},

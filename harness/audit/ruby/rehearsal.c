@@ -3,6 +3,7 @@
 #include "audit/ruby/census.h"
 #include "audit/support/budget.h"
 #include "audit/support/copy.h"
+#include "audit/support/frames.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -23,6 +24,15 @@ enum {
 
 static const char *cure_for(const struct judgement *judgement)
 {
+    if (judgement->place.part && judgement->verdict == VERDICT_UNPINNED && !judgement->is_orphan)
+        return "Mark the table with rb_mark_tbl for its values, rb_mark_set for its keys or "
+               "rb_mark_hash for both, which pin them. Or update it in the type's dcompact "
+               "function.";
+    if (judgement->place.part)
+        return "Mark the table in its owner's dmark function, with rb_mark_tbl for its values, "
+               "rb_mark_set for its keys or rb_mark_hash for both. If no object owns it, wrap it "
+               "in "
+               "one, and give that to rb_gc_register_mark_object.";
     if (judgement->place.static_word && !judgement->is_library)
         return "Call rb_gc_register_address on the variable before the first store, or "
                "rb_gc_register_mark_object on a value that never changes.";
@@ -176,7 +186,7 @@ static void note_use(void *address, void *instruction)
     struct use *use = &copy.outcome->use;
     *use = copy.words.items[index];
     use->method = audit_thread.method ? audit_thread.method : copy.last;
-    use->instruction = instruction;
+    use->instruction = audit_instruction_in(&use->method->extension->module, instruction);
 }
 
 void enter_rehearsed_call(void)

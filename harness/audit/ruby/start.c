@@ -4,6 +4,7 @@
 #include "audit/ruby/bytes.h"
 #include "audit/ruby/calls.h"
 #include "audit/ruby/census.h"
+#include "audit/ruby/tables.h"
 #include "audit/support/budget.h"
 #include "audit/support/copy.h"
 
@@ -40,8 +41,9 @@ static bool get_ready(void)
 static void take_over(const struct audit_module *module, void *context)
 {
     static const struct audit_hook *const hooks[] = {
-        definition_hooks, object_hooks,  managed_allocation_hooks, audit_allocation_hooks,
-        marking_hooks,    barrier_hooks, location_hooks,           reporting_hooks};
+        definition_hooks,       object_hooks,    managed_allocation_hooks,
+        audit_allocation_hooks, marking_hooks,   barrier_hooks,
+        location_hooks,         reporting_hooks, table_hooks};
     for (size_t i = 0; i < SC_COUNT(hooks); i++)
         audit_redirect(module, hooks[i]);
 

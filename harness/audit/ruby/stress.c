@@ -1,7 +1,9 @@
 #include "audit/ruby/stress.h"
 
+#include "audit/ruby/tables.h"
 #include "audit/ruby/words.h"
 #include "audit/support/copy.h"
+#include "audit/support/frames.h"
 #include "audit/support/table.h"
 
 #include <malloc.h>
@@ -92,13 +94,15 @@ static void poison_block(struct audit_block *block, void *context)
         return;
     for (size_t i = 0; i < audit_word_count(block) && copy.poisoned.count < MAX_POISONED; i++) {
         VALUE *word = (VALUE *)block->start + i;
-        if (!may_be_object(*word) || !audit_table_get(&copy.freed, *word))
+        if (!may_be_object(*word) || !audit_table_get(&copy.freed, *word) ||
+            !read_word(block, i * sizeof *word))
             continue;
         *word = (VALUE)copy.poison + copy.poisoned.count * POISON_STRIDE;
         struct audit_place place = {.static_word = word};
         if (block->storage != AUDIT_STATIC)
             place = (struct audit_place){
                 .steps = {{i * sizeof *word, block->bytes, block->allocator}}, .step_count = 1};
+        end_at_table(block, i * sizeof *word, &place);
         sc_push(&copy.poisoned, place);
     }
 }
@@ -119,9 +123,11 @@ static void note_use(void *address, void *instruction)
     if (ruby.rb_during_gc() ||
         (!is_word && !audit_table_get(&copy.sealed, (uintptr_t)address & -(uintptr_t)PAGE_BYTES)))
         return;
-    *copy.outcome = (struct outcome){0, true, is_word, audit_thread.method, instruction, {0}};
+    *copy.outcome = (struct outcome){0, true, is_word, audit_thread.method, NULL, {0}};
     if (is_word)
         copy.outcome->place = copy.poisoned.items[index];
+    copy.outcome->instruction =
+        audit_instruction_in(&copy.call->method->extension->module, instruction);
 }
 
 /* ---- The experiment ---- */

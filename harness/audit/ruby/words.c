@@ -1,5 +1,6 @@
 #include "audit/ruby/words.h"
 
+#include "audit/ruby/tables.h"
 #include "audit/support/budget.h"
 #include "audit/support/table.h"
 
@@ -63,6 +64,8 @@ static struct site *site_for(const struct scan *scan, const struct audit_block *
     struct method *method = scan->stored_by ? scan->stored_by : block->method;
     uintptr_t key =
         block->storage == AUDIT_STATIC ? (uintptr_t)audit_word_at(block, offset)
+        : block->table ? audit_pair(audit_pair((uintptr_t)block->allocator, (uintptr_t)method),
+                                    is_table_key(block, offset))
         : type ? audit_pair((uintptr_t)type, offset < MAX_FIELD_OFFSET ? offset : MAX_FIELD_OFFSET)
                : audit_pair((uintptr_t)block->allocator, (uintptr_t)method);
     struct site *site = audit_table_get(&sites, key);
@@ -107,9 +110,9 @@ static void scan_block(struct audit_block *block, void *context)
     size_t known = 0, count = audit_word_count(block);
     for (size_t i = 0; i < count; i++) {
         VALUE value = ((const VALUE *)block->start)[i];
-        if (!may_be_object(value))
-            continue;
         size_t offset = i * sizeof value;
+        if (!may_be_object(value) || !read_word(block, offset))
+            continue;
         while (known < block->words.count && block->words.items[known].offset < offset)
             known++;
         if (known < block->words.count && block->words.items[known].offset == offset &&
@@ -153,11 +156,25 @@ void each_word(const struct extension *extension,
             continue;
         SC_EACH (word, &block->words) {
             const struct site *site = word->site;
-            if (site->extension == extension &&
-                *audit_word_at(block, word->offset) == word->value && !visit(block, word, context))
+            if (site->extension == extension && read_word(block, word->offset) == word->value &&
+                !visit(block, word, context))
                 return;
         }
     }
+}
+
+struct audit_place place_in_object(const struct audit_owned *owned, unsigned index, size_t offset,
+                                   const struct method *stored_by)
+{
+    const struct audit_block *own = owned->items[0].block;
+    const struct type *type = own->type;
+    const struct method *made_by = own->method;
+    struct audit_place place = {
+        .methods = {made_by ? made_by->function : NULL, stored_by ? stored_by->function : NULL}};
+    memcpy(place.functions, type->functions, sizeof place.functions);
+    audit_trace_steps(owned, index, offset, &place);
+    end_at_table(owned->items[index].block, offset, &place);
+    return place;
 }
 
 struct audit_word *find_word(const void *block_start, size_t offset)

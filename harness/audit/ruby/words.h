@@ -44,5 +44,8 @@ void scan_words(const struct call *call, struct method *stored_by);
 void each_word(const struct extension *extension,
                bool (*visit)(struct audit_block *, struct audit_word *, void *context),
                void *context);
+/* Where a word is, in the block at `index` of those that an object owns. Needs the blocks' lock. */
+struct audit_place place_in_object(const struct audit_owned *owned, unsigned index, size_t offset,
+                                   const struct method *stored_by);
 /* NULL if it is gone. Needs the blocks' lock. */
 struct audit_word *find_word(const void *block_start, size_t offset);

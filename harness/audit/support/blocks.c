@@ -187,7 +187,8 @@ void audit_find_owned(struct audit_block *first, struct audit_owned *owned)
     owned->count = 1;
     for (unsigned at = 0; at < owned->count && owned->items[at].depth + 1 < AUDIT_MAX_STEPS; at++) {
         const struct audit_block *block = owned->items[at].block;
-        size_t words = audit_word_count(block);
+        /* Among a table's entries are dead ones, which may point to what is now another's. */
+        size_t words = block->table && block->table != block->start ? 0 : audit_word_count(block);
         for (unsigned i = 0; i < words && i < FOLLOWED_WORDS; i++) {
             struct audit_block *next = block_behind(((uintptr_t *)block->start)[i]);
             if (!next || next->type || next->storage > AUDIT_MANAGED || is_among(owned, next))

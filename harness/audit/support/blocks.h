@@ -37,6 +37,7 @@ struct audit_block {
     const void *allocator; /* the return address of the call that allocated it */
     void *method;          /* the one that was running then, or NULL */
     void *type;            /* if the block is an object's own */
+    void *table;           /* if it is one of the runtime's tables, or holds the entries of one */
     enum audit_storage storage;
     unsigned scan; /* the last that looked at it */
     SC_ARRAY(struct audit_word) words;

@@ -12,12 +12,13 @@ struct address {
 /* As struct audit_place, and the instruction that used the word. */
 struct place {
     struct address static_word, used_at;
-    struct address functions[AUDIT_MAX_FUNCTIONS];
+    struct address functions[AUDIT_MAX_FUNCTIONS], methods[AUDIT_MAX_METHODS];
     struct step {
         uint64_t offset, block_bytes;
         struct address allocator;
     } steps[AUDIT_MAX_STEPS];
-    unsigned function_count, step_count;
+    unsigned function_count, method_count, step_count;
+    const char *part;
 };
 
 /* Each is empty if it is not known. */

@@ -139,6 +139,11 @@ static bool infer(struct debug *debug, const struct place *place, unsigned index
     consider_function(&inquiry, debug, call, false);
     consider_function(&inquiry, debug, place->used_at, false);
     bool is_chosen = choose(&inquiry, way, is_guess);
+    /* Methods handle other structs too, so they are asked last, and cannot undo a choice. */
+    for (unsigned i = 0; index == 0 && i < place->method_count && (!is_chosen || *is_guess); i++) {
+        consider_function(&inquiry, debug, place->methods[i], false);
+        is_chosen |= choose(&inquiry, way, is_guess);
+    }
     free(inquiry.candidates.items);
     return is_chosen;
 }

@@ -7,12 +7,14 @@
 /* ---- Places ---- */
 
 /* For a reader who has no name for it. */
-static void describe_place(const struct place *place, const char *class_name, char *text,
-                           size_t size)
+static void describe_place(const struct place *place, bool has_type, char *text, size_t size)
 {
+    if (place->part)
+        sc_append_text(text, size, "%s%s", place->part,
+                       place->step_count || place->static_word.file ? ", reached from " : "");
     for (unsigned i = place->step_count; i-- > 0;) {
         const struct step *step = &place->steps[i];
-        bool is_own = i == 0 && place->function_count && *class_name;
+        bool is_own = i == 0 && has_type && !place->static_word.file;
         sc_append_text(text, size, "offset %lu in %s", step->offset,
                        is_own ? "its struct" : "a block");
         if (step->block_bytes)
@@ -28,7 +30,7 @@ static void describe_place(const struct place *place, const char *class_name, ch
 static void set_place(json_t *finding, const struct place *place, const struct place_names *names)
 {
     char where[1024] = "", offsets[100] = "";
-    describe_place(place, text_of(finding, "class"), where, sizeof where);
+    describe_place(place, has(finding, "type"), where, sizeof where);
     if (place->static_word.file)
         sc_add_text(offsets, "0x%lx", place->static_word.at);
     for (unsigned i = 0; i < place->step_count; i++)

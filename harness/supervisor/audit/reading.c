@@ -45,6 +45,10 @@ static bool read_place(struct place *place, const char *key, const char *value)
         place->used_at = address_in(value);
     else if (strcmp(key, "function") == 0 && place->function_count < AUDIT_MAX_FUNCTIONS)
         place->functions[place->function_count++] = address_in(value);
+    else if (strcmp(key, "method_at") == 0 && place->method_count < AUDIT_MAX_METHODS)
+        place->methods[place->method_count++] = address_in(value);
+    else if (strcmp(key, "part") == 0)
+        place->part = value;
     else if (strcmp(key, "offset") == 0 && place->step_count < AUDIT_MAX_STEPS)
         place->steps[place->step_count++].offset = strtoull(value, NULL, 10);
     else if (strcmp(key, "block_bytes") == 0 && step)

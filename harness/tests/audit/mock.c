@@ -115,6 +115,9 @@ static bool report(const char *word)
         finding = finding_at(offsetof(writer, opaque));
         add_step(&finding, in_node);
         finding.used_at = strchr(word, '-') ? use_node : NULL;
+    } else if (!strcmp(word, "methods")) {
+        finding.place = (struct audit_place){.methods = {allocate_node, use_node}};
+        add_step(&finding, (struct audit_step){16, sizeof(struct node), NULL});
     } else if (!strcmp(word, "decoy")) {
         finding.place.functions[0] = mark_decoy;
     } else if (!strncmp(word, "static", 6)) {

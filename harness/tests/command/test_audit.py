@@ -262,6 +262,11 @@ class Fields(AuditTest):
         compile_mock(self.library, "-O2", "-g", compiler="clang")
         self.check_names()
 
+    def test_methods_name_the_struct_of_a_type_with_no_functions(self):
+        finding = self.finding("methods")
+        self.assertEqual((finding["field"], finding["place"]),
+                         ("node.data", "offset 16 in its struct of 24 bytes"))
+
     def test_a_guess_is_not_told_as_a_fact(self):
         for word, guess in (("opaque", "node.data"), ("decoy", "decoy.words[]")):
             finding = self.finding(word)

@@ -29,6 +29,9 @@ MISTAKES = {
     ("missing-mark", "owner", "Twins::Owner#put", "Twins::Owner#describe"),
     ("missing-mark", "updated", "Twins::Updated#keep", "Twins::Updated#show"),
     ("missing-mark", None, "Twins.remember", "Twins.recall"),
+    ("missing-mark", "table", "Twins::Table#enter", "Twins::Table#look_up"),
+    ("missing-mark", None, "Twins.add_name", "Twins.first_name"),
+    ("missing-update", "moving_table", "Twins::MovingTable#add", "Twins::MovingTable#find"),
     ("missing-update", "movable", "Twins::Movable#hold", "Twins::Movable#fetch"),
     ("missing-update", None, "Twins::Client#subscribe", "Twins::Client#notify"),
     ("missing-update", None, "Init_twins", "Twins.make_record"),
@@ -116,10 +119,22 @@ class ExtensionTest(LibraryTest):
                 self.assertEqual(outline(audit["findings"]), self.mistakes)
                 self.assertEqual(len(audit["findings"]), len(self.mistakes))
 
+    def test_a_finding_points_at_its_cause(self):
+        audit = self.run_script("wrong", "twins.rb", expect=1)
+        found = {finding["stored_by"]: finding for finding in audit["findings"]}
+        self.assertIn("another object", found["Twins::Elsewhere#put"]["evidence"])
+        self.assertNotIn("another object", found["Twins::Barrier#put"]["evidence"])
+        self.assertEqual(found["Twins::Table#enter"]["place"],
+                         "a value of an st_table, reached from offset 32 in its struct of 40 bytes")
+        self.assertRegex(found["Twins.add_name"]["place"], "^a key of an st_table, .* the static")
+        if "field" in found["Twins::Table#enter"]:  # the command can read debug information
+            self.assertEqual(found["Twins.add_name"]["field"], "names")
+            self.assertRegex(found["Twins.add_name"]["used_at"], r"^twins\.c:")
+
     def test_it_says_what_it_covered(self):
         audit = self.run_script("right", "twins.rb", "fork", expect=0)
         extension, = audit["extensions"]
-        methods = 26 if self.mistakes > MISTAKES else 23
+        methods = 32 if self.mistakes > MISTAKES else 29
         self.assertEqual((extension["name"], extension["methods_defined"],
                           extension["methods_called"]), ("twins", methods, methods))
         types = {type["type"]: (type["protected"], type["objects"]) for type in audit["types"]}

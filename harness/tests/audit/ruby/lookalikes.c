@@ -144,6 +144,64 @@ static VALUE grow(VALUE self)
     return self;
 }
 
+/* `objects` has movable keys. `numbers` has what were objects in its dead entries, and addresses
+ * that are only counted in its live ones. */
+struct tables {
+    st_table *objects, *numbers;
+};
+
+static int mark_key(st_data_t key, st_data_t value, st_data_t unused)
+{
+    (void)value, (void)unused;
+    rb_gc_mark_movable(key);
+    return ST_CONTINUE;
+}
+
+static void mark_tables(void *data)
+{
+    st_foreach(((struct tables *)data)->objects, mark_key, 0);
+}
+
+/* A key that has moved has another hash, so it is deleted and added again. */
+static void rehash_tables(void *data)
+{
+    st_table *objects = ((struct tables *)data)->objects;
+    st_data_t key, value;
+    for (size_t left = objects->num_entries; left && st_shift(objects, &key, &value); left--)
+        st_insert(objects, rb_gc_location(key), value);
+}
+
+static const rb_data_type_t tables_type = {"tables",
+                                           {.dmark = mark_tables, .dcompact = rehash_tables}};
+static struct tables tables;
+
+static VALUE tabulate(VALUE self, VALUE kept, VALUE deleted)
+{
+    st_data_t key = 2;
+    st_insert(tables.objects, kept, 0);
+    st_insert(tables.numbers, 1, 40);
+    st_insert(tables.numbers, key, deleted);
+    st_insert(tables.numbers, deleted, 80);
+    st_delete(tables.numbers, &key, NULL);
+    return self;
+}
+
+static int add_up(st_data_t key, st_data_t value, st_data_t total)
+{
+    (void)key;
+    *(st_data_t *)total += value;
+    return ST_CONTINUE;
+}
+
+static VALUE summarize(VALUE self)
+{
+    st_data_t first = Qnil, total = 0;
+    (void)self;
+    st_keys(tables.objects, &first, 1);
+    st_foreach(tables.numbers, add_up, (st_data_t)&total);
+    return rb_sprintf("%+" PRIsVALUE " %lu", first, total);
+}
+
 static int *shared_count;
 
 static VALUE touch_the_world(VALUE self, VALUE input, VALUE output)
@@ -217,6 +275,10 @@ void Init_lookalikes(void)
     rb_define_method(class, "store_unprotected", store_unprotected, 1);
     rb_define_method(class, "store_registered", store_registered, 0);
     rb_define_method(class, "describe_statics", describe_statics, 0);
+    tables = (struct tables){st_init_numtable(), st_init_numtable()};
+    rb_gc_register_mark_object(rb_data_typed_object_wrap(0, &tables, &tables_type));
+    rb_define_method(class, "tabulate", tabulate, 2);
+    rb_define_method(class, "summarize", summarize, 0);
     rb_define_method(class, "grow", grow, 0);
     rb_define_method(class, "touch_the_world", touch_the_world, 2);
     rb_define_method(class, "swap_errno", swap_errno, 1);

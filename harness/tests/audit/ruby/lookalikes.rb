@@ -15,6 +15,9 @@ lender = Fiber.new { loop { thing.lend(text) { Fiber.yield } } }
 
 p thing.point_at(thing.address_of(text)).follow
 
+counted = Array.new(3) { |i| "counted #{i}" }
+counted.each { |value| p thing.tabulate(value.upcase, value).summarize }
+
 thing.announce_first(+"first")
 thing.announce_last(+"last") { p thing.list(1, 2) }
 thing.announce_last(+"moved") { GC.compact }

@@ -15,6 +15,7 @@ struct box {
         VALUE value;
     } * cell;
     void *memory;
+    st_table *table;
 };
 
 enum { HEAVY_BYTES = 256 << 10 };
@@ -51,11 +52,32 @@ static void mark_cell(void *data)
         rb_gc_mark(box->cell->value);
 }
 
+static void mark_table(void *data)
+{
+    const struct box *box = data;
+    if (IS_RIGHT)
+        rb_mark_hash(box->table);
+    else
+        rb_mark_set(box->table);
+}
+
+static void mark_movable_table(void *data)
+{
+    rb_mark_tbl_no_pin(((struct box *)data)->table);
+}
+
+static void update_table(void *data)
+{
+    rb_gc_update_tbl_refs(((struct box *)data)->table);
+}
+
 static void free_box(void *data)
 {
     struct box *box = data;
     xfree(box->cell);
     free(box->memory);
+    if (box->table)
+        st_free_table(box->table);
     if (box->number)
         rb_gc_adjust_memory_usage(-box->number);
     xfree(box);
@@ -83,6 +105,9 @@ DEFINE_TYPE(updated, 0, .dmark = IF_RIGHT(mark_movable), .dfree = free_box,
             .dcompact = update_value)
 DEFINE_TYPE(client, 0, .dmark = IS_RIGHT ? mark_value : mark_movable, .dfree = free_box,
             .dcompact = update_value)
+DEFINE_TYPE(table, 0, .dmark = mark_table, .dfree = free_box)
+DEFINE_TYPE(moving_table, 0, .dmark = mark_movable_table, .dfree = free_box,
+            .dcompact = IF_RIGHT(update_table))
 DEFINE_TYPE(heavy, 0, .dfree = free_box)
 
 static VALUE allocate_untyped(VALUE class)
@@ -196,6 +221,47 @@ static VALUE notify(VALUE self)
     return Qnil;
 }
 
+/* ---- Tables ---- */
+
+/* The table outgrows its first array. */
+static VALUE enter(VALUE self, VALUE value)
+{
+    st_table *table = box_of(self)->table = st_init_numtable();
+    for (int i = 0; i < 20; i++)
+        st_insert(table, INT2FIX(i), i < 19 ? Qnil : value);
+    return Qnil;
+}
+
+static VALUE look_up(VALUE self)
+{
+    st_data_t value = Qnil;
+    st_lookup(box_of(self)->table, INT2FIX(19), &value);
+    return value;
+}
+
+static st_table *names;
+
+static void mark_names(void *table)
+{
+    rb_mark_set(table);
+}
+
+static const rb_data_type_t names_type = {.wrap_struct_name = "names",
+                                          .function.dmark = mark_names};
+
+static VALUE add_name(VALUE self, VALUE name)
+{
+    st_insert(names, name, 1);
+    return self;
+}
+
+static VALUE first_name(VALUE self)
+{
+    st_data_t name = Qnil;
+    st_keys(names, &name, 1);
+    return rb_ary_new_from_args(2, self, rb_inspect(name));
+}
+
 /* ---- Inside a call ---- */
 
 enum { ITEMS = 16 };
@@ -289,6 +355,18 @@ void Init_twins(void)
         rb_gc_register_address(&looked_up);
     looked_up = rb_path2class("Record");
     rb_define_singleton_method(twins, "make_record", make_record, 0);
+
+    class = define_box(twins, "Table", allocate_table);
+    rb_define_method(class, "enter", enter, 1);
+    rb_define_method(class, "look_up", look_up, 0);
+    class = define_box(twins, "MovingTable", allocate_moving_table);
+    rb_define_method(class, "add", enter, 1);
+    rb_define_method(class, "find", look_up, 0);
+    names = st_init_numtable();
+    if (IS_RIGHT)
+        rb_gc_register_mark_object(rb_data_typed_object_wrap(0, names, &names_type));
+    rb_define_singleton_method(twins, "add_name", add_name, 1);
+    rb_define_singleton_method(twins, "first_name", first_name, 0);
 
     rb_define_module_function(twins, "join_items", join_items, 0);
     rb_define_module_function(twins, "count_letters", count_letters, 1);

@@ -4,10 +4,10 @@ require "twins"
 class Derived < Twins::Untyped; end
 
 def exercise
-  kept = Array.new(12) { |i| "value #{i}" }
+  kept = Array.new(15) { |i| "value #{i}" }
   tables = [kept.first(8), kept].map { |values| values.to_h { |value| [[value], value] } }
-  Twins::Barrier.new.put(kept[0])
   Twins::Elsewhere.new.put(kept[1], Twins::Elsewhere.new)
+  Twins::Barrier.new.put(kept[1])
   Twins.put_into(Twins::Argument.new, kept[2])
   begin
     Twins::Raising.new.put(kept[3])
@@ -25,6 +25,9 @@ def exercise
   puts Twins::Updated.new.tap { |box| box.keep(kept[8]) }.show
   Twins::Client.new.tap { |box| box.subscribe(-> { puts "called back" }) }.notify
   puts Twins.remember(kept[9]).recall
+  puts Twins::Table.new.tap { |box| box.enter(kept[12]) }.look_up
+  puts Twins::MovingTable.new.tap { |box| box.add(kept[13]) }.find
+  puts Twins.add_name(kept[14]).first_name
   puts Twins.make_record.class
   puts Array.new(16) { Twins::Heavy.new.fill }.size
   if defined?(Twins::Embedded)
