@@ -282,14 +282,23 @@ static enum verdict judge_pins(struct inquiry *inquiry)
     return VERDICT_NONE;
 }
 
+/* A table may be weak: a finalizer, or a hook on each freed object, deletes the entry. */
+static bool may_be_weak_entry(const struct inquiry *inquiry)
+{
+    const struct audit_module *module = &inquiry->judgement->site->extension->module;
+    return inquiry->block->table &&
+           (has_finalizer(inquiry->value) || audit_imports(module, "rb_tracepoint_new"));
+}
+
 /* A word that follows its referent is still wrong if nothing keeps that alive. But a native object
  * may have a weak pointer to itself, which its free function clears. */
 static enum verdict judge_move(const struct inquiry *inquiry)
 {
     VALUE value = inquiry->value;
-    if (!is_unchanged(inquiry) || never_moves(value))
-        return inquiry->is_kept || type_of(value) || is_global(value) ? VERDICT_SAFE
-                                                                      : VERDICT_UNMARKED;
+    if (!is_unchanged(inquiry) || has_finalizer(value))
+        return inquiry->is_kept || type_of(value) || may_be_weak_entry(inquiry) || is_global(value)
+                   ? VERDICT_SAFE
+                   : VERDICT_UNMARKED;
     bool is_unmarked = inquiry->holder ? !inquiry->is_kept : !inquiry->judgement->is_orphan;
     /* A class has its constant to keep it alive. */
     return is_unmarked && !is_module(value) ? VERDICT_UNMARKED : VERDICT_UNPINNED;

@@ -281,7 +281,7 @@ bool is_protected(VALUE object)
     return false;
 }
 
-bool never_moves(VALUE object)
+bool has_finalizer(VALUE object)
 {
     return word_of(object, 0) & FLAG_FINALIZER;
 }

@@ -59,8 +59,8 @@ bool is_main_ractor(void);
 /* Takes any word. Garbage that is not yet swept counts as an object. */
 bool is_object(VALUE word);
 bool is_protected(VALUE object);
-/* Whether compaction leaves it alone although nothing pins it. */
-bool never_moves(VALUE object);
+/* Compaction leaves such an object alone although nothing pins it. */
+bool has_finalizer(VALUE object);
 bool is_immortal_symbol(VALUE object);
 bool compares_by_identity(VALUE hash);
 

@@ -202,6 +202,28 @@ static VALUE summarize(VALUE self)
     return rb_sprintf("%+" PRIsVALUE " %lu", first, total);
 }
 
+static st_table *weak_set;
+
+static VALUE add_weakly(VALUE self, VALUE object)
+{
+    st_insert(weak_set, object, 0);
+    return self;
+}
+
+static VALUE clear_weak_set(VALUE self)
+{
+    st_clear(weak_set);
+    return self;
+}
+
+static VALUE weak_member(VALUE self)
+{
+    st_data_t member = Qnil;
+    (void)self;
+    st_keys(weak_set, &member, 1);
+    return member;
+}
+
 static int *shared_count;
 
 static VALUE touch_the_world(VALUE self, VALUE input, VALUE output)
@@ -279,6 +301,10 @@ void Init_lookalikes(void)
     rb_gc_register_mark_object(rb_data_typed_object_wrap(0, &tables, &tables_type));
     rb_define_method(class, "tabulate", tabulate, 2);
     rb_define_method(class, "summarize", summarize, 0);
+    weak_set = st_init_numtable();
+    rb_define_method(class, "add_weakly", add_weakly, 1);
+    rb_define_method(class, "clear_weak_set", clear_weak_set, 0);
+    rb_define_method(class, "weak_member", weak_member, 0);
     rb_define_method(class, "grow", grow, 0);
     rb_define_method(class, "touch_the_world", touch_the_world, 2);
     rb_define_method(class, "swap_errno", swap_errno, 1);

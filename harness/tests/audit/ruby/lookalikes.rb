@@ -17,6 +17,8 @@ p thing.point_at(thing.address_of(text)).follow
 
 counted = Array.new(3) { |i| "counted #{i}" }
 counted.each { |value| p thing.tabulate(value.upcase, value).summarize }
+ObjectSpace.define_finalizer(counted[0], proc { thing.clear_weak_set })
+p thing.add_weakly(counted[0]).weak_member
 
 thing.announce_first(+"first")
 thing.announce_last(+"last") { p thing.list(1, 2) }
