@@ -25,6 +25,7 @@ NOT_RUN = {
     "rustc ": "scripts/tools/long/packages.sh runs it",
     "KIND[,KIND...]": "is a form, and no example",
     "premature-sweep,finalizer needs=": "leaves out its witness",
+    "premature-sweep shape=object slot=root": "is part of a report; test_compiled.py checks those",
     "sweepcheck audit --": "needs the reader's own gem; test_audit.py runs these options",
     "$ sweepcheck audit --": "likewise",
     "missing-mark extension=": "likewise",
@@ -55,6 +56,10 @@ DECLARATIONS = {
         uintptr_t take_register(unsigned);
         void yield_coroutine(void *), leave_heap(void *), enter_heap(void *);""",
     "docs/compiled.md": "#include <sweepcheck/adapter.h>",
+    "docs/ports.md": """
+        #include <sweepcheck/port.h>
+        void *find_step(void *, const char *, const char *);
+        uint32_t call_step(void *, void *, uint32_t, uint32_t);""",
     "docs/refgc.md": """
         #include <refgc/refgc.h>
         #include <stdlib.h>
