@@ -53,6 +53,13 @@ static unsigned read_log(struct jvm *jvm)
     return ended;
 }
 
+/* ZGC's minors clear none, so the watches pile up, and to poll after each would be quadratic. */
+static bool may_have_cleared_watches(const struct jvm *jvm, unsigned ended)
+{
+    unsigned idle = jvm->collector == JVM_Z ? 1U << SC_RAN_MINOR | 1U << SC_RAN_NOTHING : 0;
+    return sc_is_watching() && ended & ~idle;
+}
+
 /* While the adapter has control no cycle starts by itself. G1 can still collect when asked to, but
  * the other two cannot, so they are controlled only for the length of a stepped cycle. */
 static void update_control(struct jvm *jvm, bool is_stepping)
@@ -93,9 +100,11 @@ void jvm_catch_up(struct jvm *jvm)
     if (ends_cycle)
         finish_cycle(jvm);
     unsigned ended = read_log(jvm);
-    if (ends_cycle && !(ended & 1U << SC_RAN_CYCLE_END))
+    if (ends_cycle && !(ended & 1U << SC_RAN_CYCLE_END)) {
         sc_collected(SC_RAN_CYCLE_END);
-    if ((ended || ends_cycle) && sc_is_watching())
+        ended |= 1U << SC_RAN_CYCLE_END;
+    }
+    if (may_have_cleared_watches(jvm, ended))
         sc_poll(is_dead, jvm);
 }
 
@@ -164,8 +173,7 @@ static enum sc_collection collect(void *context, enum sc_request request)
                              : request == SC_COLLECT_MINOR ? collect_young(jvm)
                                                            : collect_fully(jvm, request);
     jvm_check(jvm);
-    read_log(jvm);
-    if (sc_is_watching())
+    if (may_have_cleared_watches(jvm, read_log(jvm) | 1U << ran))
         sc_poll(is_dead, jvm);
     return ran;
 }

@@ -22,7 +22,7 @@ try() {
 expect_caught() {
     local worker=$1 tiers=$2 failed blamed name
     shift 2
-    try "$worker" 1 run --no-shrink compiled incremental
+    try "$worker" 1 run --no-shrink --verbose compiled incremental
     failed=$(jq -r '.cases[] | select(.outcome == "fail").case' "$folder/$worker/results.json")
     for name in every-store-while-marking deleted-into-a-root overwritten-into-a-root "$@"; do
         grep -q "/$name$" <<<"$failed" || fail "$name passes on $worker"
