@@ -6,6 +6,7 @@
 
 typedef unsigned sc_ref;
 #define SC_NO_REF 0U
+#define SC_MAX_REFERENCES (SC_REGISTERS - 1)
 
 extern uint64_t sc_free_handles;
 

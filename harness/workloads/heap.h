@@ -35,6 +35,11 @@
 #define SC_PLAIN_POINTERS false
 #endif
 
+/* How many references a workload may hold at once. A header with a limit defines this. */
+#ifndef SC_MAX_REFERENCES
+#define SC_MAX_REFERENCES UINT32_MAX
+#endif
+
 /* Begins a workload's definition. Its body has the parameters `heap` and `size`. */
 #define SC_WORKLOAD(name)                                                                          \
     static void run_##name(sc_heap heap, uint32_t size);                                           \
@@ -104,6 +109,93 @@ SC_HEAP_CALL void sc_heap_poll(sc_heap heap);
 #define sc_heap_detach(heap) ((void)(heap))
 #define sc_heap_block(heap, function, argument) ((void)(heap), (function)(argument))
 #define sc_heap_poll(heap) ((void)(heap))
+
+#endif
+
+/* Three more groups are optional, and are used by one thread only. A workload that needs a group
+ * first calls its sc_heap_require_ macro, which skips the workload unless the native.h has it. */
+#define SC_HEAP_LACKS(what)                                                                        \
+    sc_skip_workload(sc_is_native() ? "the adapter's native.h has no " what                        \
+                                    : "needs a native.h with " what ", and not registers")
+
+#ifdef SC_NATIVE_BUFFERS
+
+#define sc_heap_require_buffers() ((void)0)
+/* Pointer-free bytes, at least one, which start with any content. */
+SC_HEAP_CALL sc_ref sc_heap_new_buffer(sc_heap heap, uint32_t bytes);
+/* The address of a buffer's bytes, which need not be aligned. It is good until the next allocation
+ * or the buffer's release. */
+SC_HEAP_CALL void *sc_heap_buffer_bytes(sc_heap heap, sc_ref buffer);
+
+#else
+
+#define sc_heap_require_buffers() SC_HEAP_LACKS("access to bytes")
+
+static inline sc_ref sc_heap_new_buffer(sc_heap heap, uint32_t bytes)
+{
+    (void)heap, (void)bytes;
+    sc_heap_require_buffers();
+}
+
+static inline void *sc_heap_buffer_bytes(sc_heap heap, sc_ref buffer)
+{
+    (void)heap, (void)buffer;
+    sc_heap_require_buffers();
+}
+
+#endif
+
+#ifdef SC_NATIVE_WEAK
+
+#define sc_heap_require_weak() ((void)0)
+/* An object that refers to the target without keeping it. It may be stored in a slot. */
+SC_HEAP_CALL sc_ref sc_heap_new_weak(sc_heap heap, sc_ref target);
+/* SC_NO_REF once the collector has found the target unreachable. */
+SC_HEAP_CALL sc_ref sc_heap_weak_target(sc_heap heap, sc_ref weak);
+
+#else
+
+#define sc_heap_require_weak() SC_HEAP_LACKS("weak references")
+
+static inline sc_ref sc_heap_new_weak(sc_heap heap, sc_ref target)
+{
+    (void)heap, (void)target;
+    sc_heap_require_weak();
+}
+
+static inline sc_ref sc_heap_weak_target(sc_heap heap, sc_ref weak)
+{
+    (void)heap, (void)weak;
+    sc_heap_require_weak();
+}
+
+#endif
+
+#ifdef SC_NATIVE_FINALIZERS
+
+#define sc_heap_require_finalizers() ((void)0)
+/* At most one for an object. This counts as an allocation. Once the object is unreachable, the
+ * finalizer runs in some allocation or collection, or in the call below. */
+SC_HEAP_CALL void sc_heap_add_finalizer(sc_heap heap, sc_ref object,
+                                        struct sc_finalizer *finalizer);
+/* Runs all that are due. */
+SC_HEAP_CALL void sc_heap_run_finalizers(sc_heap heap);
+
+#else
+
+#define sc_heap_require_finalizers() SC_HEAP_LACKS("finalizers")
+
+static inline void sc_heap_add_finalizer(sc_heap heap, sc_ref object,
+                                         struct sc_finalizer *finalizer)
+{
+    (void)heap, (void)object, (void)finalizer;
+    sc_heap_require_finalizers();
+}
+
+static inline void sc_heap_run_finalizers(sc_heap heap)
+{
+    (void)heap;
+}
 
 #endif
 

@@ -48,11 +48,25 @@ static inline uint32_t sc_heap_number(sc_heap heap, sc_ref object, struct sc_for
     return (uint32_t)((uintptr_t)sc_body_of(object)[form.slots] >> 1);
 }
 
+#define SC_NATIVE_BUFFERS
+
+static inline sc_ref sc_heap_new_buffer(sc_heap heap, uint32_t bytes)
+{
+    sc_ref buffer = sc_native_allocate_bytes(heap, bytes);
+    if (!buffer)
+        sc_out_of_memory();
+    return buffer;
+}
+
+static inline void *sc_heap_buffer_bytes(sc_heap heap, sc_ref buffer)
+{
+    (void)heap;
+    return sc_body_of(buffer);
+}
+
 static inline sc_ref sc_heap_new_bytes(sc_heap heap, uint32_t bytes, uint32_t number)
 {
-    sc_ref object = sc_native_allocate_bytes(heap, bytes);
-    if (!object)
-        sc_out_of_memory();
+    sc_ref object = sc_heap_new_buffer(heap, bytes);
     sc_payload_fill(sc_body_of(object), bytes, number);
     return object;
 }

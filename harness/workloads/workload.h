@@ -5,7 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* An object's layout. It is a constant wherever speed matters, so a native header folds it away. */
+/* An object's layout. It is a constant wherever speed matters, so a native header folds it away.
+ * It has a slot, a number or both. */
 struct sc_form {
     uint32_t slots;
     bool is_numbered;
@@ -15,6 +16,11 @@ enum sc_heap_feature {
     SC_HEAP_ONE_OBJECT, /* the form is a single object, and not a tree of narrower ones */
     SC_HEAP_RAW_STORES,
     SC_HEAP_COPIES,
+};
+
+/* It lies outside the heap, as the start of whatever it cleans up. `run` uses no object. */
+struct sc_finalizer {
+    void (*run)(struct sc_finalizer *finalizer);
 };
 
 static inline uint64_t sc_form_bytes(struct sc_form form)

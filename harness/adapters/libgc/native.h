@@ -101,3 +101,48 @@ static inline void sc_heap_poll(sc_heap heap)
 }
 
 #include "workloads/pointers.h"
+
+#define SC_NATIVE_WEAK
+
+/* The link is in a cell that is never scanned. libgc forgets the link when that cell dies. */
+static inline sc_ref sc_heap_new_weak(sc_heap heap, sc_ref target)
+{
+    sc_ref link = sc_heap_new_buffer(heap, sizeof(void *));
+    *link = target;
+    if (GC_general_register_disappearing_link(link, target) == GC_NO_MEMORY)
+        sc_out_of_memory();
+    return link;
+}
+
+/* With one thread, no collection can be about to clear the link, so this needs no lock. */
+static inline sc_ref sc_heap_weak_target(sc_heap heap, sc_ref weak)
+{
+    (void)heap;
+    return *weak;
+}
+
+#define SC_NATIVE_FINALIZERS
+
+static inline void sc_libgc_run_finalizer(void *object, void *data)
+{
+    (void)object;
+    struct sc_finalizer *finalizer = data;
+    finalizer->run(finalizer);
+}
+
+/* The only sign of failure is that libgc does not report the previous finalizer, which is none. */
+static inline void sc_heap_add_finalizer(sc_heap heap, sc_ref object,
+                                         struct sc_finalizer *finalizer)
+{
+    (void)heap;
+    GC_finalization_proc previous = sc_libgc_run_finalizer;
+    GC_register_finalizer_no_order(object, sc_libgc_run_finalizer, finalizer, &previous, NULL);
+    if (previous)
+        sc_out_of_memory();
+}
+
+static inline void sc_heap_run_finalizers(sc_heap heap)
+{
+    (void)heap;
+    GC_invoke_finalizers();
+}

@@ -56,6 +56,20 @@ static inline bool sc_heap_bytes_intact(sc_heap lua, sc_ref object, uint32_t byt
     return sc_payload_matches(lua_touserdata(lua, (int)object), bytes, number);
 }
 
+#define SC_NATIVE_BUFFERS
+
+static inline sc_ref sc_heap_new_buffer(sc_heap lua, uint32_t bytes)
+{
+    lua_newuserdatauv(lua, bytes, 0);
+    native_report_collections();
+    return native_pop(lua);
+}
+
+static inline void *sc_heap_buffer_bytes(sc_heap lua, sc_ref buffer)
+{
+    return lua_touserdata(lua, (int)buffer);
+}
+
 static inline sc_ref sc_heap_get(sc_heap lua, sc_ref holder, struct sc_form form, uint32_t slot)
 {
     (void)form;

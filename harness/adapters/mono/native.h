@@ -69,6 +69,19 @@ static inline bool sc_heap_bytes_intact(sc_heap heap, sc_ref object, uint32_t by
     return sc_payload_matches((char *)object + SGEN_ARRAY_HEADER, bytes, number);
 }
 
+#define SC_NATIVE_BUFFERS
+
+static inline sc_ref sc_heap_new_buffer(sc_heap heap, uint32_t bytes)
+{
+    return sgen_native_check(mono_array_new(heap, mono_get_byte_class(), bytes));
+}
+
+static inline void *sc_heap_buffer_bytes(sc_heap heap, sc_ref buffer)
+{
+    (void)heap;
+    return (char *)buffer + SGEN_ARRAY_HEADER;
+}
+
 static inline sc_ref sc_heap_get(sc_heap heap, sc_ref holder, struct sc_form form, uint32_t slot)
 {
     (void)heap;

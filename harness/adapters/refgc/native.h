@@ -54,3 +54,40 @@ static inline void sc_heap_poll(sc_heap heap)
 }
 
 #include "workloads/pointers.h"
+
+#define SC_NATIVE_WEAK
+
+static inline sc_ref sc_heap_new_weak(sc_heap heap, sc_ref target)
+{
+    struct refgc_weak *weak = refgc_weak_new(heap, target);
+    if (!weak)
+        sc_out_of_memory();
+    return (sc_ref)weak;
+}
+
+static inline sc_ref sc_heap_weak_target(sc_heap heap, sc_ref weak)
+{
+    (void)heap;
+    return refgc_weak_get((struct refgc_weak *)weak);
+}
+
+#define SC_NATIVE_FINALIZERS
+
+static inline void sc_refgc_run_finalizer(struct refgc_heap *heap, void *object, void *data)
+{
+    (void)heap, (void)object;
+    struct sc_finalizer *finalizer = data;
+    finalizer->run(finalizer);
+}
+
+static inline void sc_heap_add_finalizer(sc_heap heap, sc_ref object,
+                                         struct sc_finalizer *finalizer)
+{
+    if (!refgc_add_finalizer(heap, object, sc_refgc_run_finalizer, finalizer))
+        sc_out_of_memory();
+}
+
+static inline void sc_heap_run_finalizers(sc_heap heap)
+{
+    refgc_run_finalizers(heap);
+}

@@ -53,6 +53,20 @@ static inline bool sc_heap_bytes_intact(sc_heap heap, sc_ref object, uint32_t by
     return sc_payload_matches(RSTRING_PTR(object), bytes, number);
 }
 
+#define SC_NATIVE_BUFFERS
+
+static inline sc_ref sc_heap_new_buffer(sc_heap heap, uint32_t bytes)
+{
+    (void)heap;
+    return rb_str_new(NULL, bytes);
+}
+
+static inline void *sc_heap_buffer_bytes(sc_heap heap, sc_ref buffer)
+{
+    (void)heap;
+    return RSTRING_PTR(buffer);
+}
+
 static inline sc_ref sc_heap_get(sc_heap heap, sc_ref holder, struct sc_form form, uint32_t slot)
 {
     (void)heap, (void)form;
