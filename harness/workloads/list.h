@@ -39,6 +39,19 @@ WORKLOAD(external_images_unreported, "external-images-unreported", 1, 100, 1000,
 WORKLOAD(floating_garbage, "floating-garbage", 1, 16, 128, 65536,
          "Allocates N MiB, and sees how long young and old garbage waits to be reclaimed")
 
+WORKLOAD(app_orders, "app-orders", 100, 6000, 160000, 200000000,
+         "Replaces N orders in a splay tree that holds a third as many")
+WORKLOAD(app_indexer, "app-indexer", 100, 80000, 3000000, 500000000,
+         "Indexes N words in tables, vectors and strings that double as they grow")
+WORKLOAD(app_sessions, "app-sessions", 100, 60000, 2400000, 500000000,
+         "Records N requests in sessions that expire")
+WORKLOAD(app_mazes, "app-mazes", 1, 5, 250, 1000000,
+         "Carves N mazes by a recursion that is thousands of frames deep")
+WORKLOAD(app_file_store, "app-file-store", 1, 40, 2800, 100000,
+         "N uploads, appends and downloads of files from 16 KiB to 4 MiB")
+WORKLOAD(app_symbols, "app-symbols", 100, 1500, 60000, 10000000,
+         "Loads N modules, with names interned in a weak table and files closed by finalizers")
+
 /* Those with no summary are parts of an experiment, and `bench` does not list them. */
 WORKLOAD(stacks_heap, "stacks-heap", 3, 3, 3, 3, NULL)
 WORKLOAD(stacks_carved, "stacks-carved", 3, 3, 3, 3, NULL)

@@ -3,6 +3,7 @@ import math
 import os
 import shutil
 import unittest
+from fnmatch import fnmatch
 
 from support import BUILD, IS_SANITIZED, MOCKS, WORKERS, CommandTest
 
@@ -12,6 +13,7 @@ CLASSICS = ["gcbench:size=12", "binary-trees:size=10", "churn:size=30000"]
 SMALL = [*CLASSICS, "barrier-*:size=3", "lru-cache:size=10000", "fragmentation:size=1",
          "spike:size=1", "threads-*:size=2000,threads=2", "unprotected:size=200",
          "coroutines:size=20", "external-images*:size=8", "floating-garbage:size=1"]
+APPLICATIONS = ["app-*"]
 THREADED = {"threads-private", "threads-shared"}
 
 
@@ -32,10 +34,11 @@ class BenchTest(CommandTest):
 
 
 class Workloads(BenchTest):
-    def test_every_listed_workload_runs_on_refgc(self):
+    def test_every_workload_but_the_applications_runs_on_refgc(self):
         lines = self.sweepcheck("list", "workloads").stdout.splitlines()
         listed = [line.split()[0] for line in lines]
         entries = self.bench(*SMALL, "-c", "refgc", "-c", "refgc:through=registers")
+        listed = [name for name in listed if not any(fnmatch(name, each) for each in APPLICATIONS)]
         self.assertEqual([entry["workload"] for entry in entries[::2]], listed)
         self.assertEqual({entry["outcome"] for entry in entries[::2]}, {"pass"})
         self.assertEqual({entry["workload"] for entry in entries if entry["outcome"] != "pass"},
@@ -87,6 +90,33 @@ class Workloads(BenchTest):
         self.assertGreater(generational["old_unreclaimed"], 0.9)
         self.assertNotIn("old_float_p50_bytes", generational)
         self.assertEqual(whole["old_float_p50_bytes"], whole["young_float_p50_bytes"])
+
+
+class Applications(BenchTest):
+    """On three collectors only, to keep the suite short."""
+
+    def skipped_on(self, collector):
+        entries = self.bench("--quick", *APPLICATIONS, "-c", collector)
+        return {entry["workload"]: entry["reason"] for entry in entries
+                if entry["outcome"] != "pass"}
+
+    def test_refgc_runs_them_all(self):
+        self.assertEqual(self.skipped_on("refgc"), {})
+
+    @needs_worker("libgc")
+    def test_libgc_runs_them_all(self):
+        self.assertEqual(self.skipped_on("libgc"), {})
+
+    @needs_worker("lua")
+    def test_a_heap_of_handles_skips_only_what_it_lacks(self):
+        self.assertEqual(self.skipped_on("lua"), {
+            "app-mazes": "needs references in thousands of frames, and not a few handles",
+            "app-symbols": "the adapter's native.h has no weak references"})
+
+    def test_registers_give_no_access_to_bytes(self):
+        entry, = self.bench("app-file-store", "-c", "refgc:through=registers")
+        self.assertEqual((entry["outcome"], entry["reason"]),
+                         ("skip", "needs a native.h with access to bytes, and not registers"))
 
 
 class Threads(BenchTest):

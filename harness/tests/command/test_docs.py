@@ -36,6 +36,7 @@ SLOW = (
     "sweepcheck bench --quick -c",
     "sweepcheck compare before",
     "sweepcheck bench 'threads-*'",
+    "sweepcheck bench 'app-*'",
 )
 
 # What the page has told its reader to do by then, or takes for granted.
