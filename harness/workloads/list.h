@@ -51,6 +51,7 @@ WORKLOAD(app_file_store, "app-file-store", 1, 40, 2800, 100000,
          "N uploads, appends and downloads of files from 16 KiB to 4 MiB")
 WORKLOAD(app_symbols, "app-symbols", 100, 1500, 60000, 10000000,
          "Loads N modules, with names interned in a weak table and files closed by finalizers")
+#include "workloads/programs/held_out/list.h"
 
 /* Those with no summary are parts of an experiment, and `bench` does not list them. */
 WORKLOAD(stacks_heap, "stacks-heap", 3, 3, 3, 3, NULL)

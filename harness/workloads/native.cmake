@@ -3,7 +3,7 @@
 # for each VARIANT, from 1 to 3, which the header sees as SC_NATIVE_VARIANT.
 function(sweepcheck_native_workloads target header)
   cmake_path(ABSOLUTE_PATH header)
-  file(GLOB programs CONFIGURE_DEPENDS "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/programs/*.c")
+  file(GLOB_RECURSE programs CONFIGURE_DEPENDS "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/programs/*.c")
   target_sources(${target} PRIVATE ${programs})
   target_include_directories(${target} PRIVATE "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/..")
   target_link_options(${target} PRIVATE -pthread)

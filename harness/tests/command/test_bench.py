@@ -13,7 +13,7 @@ CLASSICS = ["gcbench:size=12", "binary-trees:size=10", "churn:size=30000"]
 SMALL = [*CLASSICS, "barrier-*:size=3", "lru-cache:size=10000", "fragmentation:size=1",
          "spike:size=1", "threads-*:size=2000,threads=2", "unprotected:size=200",
          "coroutines:size=20", "external-images*:size=8", "floating-garbage:size=1"]
-APPLICATIONS = ["app-*"]
+APPLICATIONS = ["app-*", "heldout-*"]
 THREADED = {"threads-private", "threads-shared"}
 
 
