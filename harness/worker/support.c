@@ -27,24 +27,51 @@ static uint64_t payload_word(sc_id id)
     return (id * UINT64_C(0x9e3779b97f4a7c15)) | UINT64_C(0x8181818181818181);
 }
 
+/* The last eight bytes of a payload, on a little-endian machine. */
+static uint64_t last_word(uint64_t word, uint32_t bytes)
+{
+    unsigned shift = bytes % sizeof word * 8;
+    return word >> shift | word << (-shift & 63);
+}
+
+/* Up to this size a loop over words beats calls to the C library, which would take more of a
+ * benchmark's time than its allocations do. */
+enum { SHORT_PAYLOAD_BYTES = 256 };
+
 void sc_payload_fill(void *payload, uint32_t bytes, sc_id id)
 {
     enum { STAYS_IN_CACHE = 8192 };
     uint64_t word = payload_word(id);
-    if (bytes)
-        memcpy(payload, &word, MIN(bytes, sizeof word));
-    /* Copying what is already filled takes the C library's widest stores. */
-    for (size_t done = sizeof word; done < bytes; done += MIN(done, STAYS_IN_CACHE))
-        memcpy((char *)payload + done, payload, MIN(MIN(done, STAYS_IN_CACHE), bytes - done));
+    size_t done = 0;
+    for (; done + sizeof word <= MIN(bytes, SHORT_PAYLOAD_BYTES); done += sizeof word)
+        memcpy((char *)payload + done, &word, sizeof word);
+    if (done == 0) {
+        if (bytes)
+            memcpy(payload, &word, bytes);
+    } else if (bytes <= SHORT_PAYLOAD_BYTES) {
+        word = last_word(word, bytes);
+        memcpy((char *)payload + bytes - sizeof word, &word, sizeof word);
+    } else {
+        for (; done < bytes; done += MIN(done, STAYS_IN_CACHE))
+            memcpy((char *)payload + done, payload, MIN(MIN(done, STAYS_IN_CACHE), bytes - done));
+    }
 }
 
 bool sc_payload_matches(const void *payload, uint32_t bytes, sc_id id)
 {
-    uint64_t word = payload_word(id);
+    uint64_t word = payload_word(id), found;
     if (bytes <= sizeof word)
         return bytes == 0 || memcmp(payload, &word, bytes) == 0;
-    return memcmp(payload, &word, sizeof word) == 0 &&
-           memcmp(payload, (const char *)payload + sizeof word, bytes - sizeof word) == 0;
+    if (bytes > SHORT_PAYLOAD_BYTES)
+        return memcmp(payload, &word, sizeof word) == 0 &&
+               memcmp(payload, (const char *)payload + sizeof word, bytes - sizeof word) == 0;
+    memcpy(&found, (const char *)payload + bytes - sizeof found, sizeof found);
+    uint64_t differences = found ^ last_word(word, bytes);
+    for (size_t done = 0; done + sizeof word < bytes; done += sizeof word) {
+        memcpy(&found, (const char *)payload + done, sizeof found);
+        differences |= found ^ word;
+    }
+    return differences == 0;
 }
 
 void *sc_buffer_new(size_t bytes)
