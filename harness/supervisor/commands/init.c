@@ -11,8 +11,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static const char *const names[] = {"adapter.c", "toy_gc.h", "CMakeLists.txt",
-                                    ".github/workflows/sweepcheck.yml"};
+static const char workflow[] = ".github/workflows/sweepcheck.yml";
+static const char *const names[] = {"adapter.c", "toy_gc.h", "CMakeLists.txt", workflow};
 
 static const struct usage usage = {
     .words = "DIR",
@@ -51,6 +51,7 @@ static void copy(const char *name, char *path)
 
 static void print_next_steps(const char *folder)
 {
+    printf("\nFor CI, write sweepcheck's git URL as SWEEPCHECK_URL in %s.\n", workflow);
     fputs("\nNext:\n  cd ", stdout);
     words_quote(stdout, folder);
     fputs("\n  cmake -S . -B build -DCMAKE_PREFIX_PATH=", stdout);

@@ -1,9 +1,12 @@
 """A newcomer's path: install, `init`, and each way to build a worker outside the checkout."""
 import json
+import os
 import re
+import subprocess
+import unittest
 from pathlib import Path
 
-from support import BUILD, SOURCE, CommandTest, InstalledTest, violations
+from support import BUILD, IS_LONG, SOURCE, CommandTest, InstalledTest, violations
 
 GUIDE = (SOURCE / "docs/cases.md").read_text()
 
@@ -33,6 +36,42 @@ class Init(CommandTest):
         (self.folder / "file").touch()
         for words in [], [""], ["a", "b"], ["file"]:
             self.assertEqual(len(self.sweepcheck("init", *words, expect=2).stderr.splitlines()), 1)
+
+
+class Workflow(CommandTest):
+    FILE = ".github/workflows/sweepcheck.yml"
+
+    def setUp(self):
+        super().setUp()
+        self.advice = self.sweepcheck("init", "project").stdout
+        self.project = self.folder / "project"
+        self.text = (self.project / self.FILE).read_text()
+
+    def step(self, name, fails=False):
+        """Runs a step's script with no variable but the file's own and the runner's."""
+        script = re.search(rf"name: {name}\n +run: \|\n((?: {{10}}.*\n)+)", self.text)[1]
+        variables = dict(re.findall(r'(?m)^  ([A-Z_]+): "(.*)"$', self.text),
+                         PATH=os.environ["PATH"], RUNNER_TEMP=str(self.folder))
+        done = subprocess.run(["bash", "-ec", script], cwd=self.project, env=variables, text=True,
+                              stdout=subprocess.PIPE, stderr=subprocess.STDOUT, timeout=500)
+        self.assertEqual(done.returncode != 0, fails, done.stdout[-4000:])
+        return done.stdout
+
+    def test_it_needs_nothing_that_forks_lack(self):
+        self.assertNotRegex(self.text, r"\b(vars|secrets)[.\[]")
+
+    def test_it_says_where_the_url_goes(self):
+        for text in self.advice, self.step("Build sweepcheck", fails=True):
+            self.assertRegex(text, f"SWEEPCHECK_URL.* in {self.FILE}")
+
+    @unittest.skipUnless(IS_LONG, "it builds sweepcheck; scripts/tools/long/workflows.sh runs it")
+    def test_its_steps_judge_the_collector(self):
+        self.text = self.text.replace('SWEEPCHECK_URL: ""', f'SWEEPCHECK_URL: "{SOURCE.as_uri()}"')
+        self.step("Build sweepcheck")
+        self.step("Check the collector")
+        results = self.project / re.search(r"path: (.*)", self.text)[1] / "results.json"
+        cases = json.loads(results.read_text())["cases"]
+        self.assertIn("pass", [case["outcome"] for case in cases])
 
 
 class Installed(InstalledTest):
