@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 
 from support import MOCKS, SOURCE, SWEEPCHECK, violations
 from unruly import PUT_INTO_OLD, WORKER, UnrulyTest, doing
@@ -11,6 +12,17 @@ from unruly import PUT_INTO_OLD, WORKER, UnrulyTest, doing
 GUIDE = (SOURCE / "docs/ci.md").read_text()
 COUNTS = ("collector", "case", "outcome", "variants", "conclusive", "programs", "failed_programs",
           "coverage")
+# Runs the tasks of an array in turn. The last word is the command to wrap.
+SBATCH = """sbatch() {
+    for word; do
+        case $word in
+        --array=*) tasks=${word#*=} ;;
+        --cpus-per-task=*) export SLURM_CPUS_PER_TASK=${word#*=} ;;
+        esac
+    done
+    for task in $(seq ${tasks/-/ }); do SLURM_ARRAY_TASK_ID=$task sh -c "$word"; done
+}
+"""
 
 
 def findings(results):
@@ -26,6 +38,11 @@ class Shards(UnrulyTest):
                               capture_output=True,
                               env={**os.environ, "HOME": str(self.folder), **variables,
                                    "PATH": f"{SWEEPCHECK.parent}:{os.environ['PATH']}"})
+
+    def example(self, script, **variables):
+        """Runs lines of the guide, with a Python that has no matplotlib or other package."""
+        python = self.program(f'#!/bin/sh\nexec "{sys.executable}" -E -S "$@"\n')
+        return self.tool("bash", "-ec", script, SWEEPCHECK_PYTHON=str(python), **variables)
 
     def merged(self, *folders, expect):
         self.sweepcheck("report", *folders, "--check", "-f", "json", "-o", "merged", expect=expect)
@@ -103,9 +120,19 @@ class Shards(UnrulyTest):
                 self.refused("report", "a", "b", "-f", "csv", saying=[words])
 
     def test_the_guides_example_for_parallel(self):
-        done = self.tool("bash", "-ec", re.search(r"(?s)```sh\n(parallel .*?)```", GUIDE)[1])
+        done = self.example(re.search(r"(?s)```sh\n(parallel .*?)```", GUIDE)[1])
         self.assertEqual(done.returncode, 0, done.stderr)
         self.assertIn('tests="1" failures="0"', (self.folder / "merged/junit.xml").read_text())
+
+    def test_the_guides_example_for_slurm(self):
+        (self.folder / "worker").symlink_to(WORKER)
+        script = re.search(r"(?s)```\n(sbatch .*?)```", GUIDE)[1]
+        done = self.example(SBATCH + script.replace("32", "2").replace("--time 3600",
+                                                                       "--programs 40"))
+        self.assertEqual(done.returncode, 0, done.stderr)
+        search, = json.loads((self.folder / "merged/results.json").read_text())["searches"]
+        self.assertEqual(search["programs"], 40)
+        self.assertTrue((self.folder / "merged/report.md").exists())
 
     def test_the_commands_of_the_guides_pipelines(self):
         (self.folder / "build").mkdir()
@@ -115,6 +142,6 @@ class Shards(UnrulyTest):
             run = run.replace("${{ matrix.shard }}/${{ strategy.job-total }} --out results",
                               "$CI_NODE_INDEX/4 --out shards/$CI_NODE_INDEX")
             for index in "1234":
-                self.tool("bash", "-c", run, CI_NODE_INDEX=index, CI_NODE_TOTAL="4")
-                self.assertEqual(self.tool("bash", "-c", merge).returncode, 2 * (index != "4"))
+                self.example(run, CI_NODE_INDEX=index, CI_NODE_TOTAL="4")
+                self.assertEqual(self.example(merge).returncode, 2 * (index != "4"))
             shutil.rmtree(self.folder / "shards")
