@@ -19,7 +19,7 @@ NOT_RUN = {
     "find_package(sweepcheck": "test_starter.py runs the starter's, which has these lines",
     "include(FetchContent)": "scripts/tools/long/packages.sh runs it",
     "parallel ": "test_shards.py runs it",
-    "sbatch ": "needs a Slurm cluster",
+    "sbatch ": "needs a Slurm cluster; test_shards.py runs it with a stand-in",
     "on: [push": "needs GitHub; test_shards.py runs its sweepcheck commands",
     "stages: ": "needs GitLab; likewise",
     "rustc ": "scripts/tools/long/packages.sh runs it",
