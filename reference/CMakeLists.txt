@@ -23,10 +23,10 @@ endif()
 # Link-time optimisation cannot see the names that this file's assembly defines and uses.
 set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
 
-set(shared_sources allocate arena buffers collect finalize heap mark objects policy remember roots
-                   runs stacks sweep threads types unprotected verify waiters weak world
-                   check/after_marking check/between_pauses check/conditions check/threads
-                   check/walk)
+set(shared_sources allocate arena blocks buffers collect external finalize heap mark nursery objects
+                   pages policy remember roots runs slot_log split stacks sweep threads types
+                   unprotected verify waiters weak world check/after_marking check/between_pauses
+                   check/conditions check/threads check/walk)
 list(TRANSFORM shared_sources REPLACE ".+" "src/\\0.c")
 
 # refgc_add_core(NAME ROOT CHECKS) compiles the sources under ROOT that every barrier shares.
@@ -45,8 +45,9 @@ endfunction()
 function(refgc_add_library name barrier core)
   get_target_property(root ${core} REFGC_ROOT)
   string(TOUPPER ${barrier} upper_barrier)
+  string(REGEX REPLACE "object|field" "log" records ${barrier})
   add_library(${name} STATIC ${ARGN} ${root}/src/barrier/${barrier}.c
-              ${root}/src/check/${barrier}_records.c $<TARGET_OBJECTS:${core}>)
+              ${root}/src/check/${records}_records.c $<TARGET_OBJECTS:${core}>)
   add_library(refgc::${name} ALIAS ${name})
   target_include_directories(${name} PUBLIC $<BUILD_INTERFACE:${root}/include>
                                             $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)

@@ -99,10 +99,11 @@ static void *take_after_major(struct mutator *self, struct refgc_type *type, siz
 static inline void *take_small(struct mutator *self, struct refgc_type *type)
 {
     struct refgc_run *run = run_for(self, type);
-    while (run->cursor == run->limit && !refgc_find_run(self, run, type->head.cell_bytes))
-        if (!change_block(self, type))
+    void *cell;
+    while (!(cell = refgc_take_cell(run, type->head.cell_bytes)))
+        if (!refgc_find_run(self, run) && !change_block(self, type))
             return NULL;
-    return refgc_bump(run, type->head.cell_bytes);
+    return cell;
 }
 
 static __attribute__((noinline)) bool change_block(struct mutator *self, struct refgc_type *type)
@@ -124,27 +125,27 @@ static void *take_large(struct heap *heap, struct refgc_type *type, size_t bytes
         return NULL;
     bytes = round_up(bytes, REFGC_WORD);
     sweep_for_room(heap, type, bytes);
-    struct block *block = refgc_arena_take(heap, type, bytes);
+    struct block *block = refgc_block_for_large(heap, type, bytes);
     if (!block)
         return NULL;
-    REQUIRE(heap, "heap.occupied", *state_of(heap, block_start(heap, block)) == 0);
-    block->frontier = MIN_CELL_BYTES;
+    REQUIRE(heap, "heap.occupied", *state_of(heap, (void *)block->start) == 0);
+    block->frontier = block->start + MIN_CELL_BYTES;
     refgc_note_young_block(heap, block);
-    heap->stats.allocated_bytes += round_up(bytes, BLOCK_BYTES);
-    return block_start(heap, block);
+    heap->stats.allocated_bytes += bytes_per_object(block);
+    return (void *)block->start;
 }
 
 /* A block of this type that has room, or else a free one. NULL if the heap is full. */
 static struct block *next_block(struct heap *heap, struct refgc_type *type)
 {
     REQUIRE(heap, "threads.exclusive", refgc_is_exclusive(heap));
-    sweep_for_room(heap, type, BLOCK_BYTES);
+    sweep_for_room(heap, type, type->least_pages * PAGE_BYTES);
     struct block *block;
     /* The sweep would take new, unmarked objects for dead ones (sweep.before-reuse). */
     while ((block = LIST_FIRST(&type->with_room)) && awaits_sweep(heap, block))
         refgc_sweep_block(heap, block);
     if (!block)
-        return refgc_arena_take(heap, type, type->head.cell_bytes);
+        return refgc_block_for_cells(heap, type);
     LIST_REMOVE(block, room_link);
     block->has_room = false;
     return block;

@@ -1,6 +1,6 @@
-/* The *arena* is one reserved range of address space, handed out in blocks of 32 KiB. Its side
- * tables and work lists are reserved with it. Pages cost nothing until they are touched, so each
- * is sized for the worst case, and no collection can run out of memory. */
+/* The *arena* is one reserved range of address space for objects. Its side tables and work lists
+ * are reserved with it. Memory costs nothing until it is touched, so each is sized for the worst
+ * case, and no collection can run out of it. */
 #include "internal.h"
 
 #include <string.h>
@@ -8,97 +8,8 @@
 #include <unistd.h>
 
 #define HUGE_PAGE_BYTES (2 * MIB)
-#define MAX_ARENA_BYTES (MIB * MIB * 16)
+#define MAX_ARENA_BYTES (MIB * MIB * 8) /* so that a block's index has 32 bits */
 #define KEPT_WORK_LIST_BYTES (64 * KIB)
-
-static void take_block(struct heap *heap, size_t index, const struct block *description);
-static size_t find_free_blocks(struct arena *arena, size_t count);
-static size_t next_block(const struct arena *arena, size_t from, size_t to, bool in_use);
-
-/* ---- Handing out blocks --------------------------------------------------------------------- */
-
-static size_t blocks_for(size_t cell_bytes)
-{
-    return round_up(cell_bytes, BLOCK_BYTES) / BLOCK_BYTES;
-}
-
-/* One block for small cells, or enough for one large object. NULL at the limit. */
-struct block *refgc_arena_take(struct heap *heap, struct refgc_type *type, size_t cell_bytes)
-{
-    REQUIRE(heap, "threads.exclusive", refgc_is_exclusive(heap));
-    struct arena *arena = &heap->arena;
-    size_t count = blocks_for(cell_bytes), limit = heap->options.heap_limit_bytes;
-    size_t first = find_free_blocks(arena, count);
-    if ((first + count) * BLOCK_BYTES > arena->bytes ||
-        (limit && heap->stats.heap_bytes + count * BLOCK_BYTES > limit))
-        return NULL;
-    struct block description = {
-        .type = type,
-        .tracing = type->tracing,
-        .first_slot = type->layout.first_slot,
-        .slot_count = type->layout.slot_count,
-        .resident = true,
-        .swept_for = heap->marker.mark,
-        .cell_bytes = cell_bytes,
-    };
-    for (; description.blocks_after < count; description.blocks_after++)
-        take_block(heap, first + description.blocks_after, &description);
-    arena->top = max_size(arena->top, first + count);
-    return &arena->blocks[first];
-}
-
-static void take_block(struct heap *heap, size_t index, const struct block *description)
-{
-    struct block *block = &heap->arena.blocks[index];
-    REQUIRE(heap, "heap.blocks", !block->type);
-    if (!block->resident)
-        heap->stats.resident_bytes += BLOCK_BYTES;
-    else if (is_large(description->type)) /* cells are zeroed by the run */
-        memset(block_start(heap, block), 0,
-               min_size(BLOCK_BYTES,
-                        description->cell_bytes - (size_t)description->blocks_after * BLOCK_BYTES));
-    *block = *description;
-    heap->arena.in_use[index / 64] |= (uint64_t)1 << index % 64;
-    heap->stats.heap_bytes += BLOCK_BYTES;
-}
-
-void refgc_arena_free(struct heap *heap, struct block *first)
-{
-    struct arena *arena = &heap->arena;
-    size_t start = (size_t)(first - arena->blocks), count = blocks_for(first->cell_bytes);
-    REQUIRE(heap, "heap.occupied", first->live_cells == 0 && first->blocks_after == 0);
-    for (size_t index = start; index < start + count; index++) {
-        arena->blocks[index].type = NULL;
-        arena->in_use[index / 64] &= ~((uint64_t)1 << index % 64);
-    }
-    arena->lowest_free = min_size(arena->lowest_free, start);
-    heap->stats.heap_bytes -= count * BLOCK_BYTES;
-}
-
-/* First fit, which keeps the heap dense at the bottom and lets the top be given back. */
-static size_t find_free_blocks(struct arena *arena, size_t count)
-{
-    size_t first = arena->lowest_free = next_block(arena, arena->lowest_free, arena->top, false);
-    for (;;) {
-        size_t end = min_size(first + count, arena->top);
-        size_t obstacle = next_block(arena, first, end, true);
-        if (obstacle == end)
-            return first;
-        first = next_block(arena, obstacle, arena->top, false);
-    }
-}
-
-/* The first block in [from, to) that is in use, or is not, as asked; `to` if there is none. */
-static size_t next_block(const struct arena *arena, size_t from, size_t to, bool in_use)
-{
-    for (; from < to; from = (from | 63) + 1) {
-        uint64_t word = arena->in_use[from / 64];
-        uint64_t matches = (in_use ? word : ~word) >> from % 64;
-        if (matches)
-            return min_size(to, from + (size_t)__builtin_ctzll(matches));
-    }
-    return to;
-}
 
 /* ---- Reserving ------------------------------------------------------------------------------ */
 
@@ -120,11 +31,13 @@ static struct work_list carve_work_list(uintptr_t *cursor, size_t bytes)
 static uintptr_t lay_out(struct heap *heap, uintptr_t cursor, size_t bytes)
 {
     struct arena *arena = &heap->arena;
-    size_t blocks = bytes / BLOCK_BYTES;
+    size_t pages = bytes / PAGE_BYTES;
     arena->bytes = bytes;
     arena->start = (uintptr_t)carve(&cursor, bytes);
-    arena->blocks = carve(&cursor, blocks * sizeof(struct block));
-    arena->in_use = carve(&cursor, blocks / 8 + sizeof(uint64_t));
+    arena->pages = carve(&cursor, pages * sizeof(struct page));
+    arena->in_use = carve(&cursor, pages / 8);
+    arena->spare = carve(&cursor, pages / 8);
+    arena->blocks = carve(&cursor, (pages + 1) * sizeof(struct block));
     uintptr_t states = (uintptr_t)carve(&cursor, bytes >> REFGC_STATE_SHIFT);
     heap->barrier_table = carve(&cursor, bytes / REFGC_WORD / 8);
     heap->marker.grey = carve_work_list(&cursor, bytes);
@@ -141,7 +54,7 @@ static uintptr_t lay_out(struct heap *heap, uintptr_t cursor, size_t bytes)
 /* Huge pages save page faults and TLB misses, but would swell a small heap or a sparse table. */
 void refgc_arena_use_huge_pages(const struct arena *arena, bool use)
 {
-    size_t small_bytes = min_size(arena->bytes, 2 * HUGE_PAGE_BYTES);
+    size_t small_bytes = min_size(arena->bytes, 4 * HUGE_PAGE_BYTES);
     madvise(arena->mapping, arena->mapping_bytes, MADV_NOHUGEPAGE);
     if (use)
         madvise((void *)(arena->start + small_bytes), arena->bytes - small_bytes, MADV_HUGEPAGE);
@@ -174,8 +87,13 @@ void refgc_arena_unmap(struct arena *arena)
 
 /* ---- Returning pages to the system ---------------------------------------------------------- */
 
-/* Zeroes memory, by returning its whole pages to the system. */
-static void discard(void *memory, size_t bytes)
+struct range {
+    char *start, *end;
+};
+
+/* Returns those of the system's pages that lie wholly in the range, and says which. They then read
+ * as zero. */
+static struct range release(void *memory, size_t bytes)
 {
     size_t page = (size_t)getpagesize();
     size_t head = min_size(bytes, -(uintptr_t)memory % page);
@@ -183,47 +101,26 @@ static void discard(void *memory, size_t bytes)
     char *pages = (char *)memory + head;
     if (body > 0 && madvise(pages, body, MADV_DONTNEED) != 0)
         body = 0; /* locked in memory, perhaps */
-    memset(memory, 0, head);
-    memset(pages + body, 0, bytes - head - body);
+    return (struct range){pages, pages + body};
 }
 
-/* Returns free blocks, highest first, until no more than `resident_bytes` are resident. */
-void refgc_arena_trim(struct heap *heap, size_t resident_bytes)
+/* Leaves free pages reading as zero, as their states do already. */
+void refgc_arena_discard(const struct heap *heap, size_t first_page, size_t end_page)
 {
-    struct block *blocks = heap->arena.blocks;
-    size_t *resident = &heap->stats.resident_bytes;
-    resident_bytes = max_size(resident_bytes, heap->stats.heap_bytes);
-    for (size_t end = heap->arena.top; end > 0 && *resident > resident_bytes;) {
-        size_t start = end;
-        while (start > 0 && !blocks[start - 1].type && blocks[start - 1].resident &&
-               *resident > resident_bytes) {
-            blocks[--start].resident = false;
-            *resident -= BLOCK_BYTES;
-        }
-        if (start < end) {
-            char *memory = block_start(heap, &blocks[start]);
-            size_t bytes = (end - start) * BLOCK_BYTES;
-            discard(memory, bytes);
-            discard(state_of(heap, memory), bytes >> REFGC_STATE_SHIFT);
-        }
-        end = start < end ? start : end - 1;
-    }
-}
-
-void refgc_trim(struct refgc_heap *handle)
-{
-    struct heap *heap = heap_of(handle);
-    lock_heap(heap);
-    refgc_arena_trim(heap, 0);
-    unlock_heap(heap);
+    char *memory = (char *)page_start(&heap->arena, first_page);
+    size_t bytes = (end_page - first_page) * PAGE_BYTES;
+    struct range released = release(memory, bytes);
+    memset(memory, 0, (size_t)(released.start - memory));
+    memset(released.end, 0, (size_t)(memory + bytes - released.end));
+    release(state_of(heap, memory), bytes >> REFGC_STATE_SHIFT);
 }
 
 /* No entry is NULL, so a NULL just past the part that is kept means the list never grew there. */
 void refgc_work_list_clear(const struct heap *heap, struct work_list *list)
 {
-    size_t most_bytes = heap->arena.top * BLOCK_BYTES;
+    size_t most_bytes = heap->arena.top * PAGE_BYTES;
     void **beyond = list->base + KEPT_WORK_LIST_BYTES / REFGC_WORD;
     list->top = list->base;
     if (most_bytes > KEPT_WORK_LIST_BYTES && *beyond)
-        discard(beyond, most_bytes - KEPT_WORK_LIST_BYTES);
+        release(beyond, most_bytes - KEPT_WORK_LIST_BYTES);
 }

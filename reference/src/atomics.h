@@ -26,6 +26,12 @@ static inline uint8_t load_byte(const uint8_t *byte)
     return __atomic_load_n(byte, __ATOMIC_RELAXED);
 }
 
+/* From an aligned address. The first is the lowest, on both platforms. */
+static inline uint64_t load_eight_bytes(const uint8_t *bytes)
+{
+    return __atomic_load_n((const uint64_t *)bytes, __ATOMIC_RELAXED);
+}
+
 /* `*seen` is what the caller last read. If the byte has changed since, this updates `*seen` instead
  * and returns false. */
 static inline bool replace_byte(uint8_t *byte, uint8_t *seen, uint8_t value)

@@ -23,11 +23,12 @@
 #define MIB ((size_t)1 << 20)
 
 enum {
-    BLOCK_SHIFT = 15,
-    BLOCK_BYTES = 1 << BLOCK_SHIFT,
+    PAGE_BYTES = 4096,   /* the arena's own unit, whatever the system's is */
+    MAX_BLOCK_PAGES = 8, /* unless the block is one large object */
     CARD_BYTES = 1 << REFGC_CARD_SHIFT,
     MIN_CELL_BYTES = 1 << REFGC_STATE_SHIFT,
-    MEDIUM_CLASSES = 22,
+    MEDIUM_CLASSES = 48,
+    FIT_HINTS = 64,
     MAX_TYPES = 1 << 18,
     BUFFER_ITEMS = 256,
 };
@@ -62,45 +63,58 @@ enum tracing {
     TRACE_EPHEMERON,
 };
 
-/* Describes 32 KiB of the arena: equal cells of one type, or part of one large object. */
+/* Describes 4 KiB of the arena. The layout is the block's type's, copied to save the marker two
+ * loads. It does not change while the page has an object, so a barrier can read it with no lock. */
+struct page {
+    uint32_t block; /* its index in arena.blocks, or 0 while the page is free */
+    uint16_t slot_count;
+    uint16_t first_slot : 13, tracing : 3;
+};
+
+/* Equal cells of one type, or one large object. It owns each page that its cells touch. */
 struct block {
-    struct refgc_type *type; /* NULL while the block is free */
-    uint8_t tracing;         /* these three are the type's, copied to save the marker a load */
-    uint16_t first_slot, slot_count;
-    uint16_t frontier; /* the allocator has filled every cell below this offset since the sweep */
-    uint16_t extent;   /* the last sweep kept nothing at or above this offset */
+    struct refgc_type *type;
+    size_t cell_bytes;
+    uintptr_t start, end; /* of its cells */
+    uintptr_t frontier;   /* the allocator has filled every cell below this since the sweep */
+    uintptr_t extent;     /* the last sweep kept nothing that starts at or above this */
     uint16_t live_cells, old_cells;
-    bool resident;         /* its pages may be dirty; otherwise they read as zero */
     bool is_young;         /* it is in heap->young_blocks */
     bool has_room;         /* it is in type->with_room */
     uint8_t swept_for;     /* the mark in force at its last sweep */
-    uint32_t blocks_after; /* how far it lies after the first block of its large object */
-    size_t cell_bytes;
     struct refgc_run *run; /* the one that lies in it, or NULL (threads.runs) */
     LIST_ENTRY(block) room_link;
-    SLIST_ENTRY(block) young_link;
+    SLIST_ENTRY(block) link; /* in heap->young_blocks or arena.unused_blocks */
 };
 
 struct refgc_type {
     struct refgc_type_head head; /* first: the inline allocator reads it */
     size_t sized_run_offset;     /* not 0 for an inline size, whose run is in the handle itself */
     size_t max_run_bytes;
+    size_t least_pages; /* that its cells fill with little waste */
+    size_t pages;       /* in all of its blocks */
     enum tracing tracing;
     struct refgc_layout layout; /* `bytes` is 0 for the two types of large objects */
     LIST_HEAD(, block) with_room;
     SLIST_ENTRY(refgc_type) defined_link;
 };
 
-/* The address space reserved for objects, and which of its blocks are in use. */
+/* The address space reserved for objects, and which of its pages are in use. */
 struct arena {
     void *mapping; /* also holds every side table and work list */
     size_t mapping_bytes;
     uintptr_t start;
     size_t bytes;
+
+    struct page *pages;
+    uint64_t *in_use, *spare; /* a bit for each page; a spare one is free, and may be dirty */
+    size_t top;               /* no page from this index on has ever been used */
+    size_t lowest_fit[FIT_HINTS + 1]; /* no row of n free pages starts below the nth, */
+    size_t lowest_freed;              /* unless it reaches this page, freed since the last search */
+
     struct block *blocks;
-    uint64_t *in_use;   /* a bit for each block */
-    size_t top;         /* no block from this index on has ever been used */
-    size_t lowest_free; /* no block below this index is free */
+    size_t last_block; /* no later one has ever been used */
+    SLIST_HEAD(, block) unused_blocks;
 };
 
 /* A stack in address space reserved for its worst case, so that a push cannot fail. */
@@ -189,11 +203,19 @@ struct policy {
     uint64_t last_major;    /* and when the last major's did */
     size_t target_bytes;    /* live bytes plus the room to allocate in */
     size_t major_live;      /* live bytes after the last major */
-    size_t last_live;       /* the same after the last collection */
-    size_t minors_to_skip, skip_length;
+    size_t last_live;       /* and before the last collection's sweep */
+    size_t rooms_until_review;
+    bool is_review;         /* the last major was one */
     size_t external_floor;  /* the fewest external bytes since the last collection */
     size_t major_external;  /* the same since the last major */
     size_t max_unprotected; /* remembered ones, before a major is due */
+};
+
+struct nursery {
+    size_t bytes; /* that the next minor would like to come after */
+    bool delays_promotion;
+    size_t minors_to_skip, skip_length;
+    uint64_t work_before; /* of all collections until the next */
 };
 
 struct verifier {
@@ -262,7 +284,7 @@ struct heap {
     _Atomic enum refgc_phase phase;
     struct arena arena;
     struct marker marker;
-    uint8_t aged[UINT8_MAX + 1];
+    uint8_t aged[UINT8_MAX + 1], aged_slowly[UINT8_MAX + 1];
 
     struct world world;
     struct refgc_stats stats;
@@ -274,10 +296,11 @@ struct heap {
     size_t allocations_until_failure;
 
     unsigned root_rescans; /* by the present incremental marking */
-    uint64_t slots_scanned_singly;
+    uint64_t slots_scanned_singly, root_words_scanned;
 
     SLIST_HEAD(, block) young_blocks; /* all that may hold a young object: what a minor sweeps */
-    size_t sweep_cursor;
+    size_t sweep_cursor;              /* a page */
+    size_t marking_cost;              /* of the live bytes: see marking_cost() */
 
     struct work_list remembered_holders;
     struct work_list barrier_log; /* this and the next are the barrier's own to use */
@@ -291,6 +314,7 @@ struct heap {
     struct weak_lists weak;
     struct finalizers finalizers;
     struct policy policy;
+    struct nursery nursery;
     struct verifier verifier;
     refgc_listener_fn *listener;
     void *listener_data;
@@ -382,14 +406,30 @@ static inline bool is_young_reference(const struct heap *heap, const void *value
     return is_reference(heap, value) && !has_state(heap, value, STATE_OLD);
 }
 
-static inline struct block *block_of(const struct heap *heap, const void *address)
+static inline size_t page_index(const struct arena *arena, uintptr_t address)
 {
-    return &heap->arena.blocks[((uintptr_t)address - heap->arena.start) >> BLOCK_SHIFT];
+    return (address - arena->start) / PAGE_BYTES;
 }
 
-static inline char *block_start(const struct heap *heap, const struct block *block)
+static inline uintptr_t page_start(const struct arena *arena, size_t index)
 {
-    return (char *)heap->arena.start + (block - heap->arena.blocks) * BLOCK_BYTES;
+    return arena->start + index * PAGE_BYTES;
+}
+
+static inline const struct page *page_of(const struct heap *heap, const void *address)
+{
+    return &heap->arena.pages[page_index(&heap->arena, (uintptr_t)address)];
+}
+
+/* The address must be in a page that is in use. */
+static inline struct block *block_of(const struct heap *heap, const void *address)
+{
+    return &heap->arena.blocks[page_of(heap, address)->block];
+}
+
+static inline size_t pages_in(const struct block *block)
+{
+    return (block->end - 1) / PAGE_BYTES - block->start / PAGE_BYTES + 1;
 }
 
 static inline bool is_large(const struct refgc_type *type)
@@ -404,14 +444,22 @@ static inline struct refgc_run *run_for(const struct mutator *thread, const stru
     return refgc_typed_run(&thread->handle, type);
 }
 
-static inline bool is_foreign(const struct heap *heap, const void *object)
+/* The run's thread has filled every cell of the block below this. */
+static inline uintptr_t run_frontier(const struct refgc_run *run)
 {
-    return block_of(heap, object)->tracing == TRACE_FOREIGN;
+    const struct block *block = run->block;
+    return run->holes ? refgc_first_hole(run, block->cell_bytes) : run->cursor;
 }
 
-static inline size_t cells_in(const struct block *block)
+static inline bool is_foreign(const struct heap *heap, const void *object)
 {
-    return is_large(block->type) ? 1 : BLOCK_BYTES / (uint32_t)block->cell_bytes;
+    return page_of(heap, object)->tracing == TRACE_FOREIGN;
+}
+
+/* A large object counts for all of its pages. */
+static inline size_t bytes_per_object(const struct block *block)
+{
+    return is_large(block->type) ? pages_in(block) * PAGE_BYTES : block->cell_bytes;
 }
 
 /* True from the end of a major's marking until the sweep reaches the block. */

@@ -40,22 +40,35 @@ static inline void buffer_push(struct buffer *buffer, void *item)
         refgc_buffer_flush(buffer);
 }
 
-static inline void log_push(struct heap *heap, struct mutator *by, void *item)
-{
-    if (by)
-        buffer_push(&by->barrier_log, item);
-    else
-        work_list_push(&heap->barrier_log, item);
-}
-
 /* arena.c */
 bool refgc_arena_reserve(struct heap *heap, size_t bytes);
 void refgc_arena_use_huge_pages(const struct arena *arena, bool use);
 void refgc_arena_unmap(struct arena *arena);
-struct block *refgc_arena_take(struct heap *heap, struct refgc_type *type, size_t cell_bytes);
-void refgc_arena_free(struct heap *heap, struct block *first);
-void refgc_arena_trim(struct heap *heap, size_t resident_bytes);
+void refgc_arena_discard(const struct heap *heap, size_t first_page, size_t end_page);
 void refgc_work_list_clear(const struct heap *heap, struct work_list *list);
+
+/* pages.c */
+size_t refgc_pages_find(struct arena *arena, size_t count);
+size_t refgc_pages_available(const struct heap *heap, size_t first, size_t most);
+void refgc_pages_zero(const struct arena *arena, uintptr_t start, uintptr_t end);
+void refgc_pages_take(struct heap *heap, size_t first, size_t count);
+void refgc_pages_free(struct heap *heap, size_t first, size_t count);
+void refgc_pages_trim(struct heap *heap, size_t resident_bytes);
+struct block *refgc_block_from(const struct heap *heap, size_t page);
+
+#define FOR_EACH_BLOCK(each, heap)                                                                 \
+    for (struct block * (each) = refgc_block_from(heap, 0); (each);                                \
+         (each) = refgc_block_from(heap, page_index(&(heap)->arena, (each)->end - 1) + 1))
+
+/* blocks.c */
+struct block *refgc_block_for_cells(struct heap *heap, struct refgc_type *type);
+struct block *refgc_block_for_large(struct heap *heap, struct refgc_type *type, size_t bytes);
+struct block *refgc_block_place(struct heap *heap, struct refgc_type *type, size_t cell_bytes,
+                                uintptr_t start, uintptr_t end);
+void refgc_block_free(struct heap *heap, struct block *block);
+
+/* split.c */
+size_t refgc_split_block(struct heap *heap, struct block *block, struct block **pieces);
 
 /* types.c */
 void refgc_types_init(struct heap *heap);
@@ -68,7 +81,7 @@ void refgc_settle_allocation(struct mutator *thread);
 /* runs.c */
 bool refgc_runs_reserve(struct mutator *thread);
 void refgc_runs_unmap(struct mutator *thread);
-bool refgc_find_run(struct mutator *self, struct refgc_run *run, size_t cell_bytes);
+bool refgc_find_run(struct mutator *self, struct refgc_run *run);
 void refgc_enter_block(struct mutator *self, struct refgc_run *run, struct block *block);
 size_t refgc_unused_run_bytes(const struct mutator *thread);
 void refgc_interrupt_runs(struct mutator *thread);
@@ -105,6 +118,11 @@ void refgc_remember_edge(struct heap *heap, struct mutator *by, void *holder, vo
 void refgc_remember_holder(struct heap *heap, struct mutator *by, void *holder);
 void refgc_scan_remembered(struct heap *heap);
 void refgc_forget_remembered(struct heap *heap);
+
+/* slot_log.c */
+void refgc_slot_log_add(struct heap *heap, struct mutator *by, void **slot);
+void refgc_slot_log_scan(struct heap *heap);
+void refgc_slot_log_forget(struct heap *heap);
 
 /* barrier/NAME.c, one to a library. It records old slots that refer to young objects; scans them
  * for a minor, keeping those that still do; and forgets them all for a major. */
@@ -160,12 +178,29 @@ void refgc_serve(struct heap *heap, enum request request, size_t budget);
 void refgc_resume_and_finalize(struct mutator *self);
 
 /* policy.c */
+
+/* The room to allocate in that one live object earns, which follows what a major spends on it. */
+static inline size_t marking_cost(const struct refgc_type *type, size_t bytes)
+{
+    bool is_leaf = type->tracing == TRACE_SLOTS && type->layout.slot_count == 0;
+    return is_leaf ? 4 + bytes / 5 : 10 + bytes * 5 / 8;
+}
+
 size_t refgc_policy_allowance(const struct heap *heap);
 void refgc_policy_poll(struct heap *heap, size_t incoming_bytes);
 void refgc_policy_marked(struct heap *heap, enum refgc_collection collection);
 void refgc_policy_swept(struct heap *heap, enum refgc_collection collection);
 void refgc_policy_forget_target(struct heap *heap);
 void refgc_policy_schedule(struct heap *heap);
+
+/* nursery.c */
+void refgc_nursery_adapt(struct heap *heap, enum refgc_collection collection, size_t survivor_bytes,
+                         size_t room_bytes);
+
+/* external.c */
+bool refgc_external_is_due(const struct heap *heap);
+bool refgc_external_is_overdue(const struct heap *heap);
+bool refgc_old_external_is_due(const struct heap *heap);
 
 /* verify.c */
 void refgc_verify_announce(struct heap *heap, void *holder, void *slot, void *child);

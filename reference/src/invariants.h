@@ -75,7 +75,11 @@
  *     An object is all zero when the allocator returns it, so it can be scanned at once.
  *
  * heap.blocks
- *     A block is in use exactly if it has a type, and then it has that type's layout.
+ *     A page is in use exactly if it leads to a block. That block has a cell in it, and the page
+ * has the layout of the block's type.
+ *
+ * heap.whole-objects
+ *     Every byte of an object lies in a page of its own block, however that block has been split.
  *
  * sweep.before-reuse
  *     Nothing is allocated in a block that awaits its sweep, which would take the new, unmarked

@@ -57,7 +57,7 @@ void refgc_scan_slot(struct heap *heap, void *holder, void **slot)
 void refgc_scan_object(struct heap *heap, void *object)
 {
     REQUIRE(heap, "mark.complete", is_marked(heap, object));
-    enum tracing tracing = block_of(heap, object)->tracing;
+    enum tracing tracing = page_of(heap, object)->tracing;
     if (tracing == TRACE_WEAK || tracing == TRACE_EPHEMERON)
         refgc_weak_scan(heap, NULL, object);
     else
@@ -81,8 +81,10 @@ static uint8_t one_survival_later(uint8_t state, unsigned promotion_age)
 /* Tabulates the function above, so that ageing costs the marker one load. */
 void refgc_set_promotion_age(struct heap *heap, unsigned age)
 {
-    for (unsigned state = 0; state <= UINT8_MAX; state++)
+    for (unsigned state = 0; state <= UINT8_MAX; state++) {
         heap->aged[state] = one_survival_later(state, age);
+        heap->aged_slowly[state] = one_survival_later(state, max_size(age, 2));
+    }
     heap->marker.aged = heap->aged;
 }
 
@@ -110,8 +112,8 @@ static inline bool shade_children(struct marker *marker, void **slot, size_t cou
 static void scan_part_of_large(struct heap *heap, void **from)
 {
     const struct block *block = block_of(heap, from);
-    char *holder = block_start(heap, block - block->blocks_after);
-    size_t left = (size_t)((void **)(holder + block->cell_bytes) - from);
+    void *holder = (void *)block->start;
+    size_t left = (size_t)((void **)block->end - from);
     size_t count = min_size(left, SLOTS_PER_UNIT);
     if (count < left) {
         work_list_push(&heap->marker.grey, from + count);
@@ -123,7 +125,7 @@ static void scan_part_of_large(struct heap *heap, void **from)
 
 static __attribute__((noinline)) void scan_unusual(struct heap *heap, void *entry)
 {
-    if (block_of(heap, entry)->tracing == TRACE_LARGE_SLOTS)
+    if (page_of(heap, entry)->tracing == TRACE_LARGE_SLOTS)
         scan_part_of_large(heap, entry);
     else
         refgc_scan_object(heap, entry);
@@ -133,9 +135,9 @@ static __attribute__((noinline)) void scan_unusual(struct heap *heap, void *entr
  * reads them twice. */
 static inline void scan_entry(struct heap *heap, struct marker *marker, void *entry)
 {
-    const struct block *block = block_of(heap, entry);
-    if (block->tracing == TRACE_SLOTS &&
-        (shade_children(marker, (void **)entry + block->first_slot, block->slot_count) ||
+    const struct page *page = page_of(heap, entry);
+    if (page->tracing == TRACE_SLOTS &&
+        (shade_children(marker, (void **)entry + page->first_slot, page->slot_count) ||
          !has_state(heap, entry, STATE_OLD)))
         return;
     heap->marker.grey.top = marker->grey.top;

@@ -12,25 +12,24 @@ static bool is_occupied(const struct heap *heap, const struct mutator *by,
     if (has_state(heap, cell, STATE_ANY))
         return true;
     if (!block->run)
-        return cell < block_start(heap, block) + block->frontier;
+        return (uintptr_t)cell < block->frontier;
     if (by && block->run != run_for(by, block->type))
         return true;
-    return (uintptr_t)cell < block->run->cursor;
+    return (uintptr_t)cell < run_frontier(block->run);
 }
 
 static inline void *find_object(const struct heap *heap, const struct mutator *by,
                                 const void *address)
 {
-    if ((uintptr_t)address - heap->arena.start >= heap->arena.top * BLOCK_BYTES)
+    if ((uintptr_t)address - heap->arena.start >= heap->arena.top * PAGE_BYTES ||
+        !page_of(heap, address)->block)
         return NULL;
     const struct block *block = block_of(heap, address);
-    if (!block->type)
+    size_t offset = (uintptr_t)address - block->start;
+    if (offset >= block->end - block->start)
         return NULL;
-    block -= block->blocks_after;
-    char *start = block_start(heap, block);
-    size_t index = (size_t)((const char *)address - start) / block->cell_bytes;
-    char *cell = start + index * block->cell_bytes;
-    return index < cells_in(block) && is_occupied(heap, by, block, cell) ? cell : NULL;
+    char *cell = (char *)address - offset % block->cell_bytes;
+    return is_occupied(heap, by, block, cell) ? cell : NULL;
 }
 
 /* The world must be stopped, as for refgc_each_object. */
@@ -50,15 +49,10 @@ void *refgc_find_object(const struct refgc_heap *handle, const void *address)
 
 void refgc_each_object(struct heap *heap, object_visitor *visit)
 {
-    for (size_t i = 0; i < heap->arena.top; i++) {
-        const struct block *block = &heap->arena.blocks[i];
-        if (!block->type || block->blocks_after > 0)
-            continue;
-        char *cell = block_start(heap, block);
-        for (size_t left = cells_in(block); left > 0; left--, cell += block->cell_bytes)
-            if (is_occupied(heap, NULL, block, cell))
-                visit(heap, cell);
-    }
+    FOR_EACH_BLOCK (block, heap)
+        for (uintptr_t cell = block->start; cell < block->end; cell += block->cell_bytes)
+            if (is_occupied(heap, NULL, block, (char *)cell))
+                visit(heap, (void *)cell);
 }
 
 struct refgc_tracer {
@@ -76,14 +70,15 @@ void refgc_trace_slot(struct refgc_tracer *tracer, void *slot)
 void refgc_each_slot_between(struct heap *heap, void *holder, const void *from, const void *to,
                              slot_visitor *visit)
 {
+    const struct page *page = page_of(heap, holder);
     const struct block *block = block_of(heap, holder);
-    if (block->tracing == TRACE_FOREIGN) {
+    if (page->tracing == TRACE_FOREIGN) {
         block->type->layout.trace(&(struct refgc_tracer){heap, holder, visit}, holder);
         return;
     }
-    void **first = (void **)holder + block->first_slot;
+    void **first = (void **)holder + page->first_slot;
     size_t count =
-        block->tracing == TRACE_LARGE_SLOTS ? block->cell_bytes / REFGC_WORD : block->slot_count;
+        page->tracing == TRACE_LARGE_SLOTS ? block->cell_bytes / REFGC_WORD : page->slot_count;
     void **end = (void **)min_size((uintptr_t)to, (uintptr_t)(first + count));
     for (void **slot = (void **)max_size((uintptr_t)from, (uintptr_t)first); slot < end; slot++)
         visit(heap, holder, slot);

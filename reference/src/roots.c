@@ -5,10 +5,13 @@
 
 void refgc_mark_roots(struct heap *heap)
 {
-    for (size_t i = 0; i < heap->roots.count; i += 2)
-        for (void **slot = heap->roots.items[i]; slot != heap->roots.items[i + 1]; slot++)
+    for (size_t i = 0; i < heap->roots.count; i += 2) {
+        void **end = heap->roots.items[i + 1];
+        heap->root_words_scanned += (size_t)(end - (void **)heap->roots.items[i]);
+        for (void **slot = heap->roots.items[i]; slot != end; slot++)
             if (*slot) /* most are empty, and a call costs more than the test */
                 refgc_mark(heap, *slot);
+    }
     refgc_finalizers_mark_pending(heap);
     refgc_stacks_mark(heap);
 }

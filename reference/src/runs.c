@@ -1,5 +1,8 @@
-/* Runs. The inline allocator bumps a cursor through a *run*: free cells of one type that lie side
- * by side, already zeroed. It writes no state, so a new object is young and unmarked at no cost.
+/* Runs. The inline allocator takes cells from a *run*: free cells of one type, already zeroed. It
+ * writes no state, so a new object is young and unmarked at no cost.
+ *
+ * Where free cells lie side by side, it bumps a cursor through them. Among survivors that would
+ * take a call for every few cells, so there a run is a mask of the *holes* among 64 cells.
  *
  * Each thread has a run for each type, and has that run's whole block to itself (threads.runs). So
  * it needs no lock to find the next run there, going once through the block from low addresses to
@@ -11,44 +14,92 @@
 
 #define TABLE_BYTES (MAX_TYPES * sizeof(struct refgc_run))
 
-/* The first cell from `cell` on that is taken, or is free, as asked; `end` if there is none. Ahead
- * of the cursor, a cell is free exactly if its state is 0 (heap.occupied). */
-static inline uintptr_t next_cell(uintptr_t state_bias, uintptr_t cell, uintptr_t end,
-                                  size_t cell_bytes, bool is_taken)
+/* Fewer free cells in a row than this are taken as holes. */
+enum { MIN_BUMPED_CELLS = 16 };
+
+/* Where the free cells from `start` on end, or `end` if that comes first. Ahead of the cursor, a
+ * cell is free exactly if its state is 0 (heap.occupied). This reads eight states at a time. */
+static uintptr_t end_of_free_cells(const struct heap *heap, const struct block *block,
+                                   uintptr_t start, uintptr_t end)
 {
-    while (cell < end &&
-           (load_byte((uint8_t *)(state_bias + (cell >> REFGC_STATE_SHIFT))) != 0) != is_taken)
-        cell += cell_bytes;
-    return cell;
+    enum { BYTES_PER_LOAD = sizeof(uint64_t) << REFGC_STATE_SHIFT };
+    uintptr_t from = start - start % BYTES_PER_LOAD, last = min_size(end, block->extent);
+    uint64_t wanted = UINT64_MAX << ((start - from) >> REFGC_STATE_SHIFT) * 8;
+    for (; from < last; from += BYTES_PER_LOAD, wanted = UINT64_MAX) {
+        uint64_t states = load_eight_bytes(state_of(heap, (void *)from)) & wanted;
+        if (states) {
+            uintptr_t taken = from + ((size_t)__builtin_ctzll(states) / 8 << REFGC_STATE_SHIFT);
+            uint32_t gap = taken - min_size(taken, start), cell_bytes = block->cell_bytes;
+            return min_size(end, start + (gap + cell_bytes - 1) / cell_bytes * (size_t)cell_bytes);
+        }
+    }
+    return end;
 }
 
-/* Looks in the rest of the run's block, if it has one. */
-bool refgc_find_run(struct mutator *self, struct refgc_run *run, size_t cell_bytes)
+/* For a few words, two stores cost less than a call. */
+static inline void zero_cell(char *cell, size_t bytes)
 {
-    uintptr_t bias = self->handle.state_bias, end = run->cells_end;
-    uintptr_t start = next_cell(bias, run->cursor, end, cell_bytes, false);
-    run->cursor = run->limit = start;
-    if (start == end)
-        return false;
+    enum { HALF = 2 * MIN_CELL_BYTES };
+    if (bytes <= HALF) {
+        memset(cell, 0, MIN_CELL_BYTES);
+        memset(cell + bytes - MIN_CELL_BYTES, 0, MIN_CELL_BYTES);
+    } else if (bytes <= (size_t)2 * HALF) {
+        memset(cell, 0, HALF);
+        memset(cell + bytes - HALF, 0, HALF);
+    } else {
+        memset(cell, 0, bytes);
+    }
+}
 
+/* Makes the run the holes among the cells from its cursor up to `end`, or among the first 64. */
+static size_t collect_holes(const struct heap *heap, struct refgc_run *run, uintptr_t end,
+                            size_t cell_bytes)
+{
+    uintptr_t cell = run->cursor, bias = heap->marker.state_bias;
+    uint64_t holes = 0;
+    for (end = min_size(end, cell + REFGC_HOLE_BITS * cell_bytes); cell < end; cell += cell_bytes) {
+        uint64_t is_free = load_byte((uint8_t *)(bias + (cell >> REFGC_STATE_SHIFT))) == 0;
+        holes = holes >> 1 | is_free << (REFGC_HOLE_BITS - 1);
+    }
+    run->cursor = run->limit = end;
+    run->holes = holes;
+    size_t bytes = 0;
+    for (struct refgc_run rest = *run; rest.holes; rest.holes &= rest.holes - 1) {
+        zero_cell((char *)refgc_first_hole(&rest, cell_bytes), cell_bytes);
+        bytes += cell_bytes;
+    }
+    return bytes;
+}
+
+/* Goes on in the empty run's block. The run may be left empty again. False if the block has no more
+ * cells, or if there is none. */
+bool refgc_find_run(struct mutator *self, struct refgc_run *run)
+{
     const struct block *block = run->block;
+    if (!block || run->cursor == block->end)
+        return false;
+    size_t cell_bytes = block->cell_bytes;
     size_t most = self->sees_every_object ? cell_bytes : block->type->max_run_bytes;
-    uintptr_t limit = min_size(start + most, end);
-    /* Past the extent there is no survivor to stop at. */
-    if (start % BLOCK_BYTES < block->extent)
-        limit = next_cell(bias, start + cell_bytes, limit, cell_bytes, true);
-    run->limit = limit;
+    uintptr_t start = run->cursor, end = min_size(start + most, block->end);
+    uintptr_t limit = end_of_free_cells(self->heap, block, start, end);
+    if (limit == end || limit - start >= MIN_BUMPED_CELLS * cell_bytes) {
+        run->limit = limit;
+        self->allocated += limit - start;
+        memset((void *)start, 0, limit - start);
+    } else {
+        self->allocated += collect_holes(self->heap, run, end, cell_bytes);
+    }
     REQUIRE(self->heap, "heap.occupied", refgc_run_is_free(self->heap, run));
-    self->allocated += limit - start;
-    memset((void *)start, 0, limit - start);
     return true;
 }
 
 size_t refgc_unused_run_bytes(const struct mutator *thread)
 {
     size_t bytes = 0;
-    for (const struct refgc_run *run = thread->runs_in_use; run; run = run->next)
-        bytes += run->limit - run->cursor;
+    for (const struct refgc_run *run = thread->runs_in_use; run; run = run->next) {
+        const struct block *block = run->block;
+        bytes += run->limit - run->cursor + __builtin_popcountll(run->holes) * block->cell_bytes;
+    }
     return bytes;
 }
 
@@ -56,12 +107,12 @@ size_t refgc_unused_run_bytes(const struct mutator *thread)
 
 /* New objects have state 0, like free cells. Only the frontier tells the two apart
  * (heap.occupied). A thread that detaches leaves the rest of the block to the others. */
-static void leave_block(struct heap *heap, const struct refgc_run *run)
+static void leave_block(const struct refgc_run *run)
 {
     struct block *block = run->block;
-    block->frontier = run->cursor - (uintptr_t)block_start(heap, block);
+    block->frontier = run->cursor;
     block->run = NULL;
-    block->has_room = run->cursor < run->cells_end;
+    block->has_room = run->cursor < block->end;
     if (block->has_room)
         LIST_INSERT_HEAD(&block->type->with_room, block, room_link);
 }
@@ -73,16 +124,14 @@ void refgc_enter_block(struct mutator *self, struct refgc_run *run, struct block
     REQUIRE(heap, "heap.blocks", run_for(self, block->type) == run);
     REQUIRE(heap, "threads.runs", !block->run);
     if (run->block) {
-        leave_block(heap, run);
+        leave_block(run);
     } else {
         run->next = self->runs_in_use;
         self->runs_in_use = run;
     }
     run->block = block;
     block->run = run;
-    uintptr_t start = (uintptr_t)block_start(heap, block);
-    run->cursor = run->limit = start + block->frontier;
-    run->cells_end = start + cells_in(block) * block->cell_bytes;
+    run->cursor = run->limit = block->frontier;
     refgc_note_young_block(heap, block);
 }
 
@@ -90,8 +139,10 @@ void refgc_enter_block(struct mutator *self, struct refgc_run *run, struct block
 void refgc_interrupt_runs(struct mutator *thread)
 {
     thread->heap->stats.allocated_bytes -= refgc_unused_run_bytes(thread);
-    for (struct refgc_run *run = thread->runs_in_use; run; run = run->next)
-        run->limit = run->cursor;
+    for (struct refgc_run *run = thread->runs_in_use; run; run = run->next) {
+        run->limit = run->cursor = run_frontier(run);
+        run->holes = 0;
+    }
     refgc_settle_allocation(thread);
 }
 
@@ -101,7 +152,7 @@ void refgc_retire_runs(struct mutator *thread)
     refgc_interrupt_runs(thread);
     for (struct refgc_run *run; (run = thread->runs_in_use);) {
         thread->runs_in_use = run->next;
-        leave_block(thread->heap, run);
+        leave_block(run);
         *run = (struct refgc_run){0};
     }
 }

@@ -76,6 +76,7 @@ static bool scan_frames(struct heap *heap, const struct refgc_stack *stack, uint
     bool holds_young = false;
     const struct refgc_stack *carved;
     heap->stats.scanned_stacks++;
+    heap->root_words_scanned += (stack->top - from) / REFGC_WORD;
     LIST_FOREACH (carved, &stack->carved, carved_link) {
         holds_young |= scan_words(heap, from, carved->base);
         from = max_size(from, carved->top);

@@ -8,11 +8,37 @@
 /* A run is zeroed just before it is used, so it should fit the first-level cache. */
 #define RUN_BYTES (4 * KIB)
 
-/* Each is the largest multiple of 16 that fits some number of times in a block. */
-static const uint16_t medium_bytes[MEDIUM_CLASSES] = {
-    304,  352,  416,  496,  592,  704,  832,  992,  1168, 1360,  1632,
-    2048, 2336, 2720, 3264, 4096, 4672, 5456, 6544, 8192, 10912, 16384,
-};
+/* Past the inline sizes, each doubling has eight classes, so a cell wastes less than a ninth. */
+enum { CLASSES_PER_DOUBLING = 8, INLINE_BYTES = REFGC_INLINE_WORDS * REFGC_WORD };
+
+static size_t medium_bytes(size_t class)
+{
+    size_t step = (size_t)INLINE_BYTES / CLASSES_PER_DOUBLING << class / CLASSES_PER_DOUBLING;
+    return step * (CLASSES_PER_DOUBLING + class % CLASSES_PER_DOUBLING + 1);
+}
+
+static size_t medium_class(size_t bytes)
+{
+    size_t doublings = 63 - (size_t)__builtin_clzll((bytes - 1) / INLINE_BYTES);
+    size_t steps = ((bytes - 1) >> doublings) / (INLINE_BYTES / CLASSES_PER_DOUBLING);
+    return doublings * CLASSES_PER_DOUBLING + steps - CLASSES_PER_DOUBLING;
+}
+
+static size_t waste_per_page(size_t pages, size_t cell_bytes)
+{
+    return pages * PAGE_BYTES % cell_bytes / pages;
+}
+
+/* The fewest that waste a sixteenth or less, or else those that waste least. */
+static size_t least_pages(size_t cell_bytes)
+{
+    size_t best = 1;
+    for (size_t pages = 2;
+         pages <= MAX_BLOCK_PAGES && waste_per_page(best, cell_bytes) > PAGE_BYTES / 16; pages++)
+        if (waste_per_page(pages, cell_bytes) < waste_per_page(best, cell_bytes))
+            best = pages;
+    return best;
+}
 
 /* Types are numbered as they come, which gives each its place among a thread's runs. */
 static void init_type(struct heap *heap, struct refgc_type *type, enum tracing tracing,
@@ -26,6 +52,7 @@ static void init_type(struct heap *heap, struct refgc_type *type, enum tracing t
     size_t cell_bytes = max_size(MIN_CELL_BYTES, round_up(layout.bytes, REFGC_WORD));
     type->head.cell_bytes = cell_bytes;
     type->max_run_bytes = round_up(RUN_BYTES, cell_bytes);
+    type->least_pages = least_pages(cell_bytes);
 }
 
 static void init_size_class(struct heap *heap, struct refgc_type *type,
@@ -44,7 +71,7 @@ void refgc_types_init(struct heap *heap)
                 offsetof(struct refgc_heap, sized_runs[contents][words]);
         }
         for (size_t i = 0; i < MEDIUM_CLASSES; i++)
-            init_size_class(heap, &heap->medium[contents][i], contents, medium_bytes[i]);
+            init_size_class(heap, &heap->medium[contents][i], contents, medium_bytes(i));
     }
     heap->large[REFGC_SLOTS].tracing = TRACE_LARGE_SLOTS;
     heap->large[REFGC_BYTES].tracing = TRACE_SLOTS;
@@ -56,11 +83,10 @@ void refgc_types_init(struct heap *heap)
 /* An inline size has been rounded up already. */
 struct refgc_type *refgc_type_for(struct heap *heap, enum refgc_contents contents, size_t bytes)
 {
-    if (bytes <= (size_t)REFGC_INLINE_WORDS * REFGC_WORD)
+    if (bytes <= INLINE_BYTES)
         return &heap->small[contents][bytes / REFGC_WORD];
-    for (size_t i = 0; i < MEDIUM_CLASSES; i++)
-        if (bytes <= medium_bytes[i])
-            return &heap->medium[contents][i];
+    if (bytes <= medium_bytes(MEDIUM_CLASSES - 1))
+        return &heap->medium[contents][medium_class(bytes)];
     return &heap->large[contents];
 }
 

@@ -8,6 +8,7 @@
 
 void refgc_unprotected_mark_remembered(struct heap *heap)
 {
+    heap->root_words_scanned += heap->unprotected.count;
     for (size_t i = 0; i < heap->unprotected.count; i++)
         if (has_state(heap, heap->unprotected.items[i], STATE_REMEMBERED))
             refgc_mark(heap, heap->unprotected.items[i]);
@@ -64,10 +65,10 @@ static uint8_t demote(const struct heap *heap, uint8_t state)
  * could make it old. */
 static void give_up_barrier(struct heap *heap, void *object)
 {
-    struct block *block = block_of(heap, object);
     /* The sweep needs the mark that demotion removes. */
-    if (awaits_sweep(heap, block))
-        refgc_sweep_block(heap, block);
+    if (awaits_sweep(heap, block_of(heap, object)))
+        refgc_sweep_block(heap, block_of(heap, object));
+    struct block *block = block_of(heap, object);
     uint8_t *entry = state_of(heap, object), before = load_byte(entry), after;
     do
         after = (before & STATE_OLD ? demote(heap, before) : before) | STATE_UNPROTECTED;
@@ -84,7 +85,7 @@ bool refgc_unprotect(struct refgc_heap *handle, void *object)
     struct heap *heap = heap_of(handle);
     if (!object || refgc_find_object(handle, object) != object)
         refgc_abort("refgc_unprotect: %p is not a live object", object);
-    enum tracing tracing = block_of(heap, object)->tracing;
+    enum tracing tracing = page_of(heap, object)->tracing;
     if (tracing == TRACE_WEAK || tracing == TRACE_EPHEMERON)
         refgc_abort("refgc_unprotect: %p is a weak reference or an ephemeron", object);
     lock_heap(heap);

@@ -46,7 +46,7 @@ void refgc_weak_scan(struct heap *heap, struct mutator *by, struct refgc_ephemer
         if (!has_young_child(heap, object))
             return; /* nothing to clear or remember, so the last pause need not see it */
     }
-    bool is_ephemeron = block_of(heap, object)->tracing == TRACE_EPHEMERON;
+    bool is_ephemeron = page_of(heap, object)->tracing == TRACE_EPHEMERON;
     if (!object->next)
         push(is_ephemeron ? &heap->weak.undecided_ephemerons : &heap->weak.references, object);
 }

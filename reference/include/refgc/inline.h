@@ -9,16 +9,18 @@ enum {
     REFGC_INLINE_WORDS = 32, /* the largest object allocated without a call */
     REFGC_STATE_SHIFT = 4,   /* no object is under 16 bytes, so each starts in its own 16 */
     REFGC_CARD_SHIFT = 9,
+    REFGC_HOLE_BITS = 64,
     REFGC_WATCHED = 0x80, /* in an object's state: stores into it take the barrier's slow path */
 };
 
 enum refgc_contents { REFGC_SLOTS, REFGC_BYTES };
 
-/* Free, zeroed cells of one type, which are one thread's to allocate. */
+/* Free, zeroed cells of one type, which are one thread's to allocate. They lie side by side from
+ * the cursor to the limit, or else they are holes among the 64 cells that end at the limit. */
 struct refgc_run {
     uintptr_t cursor, limit;
+    uint64_t holes;         /* a bit for each of those cells, the lowest first */
     void *block;            /* where it lies, or NULL */
-    uintptr_t cells_end;    /* of that block */
     struct refgc_run *next; /* among the thread's runs that have a block */
 };
 
@@ -58,13 +60,25 @@ static inline bool refgc_is_watched(const struct refgc_heap *heap, const void *o
     return __atomic_load_n(state, __ATOMIC_RELAXED) & REFGC_WATCHED;
 }
 
-/* The run must not be empty. */
-static inline void *refgc_bump(struct refgc_run *run, size_t cell_bytes)
+static inline uintptr_t refgc_first_hole(const struct refgc_run *run, size_t cell_bytes)
+{
+    return run->limit - (REFGC_HOLE_BITS - (size_t)__builtin_ctzll(run->holes)) * cell_bytes;
+}
+
+/* NULL if the run is empty. */
+static inline void *refgc_take_cell(struct refgc_run *run, size_t cell_bytes)
 {
     uintptr_t cell = run->cursor;
+    if (!REFGC_UNLIKELY(cell == run->limit)) {
+        run->cursor = cell + cell_bytes;
+    } else if (run->holes) {
+        cell = refgc_first_hole(run, cell_bytes);
+        run->holes &= run->holes - 1;
+    } else {
+        return NULL;
+    }
     if (cell == 0) /* lets the caller's test for NULL move to the slow path */
         __builtin_unreachable();
-    run->cursor = cell + cell_bytes;
     return (void *)cell;
 }
 
@@ -74,10 +88,8 @@ static inline void *refgc_alloc_sized(struct refgc_heap *heap, enum refgc_conten
     if (bytes > (size_t)REFGC_INLINE_WORDS * REFGC_WORD)
         return refgc_alloc_sized_slow(heap, contents, bytes);
     size_t words = bytes <= REFGC_WORD ? 2 : (bytes + REFGC_WORD - 1) / REFGC_WORD;
-    struct refgc_run *run = &heap->sized_runs[contents][words];
-    if (REFGC_UNLIKELY(run->cursor == run->limit))
-        return refgc_alloc_sized_slow(heap, contents, words * REFGC_WORD);
-    return refgc_bump(run, words * REFGC_WORD);
+    void *cell = refgc_take_cell(&heap->sized_runs[contents][words], words * REFGC_WORD);
+    return cell ? cell : refgc_alloc_sized_slow(heap, contents, words * REFGC_WORD);
 }
 
 static inline struct refgc_run *refgc_typed_run(const struct refgc_heap *heap,
@@ -99,10 +111,9 @@ static inline void *refgc_alloc_bytes(struct refgc_heap *heap, size_t bytes)
 
 static inline void *refgc_alloc_typed(struct refgc_heap *heap, struct refgc_type *type)
 {
-    struct refgc_run *run = refgc_typed_run(heap, type);
-    if (REFGC_UNLIKELY(run->cursor == run->limit))
-        return refgc_alloc_typed_slow(heap, type);
-    return refgc_bump(run, ((const struct refgc_type_head *)type)->cell_bytes);
+    void *cell = refgc_take_cell(refgc_typed_run(heap, type),
+                                 ((const struct refgc_type_head *)type)->cell_bytes);
+    return cell ? cell : refgc_alloc_typed_slow(heap, type);
 }
 
 /* Each library's CMake target and pkg-config file define the name that matches it. */

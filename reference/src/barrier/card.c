@@ -19,19 +19,18 @@ void refgc_barrier_record(struct heap *heap, struct mutator *by, void *holder, v
 
 static size_t cards_in_use(const struct heap *heap)
 {
-    return heap->arena.top * (BLOCK_BYTES / CARD_BYTES);
+    return heap->arena.top * (PAGE_BYTES / CARD_BYTES);
 }
 
 static void scan_card(struct heap *heap, char *card)
 {
-    const struct block *block = block_of(heap, card);
-    if (!block->type)
+    if (!page_of(heap, card)->block)
         return;
-    block -= block->blocks_after;
+    const struct block *block = block_of(heap, card);
     if (block->old_cells == 0)
         return;
-    char *start = block_start(heap, block), *end = start + cells_in(block) * block->cell_bytes;
-    char *cell = card - (size_t)(card - start) % block->cell_bytes;
+    char *start = (char *)block->start, *end = (char *)block->end;
+    char *cell = card <= start ? start : card - (size_t)(card - start) % block->cell_bytes;
     for (; cell < card + CARD_BYTES && cell < end; cell += block->cell_bytes)
         if (has_state(heap, cell, STATE_OLD))
             refgc_each_slot_between(heap, cell, card, card + CARD_BYTES, refgc_scan_slot);

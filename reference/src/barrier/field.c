@@ -1,8 +1,5 @@
-/* Field logging: each old slot that is given a young child has its *log bit* set, so the minor
- * reads exactly those slots. The mutator pays instead: every store into an old object is a call.
- *
- * The slots of one card share a word of bits, which threads may be setting at once. Whichever sets
- * the first puts the card in the log, so that the minor need not search the table. */
+/* Field logging: each old slot that is given a young child is logged (slot_log.c), so the minor
+ * reads no other. The mutator pays instead: every store into an old object is a call. */
 #include "../internal.h"
 
 const bool refgc_has_barrier = true;
@@ -12,49 +9,18 @@ const char *refgc_barrier_name(void)
     return "field";
 }
 
-static uint64_t *log_bits(const struct heap *heap, const void *slot)
-{
-    return (uint64_t *)heap->barrier_table + ((uintptr_t)slot - heap->arena.start) / CARD_BYTES;
-}
-
 void refgc_barrier_record(struct heap *heap, struct mutator *by, void *holder, void **slot)
 {
     (void)holder;
-    size_t index = (uintptr_t)slot % CARD_BYTES / REFGC_WORD;
-    if (set_word_bit(log_bits(heap, slot), (uint64_t)1 << index) == 0)
-        log_push(heap, by, slot - index);
-}
-
-/* Returns the bits of those slots that still have a young child. */
-static uint64_t scan_logged(struct heap *heap, void **card, uint64_t bits)
-{
-    uint64_t kept = 0;
-    for (; bits; bits &= bits - 1) {
-        int index = __builtin_ctzll(bits);
-        heap->slots_scanned_singly++;
-        refgc_mark(heap, card[index]);
-        if (refgc_edge_needs_record(heap, card[index]))
-            kept |= (uint64_t)1 << index;
-    }
-    return kept;
+    refgc_slot_log_add(heap, by, slot);
 }
 
 void refgc_barrier_scan(struct heap *heap)
 {
-    struct work_list *log = &heap->barrier_log;
-    void **kept = log->base;
-    for (void **entry = log->base; entry < log->top; entry++) {
-        uint64_t *bits = log_bits(heap, *entry), left = scan_logged(heap, *entry, *bits);
-        *bits = left;
-        if (left)
-            *kept++ = *entry;
-    }
-    log->top = kept;
+    refgc_slot_log_scan(heap);
 }
 
 void refgc_barrier_forget(struct heap *heap)
 {
-    for (void **entry = heap->barrier_log.base; entry < heap->barrier_log.top; entry++)
-        *log_bits(heap, *entry) = 0;
-    refgc_work_list_clear(heap, &heap->barrier_log);
+    refgc_slot_log_forget(heap);
 }

@@ -4,19 +4,35 @@
 #include <stdlib.h>
 #include <string.h>
 
+static void check_page(const struct heap *heap, size_t index)
+{
+    const struct page *page = &heap->arena.pages[index];
+    bool is_in_use = heap->arena.in_use[index / 64] >> index % 64 & 1;
+    bool is_spare = heap->arena.spare[index / 64] >> index % 64 & 1;
+    if (is_in_use != (page->block != 0) || (is_in_use && is_spare))
+        BROKEN("heap.blocks", "page %zu is both free and in use", index);
+    if (!is_in_use)
+        return;
+    const struct block *block = &heap->arena.blocks[page->block];
+    const struct refgc_type *type = block->type;
+    if (index - page_index(&heap->arena, block->start) >= pages_in(block))
+        BROKEN("heap.blocks", "page %zu leads to a block that lies elsewhere", index);
+    if (page->tracing != type->tracing || page->first_slot != type->layout.first_slot ||
+        page->slot_count != type->layout.slot_count)
+        BROKEN("heap.blocks", "page %zu does not have its type's layout", index);
+}
+
 static void check_blocks(struct heap *heap)
 {
-    for (size_t i = 0; i < heap->arena.top; i++) {
-        const struct block *block = &heap->arena.blocks[i];
-        const struct refgc_type *type = block->type;
-        bool is_in_use = heap->arena.in_use[i / 64] >> i % 64 & 1;
-        if (is_in_use != (type != NULL))
-            BROKEN("heap.blocks", "block %zu is both free and in use", i);
-        if (type &&
-            (block->tracing != type->tracing || block->first_slot != type->layout.first_slot ||
-             block->slot_count != type->layout.slot_count))
-            BROKEN("heap.blocks", "block %zu does not have its type's layout", i);
-        heap->checker.work += type ? cells_in(block) : 1;
+    for (size_t index = 0; index < heap->arena.top; index++)
+        check_page(heap, index);
+    heap->checker.work += heap->arena.top;
+    FOR_EACH_BLOCK (block, heap) {
+        if ((block->end - block->start) % block->cell_bytes != 0 ||
+            block_of(heap, (void *)(block->end - 1)) != block)
+            BROKEN("heap.whole-objects", "the block at %p lacks part of its last cell",
+                   (void *)block->start);
+        heap->checker.work += (block->end - block->start) / block->cell_bytes;
     }
 }
 

@@ -9,7 +9,7 @@
 
 static inline bool is_weak(const struct heap *heap, const void *object)
 {
-    enum tracing tracing = block_of(heap, object)->tracing;
+    enum tracing tracing = page_of(heap, object)->tracing;
     return tracing == TRACE_WEAK || tracing == TRACE_EPHEMERON;
 }
 
@@ -27,7 +27,7 @@ void refgc_check_each_root(struct heap *heap, slot_visitor *visit);
 /* conditions.c. An object that the stack refers to and whose state lacks `bit`, or NULL. */
 void *refgc_held_without(const struct heap *heap, const struct refgc_stack *stack, uint8_t bit);
 
-/* BARRIER_records.c, one to a library. */
+/* NAME_records.c, one to a library. */
 bool refgc_barrier_has_record(const struct heap *heap, void **slot);
 bool refgc_barrier_log_matches_flags(const struct heap *heap);
 

@@ -40,10 +40,11 @@ bool refgc_may_be_clean(const struct heap *heap, const struct refgc_stack *stack
 bool refgc_run_is_free(const struct heap *heap, const struct refgc_run *run)
 {
     const struct block *block = run->block;
-    for (uintptr_t cell = run->cursor; cell < run->limit; cell += block->cell_bytes)
-        if (has_state(heap, (void *)cell, STATE_ANY))
+    struct refgc_run rest = *run;
+    for (void *cell; (cell = refgc_take_cell(&rest, block->cell_bytes));)
+        if (has_state(heap, cell, STATE_ANY))
             return false;
-    return run->cursor % BLOCK_BYTES >= block->frontier;
+    return run_frontier(run) >= block->frontier;
 }
 
 /* A mutex does not say who holds it, so this misses a caller without it while another has it. */
@@ -56,11 +57,11 @@ bool refgc_is_exclusive(struct heap *heap)
     return is_stopped;
 }
 
-/* Reads one block at most, since reading a huge object would fault in all of its pages. */
+/* Reads 32 KiB at most, since reading a huge object would fault in all of its pages. */
 bool refgc_starts_with_zeros(const void *object, size_t bytes)
 {
     const uintptr_t *words = object;
-    for (size_t i = 0; i < min_size(bytes, BLOCK_BYTES) / REFGC_WORD; i++)
+    for (size_t i = 0; i < min_size(bytes, 32 * KIB) / REFGC_WORD; i++)
         if (words[i])
             return false;
     return true;

@@ -28,8 +28,8 @@ static void check_runs(const struct heap *heap)
                 BROKEN("threads.runs", "the run at %p is in a block that is not its own",
                        (void *)run->cursor);
     }
-    for (size_t i = 0; i < heap->arena.top; i++)
-        blocks += heap->arena.blocks[i].type && heap->arena.blocks[i].run;
+    FOR_EACH_BLOCK (block, heap)
+        blocks += block->run != NULL;
     if (blocks != runs)
         BROKEN("threads.runs", "%zu blocks are taken, and threads have %zu runs", blocks, runs);
 }

@@ -1,4 +1,4 @@
-/* The checker's reading of barrier/field.c: the log has each card with a bit set, once. */
+/* The checker's reading of slot_log.c: the log has each card with a bit set, once. */
 #include "check.h"
 
 static uint64_t bits_of_card(const struct heap *heap, size_t offset)
@@ -19,7 +19,7 @@ bool refgc_barrier_log_matches_flags(const struct heap *heap)
         if (!bits_of_card(heap, (uintptr_t)*entry - heap->arena.start))
             return false;
     ptrdiff_t flagged = 0;
-    for (size_t offset = 0; offset < heap->arena.top * BLOCK_BYTES; offset += CARD_BYTES)
+    for (size_t offset = 0; offset < heap->arena.top * PAGE_BYTES; offset += CARD_BYTES)
         flagged += bits_of_card(heap, offset) != 0;
     return flagged == log->top - log->base;
 }
