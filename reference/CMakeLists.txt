@@ -23,7 +23,7 @@ endif()
 # Link-time optimisation cannot see the names that this file's assembly defines and uses.
 set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
 
-set(shared_sources allocate arena blocks buffers collect external finalize heap mark nursery objects
+set(shared_sources allocate arena batch blocks buffers collect external finalize heap mark nursery objects
                    pages policy remember roots runs slot_log split stacks sweep threads types
                    unprotected verify waiters weak world check/after_marking check/between_pauses
                    check/conditions check/threads check/walk)

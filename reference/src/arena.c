@@ -9,6 +9,7 @@
 
 #define HUGE_PAGE_BYTES (2 * MIB)
 #define MAX_ARENA_BYTES (MIB * MIB * 8) /* so that a block's index has 32 bits */
+#define SMALL_HEAP_BYTES (32 * MIB)
 #define KEPT_WORK_LIST_BYTES (64 * KIB)
 
 /* ---- Reserving ------------------------------------------------------------------------------ */
@@ -40,24 +41,35 @@ static uintptr_t lay_out(struct heap *heap, uintptr_t cursor, size_t bytes)
     arena->blocks = carve(&cursor, (pages + 1) * sizeof(struct block));
     uintptr_t states = (uintptr_t)carve(&cursor, bytes >> REFGC_STATE_SHIFT);
     heap->barrier_table = carve(&cursor, bytes / REFGC_WORD / 8);
-    heap->marker.grey = carve_work_list(&cursor, bytes);
+    heap->marker.grey =
+        carve_work_list(&cursor, bytes + REFGC_WORD); /* batch.c writes past the top */
     heap->remembered_holders = carve_work_list(&cursor, bytes);
     heap->barrier_log = carve_work_list(&cursor, bytes);
 
     heap->card_bias = (uintptr_t)heap->barrier_table - (arena->start >> REFGC_CARD_SHIFT);
     heap->marker.state_bias = states - (arena->start >> REFGC_STATE_SHIFT);
+    heap->marker.pages = arena->pages;
     heap->marker.arena_start = arena->start;
     heap->marker.arena_words = bytes / REFGC_WORD;
     return cursor;
 }
 
-/* Huge pages save page faults and TLB misses, but would swell a small heap or a sparse table. */
-void refgc_arena_use_huge_pages(const struct arena *arena, bool use)
+/* Huge pages save page faults and TLB misses, but the unused part of one would swell a small heap.
+ * So that has them only within the bytes that it expects to fill. They are never for the tables,
+ * which are sparse, nor under a pause goal, since one fault would outlast a step. */
+void refgc_arena_expect(struct heap *heap, size_t bytes)
 {
-    size_t small_bytes = min_size(arena->bytes, 4 * HUGE_PAGE_BYTES);
-    madvise(arena->mapping, arena->mapping_bytes, MADV_NOHUGEPAGE);
-    if (use)
-        madvise((void *)(arena->start + small_bytes), arena->bytes - small_bytes, MADV_HUGEPAGE);
+    struct arena *arena = &heap->arena;
+    size_t small_heap = min_size(arena->bytes, SMALL_HEAP_BYTES);
+    size_t from = min_size(bytes - bytes % HUGE_PAGE_BYTES, small_heap), to = small_heap;
+    if (heap->options.pause_goal_us)
+        from = 0, to = arena->bytes;
+    if (from == arena->small_pages_from && to == arena->small_pages_to)
+        return;
+    arena->small_pages_from = from;
+    arena->small_pages_to = to;
+    madvise((void *)arena->start, arena->bytes, MADV_HUGEPAGE);
+    madvise((void *)(arena->start + from), to - from, MADV_NOHUGEPAGE);
 }
 
 bool refgc_arena_reserve(struct heap *heap, size_t bytes)
@@ -76,7 +88,7 @@ bool refgc_arena_reserve(struct heap *heap, size_t bytes)
     /* With no gap, a pointer to the end of the mapping below would keep the first object. */
     lay_out(heap, (uintptr_t)arena->mapping + 1, bytes);
     madvise(arena->mapping, arena->mapping_bytes, MADV_DONTDUMP); /* a core would hold it all */
-    refgc_arena_use_huge_pages(arena, true);
+    madvise(arena->mapping, arena->mapping_bytes, MADV_NOHUGEPAGE);
     return true;
 }
 

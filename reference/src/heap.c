@@ -14,7 +14,7 @@ struct refgc_options refgc_default_options(void)
         .scan_stacks = true,
         .run_finalizers = true,
         .check_invariants = CHECKS == CHECKS_ON,
-        .promotion_age = 1,
+        .promotion_age = 2,
         .reserve_bytes = 64 * KIB * MIB,
     };
 }
@@ -78,12 +78,11 @@ void refgc_destroy(struct refgc_heap *handle)
     free(heap);
 }
 
-/* Between the steps of a marking, the barrier must see stores into whatever has been marked. */
 void refgc_set_phase(struct heap *heap, enum refgc_phase phase)
 {
     heap->phase = phase;
     heap->sees_every_store = phase == REFGC_MARKING || is_verifying(heap);
-    heap->marker.stamp = heap->marker.mark | (heap->sees_every_store ? STATE_WATCHED : 0);
+    refgc_choose_shading(heap);
 }
 
 struct refgc_options refgc_get_options(const struct refgc_heap *handle)
@@ -100,8 +99,6 @@ static void apply_options(struct heap *heap, const struct refgc_options *options
         refgc_interrupt_runs(thread);
     if (options->promotion_age != before.promotion_age)
         refgc_set_promotion_age(heap, options->promotion_age);
-    if (!options->pause_goal_us != !before.pause_goal_us) /* a huge fault outlasts any step */
-        refgc_arena_use_huge_pages(&heap->arena, !options->pause_goal_us);
     refgc_policy_schedule(heap);
     if (!is_verifying(heap))
         refgc_verify_free(heap);

@@ -19,6 +19,9 @@
  * write to its callers' variables during the scan, which is harmless: it moves no reference. */
 #define READS_STACKS __attribute__((no_sanitize_address, no_sanitize("thread")))
 
+#include <stdio.h>
+#include <stdlib.h>
+#define X(n, d) (getenv(n) ? (size_t)atol(getenv(n)) : (size_t)(d))
 #define KIB ((size_t)1 << 10)
 #define MIB ((size_t)1 << 20)
 
@@ -31,6 +34,7 @@ enum {
     FIT_HINTS = 64,
     MAX_TYPES = 1 << 18,
     BUFFER_ITEMS = 256,
+    BATCH_ENTRIES = 256,
 };
 
 /* The states are in a side table, where other collectors have a header. Allocation does not
@@ -67,8 +71,13 @@ enum tracing {
  * loads. It does not change while the page has an object, so a barrier can read it with no lock. */
 struct page {
     uint32_t block; /* its index in arena.blocks, or 0 while the page is free */
-    uint16_t slot_count;
-    uint16_t first_slot : 13, tracing : 3;
+    union {
+        struct {
+            uint16_t slot_count;
+            uint16_t first_slot : 13, tracing : 3;
+        };
+        uint32_t has_slots; /* the three as one: 0 if there is nothing to trace */
+    };
 };
 
 /* Equal cells of one type, or one large object. It owns each page that its cells touch. */
@@ -105,6 +114,7 @@ struct arena {
     size_t mapping_bytes;
     uintptr_t start;
     size_t bytes;
+    size_t small_pages_from, small_pages_to; /* the offsets between which no page is huge */
 
     struct page *pages;
     uint64_t *in_use, *spare; /* a bit for each page; a spare one is free, and may be dirty */
@@ -132,9 +142,10 @@ struct buffer {
 struct marker {
     struct work_list grey; /* marked, but not yet scanned */
     uintptr_t arena_start, arena_words, state_bias;
-    const uint8_t *aged; /* a state, one survival later and unmarked */
-    uint8_t mark;        /* STATE_MARK_A or STATE_MARK_B */
-    uint8_t stamp;       /* what marking adds to a state: the mark, and perhaps STATE_WATCHED */
+    const struct page *pages;
+    const uint8_t *shaded; /* what marking makes of each state: one of heap->shadings */
+    uint8_t mark;          /* STATE_MARK_A or STATE_MARK_B */
+    bool promotes_at_once; /* whatever the option promotion_age says */
 };
 
 /* A growing array of pointers, from malloc. */
@@ -154,11 +165,11 @@ struct waiter_table {
     size_t count, bucket_count;
 };
 
-/* Also the layout of a weak reference, whose target is the key. */
+/* A weak reference is only the start of one, up to its key, which is its target. */
 struct refgc_ephemeron {
+    struct refgc_ephemeron *next; /* not NULL while it is in one of the lists below */
     struct waiter waiter;
     void *value;
-    struct refgc_ephemeron *next; /* not NULL while it is in one of the lists below */
 };
 
 /* Those that the present marking has scanned. */
@@ -213,7 +224,8 @@ struct policy {
 
 struct nursery {
     size_t bytes; /* that the next minor would like to come after */
-    bool delays_promotion;
+    bool promotes_at_once;
+    bool was_growing; /* the heap, at the last major */
     size_t minors_to_skip, skip_length;
     uint64_t work_before; /* of all collections until the next */
 };
@@ -284,7 +296,8 @@ struct heap {
     _Atomic enum refgc_phase phase;
     struct arena arena;
     struct marker marker;
-    uint8_t aged[UINT8_MAX + 1], aged_slowly[UINT8_MAX + 1];
+    uint8_t shadings[2][2][2][UINT8_MAX + 1]; /* see refgc_choose_shading */
+    void **batch[BATCH_ENTRIES];              /* here, since a coroutine's stack may be small */
 
     struct world world;
     struct refgc_stats stats;
@@ -376,9 +389,14 @@ static inline bool is_reference(const struct heap *heap, const void *value)
     return marker_is_reference(&heap->marker, value);
 }
 
+static inline uint8_t *marker_state(const struct marker *marker, const void *object)
+{
+    return (uint8_t *)(marker->state_bias + ((uintptr_t)object >> REFGC_STATE_SHIFT));
+}
+
 static inline uint8_t *state_of(const struct heap *heap, const void *object)
 {
-    return (uint8_t *)(heap->marker.state_bias + ((uintptr_t)object >> REFGC_STATE_SHIFT));
+    return marker_state(&heap->marker, object);
 }
 
 static inline uint8_t *card_of(const struct heap *heap, const void *slot)
@@ -454,6 +472,11 @@ static inline uintptr_t run_frontier(const struct refgc_run *run)
 static inline bool is_foreign(const struct heap *heap, const void *object)
 {
     return page_of(heap, object)->tracing == TRACE_FOREIGN;
+}
+
+static inline bool is_ephemeron(const struct heap *heap, const void *object)
+{
+    return page_of(heap, object)->tracing == TRACE_EPHEMERON;
 }
 
 /* A large object counts for all of its pages. */

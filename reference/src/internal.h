@@ -42,7 +42,7 @@ static inline void buffer_push(struct buffer *buffer, void *item)
 
 /* arena.c */
 bool refgc_arena_reserve(struct heap *heap, size_t bytes);
-void refgc_arena_use_huge_pages(const struct arena *arena, bool use);
+void refgc_arena_expect(struct heap *heap, size_t bytes);
 void refgc_arena_unmap(struct arena *arena);
 void refgc_arena_discard(const struct heap *heap, size_t first_page, size_t end_page);
 void refgc_work_list_clear(const struct heap *heap, struct work_list *list);
@@ -98,10 +98,14 @@ void refgc_each_slot_between(struct heap *heap, void *holder, const void *from, 
 
 /* mark.c */
 void refgc_set_promotion_age(struct heap *heap, unsigned age);
+void refgc_choose_shading(struct heap *heap);
 void refgc_mark(struct heap *heap, void *value);
 void refgc_mark_by(struct heap *heap, struct mutator *by, void *value);
 void refgc_scan_slot(struct heap *heap, void *holder, void **slot);
 void refgc_scan_object(struct heap *heap, void *object);
+void refgc_scan_again(struct heap *heap, void *entry);
+
+/* batch.c */
 size_t refgc_scan_grey(struct heap *heap, size_t budget);
 
 /* sweep.c */
@@ -183,7 +187,7 @@ void refgc_resume_and_finalize(struct mutator *self);
 static inline size_t marking_cost(const struct refgc_type *type, size_t bytes)
 {
     bool is_leaf = type->tracing == TRACE_SLOTS && type->layout.slot_count == 0;
-    return is_leaf ? 4 + bytes / 5 : 10 + bytes * 5 / 8;
+    return 8 + bytes / (is_leaf ? 4 : 2);
 }
 
 size_t refgc_policy_allowance(const struct heap *heap);

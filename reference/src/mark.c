@@ -9,10 +9,10 @@
  * an edge knows at once whether it will be old-to-young after this collection. */
 static inline uint8_t shade(struct marker *marker, void *object)
 {
-    uint8_t *entry = (uint8_t *)(marker->state_bias + ((uintptr_t)object >> REFGC_STATE_SHIFT));
+    uint8_t *entry = marker_state(marker, object);
     uint8_t state = *entry;
     if (!(state & marker->mark)) {
-        *entry = state = marker->aged[state] | marker->stamp;
+        *entry = state = marker->shaded[state];
         work_list_push(&marker->grey, object);
     }
     return state;
@@ -38,7 +38,7 @@ void refgc_mark_by(struct heap *heap, struct mutator *by, void *value)
         do {
             if (state & marker->mark)
                 return;
-        } while (!replace_byte(entry, &state, marker->aged[state] | marker->stamp));
+        } while (!replace_byte(entry, &state, marker->shaded[state]));
         buffer_push(&by->grey, value);
     }
 }
@@ -51,6 +51,13 @@ void refgc_scan_slot(struct heap *heap, void *holder, void **slot)
     refgc_mark(heap, *slot);
     if (has_state(heap, holder, STATE_OLD))
         refgc_remember_edge(heap, NULL, holder, slot, *slot);
+}
+
+/* Makes grey again an object that is marked already, or the rest of a large one. */
+void refgc_scan_again(struct heap *heap, void *entry)
+{
+    work_list_push(&heap->marker.grey, entry);
+    heap->stats.marked_objects--; /* scanning it will count it */
 }
 
 /* Turns a grey object black. */
@@ -78,93 +85,23 @@ static uint8_t one_survival_later(uint8_t state, unsigned promotion_age)
     return state + STATE_AGE_ONE;
 }
 
-/* Tabulates the function above, so that ageing costs the marker one load. */
+/* Tabulates what marking does to a state, so that it costs the marker one load. */
 void refgc_set_promotion_age(struct heap *heap, unsigned age)
 {
-    for (unsigned state = 0; state <= UINT8_MAX; state++) {
-        heap->aged[state] = one_survival_later(state, age);
-        heap->aged_slowly[state] = one_survival_later(state, max_size(age, 2));
+    for (unsigned table = 0; table < 8; table++) {
+        bool at_once = table & 4, is_b = table & 2, watches = table & 1;
+        uint8_t mark = is_b ? STATE_MARK_B : STATE_MARK_A,
+                stamp = mark | (watches ? STATE_WATCHED : 0);
+        for (unsigned state = 0; state <= UINT8_MAX; state++)
+            heap->shadings[at_once][is_b][watches][state] =
+                state & mark ? state : one_survival_later(state, at_once ? 1 : age) | stamp;
     }
-    heap->marker.aged = heap->aged;
 }
 
-/* ---- Tuning: emptying the work list quickly --------------------------------------------------
- * The rest has the effect of calling refgc_scan_object on each grey object. */
-
-enum {
-    PREFETCH_DEPTH = 32,
-    SLOTS_PER_UNIT = 128, /* of a large object, so that no unit of work is long */
-};
-
-/* Only marks. Returns whether every child is old, which leaves none to remember. */
-static inline bool shade_children(struct marker *marker, void **slot, size_t count)
+/* Between the steps of a marking, the barrier must see stores into whatever has been marked. */
+void refgc_choose_shading(struct heap *heap)
 {
-    uint8_t common = STATE_OLD;
-    while (count-- > 0) {
-        void *child = slot[count];
-        if (marker_is_reference(marker, child))
-            common &= shade(marker, child);
-    }
-    return common;
-}
-
-/* A large object's grey entry is the address of its first slot that is still unscanned. */
-static void scan_part_of_large(struct heap *heap, void **from)
-{
-    const struct block *block = block_of(heap, from);
-    void *holder = (void *)block->start;
-    size_t left = (size_t)((void **)block->end - from);
-    size_t count = min_size(left, SLOTS_PER_UNIT);
-    if (count < left) {
-        work_list_push(&heap->marker.grey, from + count);
-        heap->stats.marked_objects--; /* the rest is not another object */
-    }
-    if (!shade_children(&heap->marker, from, count))
-        refgc_each_slot_between(heap, holder, from, from + count, refgc_scan_slot);
-}
-
-static __attribute__((noinline)) void scan_unusual(struct heap *heap, void *entry)
-{
-    if (page_of(heap, entry)->tracing == TRACE_LARGE_SLOTS)
-        scan_part_of_large(heap, entry);
-    else
-        refgc_scan_object(heap, entry);
-}
-
-/* Most objects are small and leave no edge to record. The others take the plain way, even if that
- * reads them twice. */
-static inline void scan_entry(struct heap *heap, struct marker *marker, void *entry)
-{
-    const struct page *page = page_of(heap, entry);
-    if (page->tracing == TRACE_SLOTS &&
-        (shade_children(marker, (void **)entry + page->first_slot, page->slot_count) ||
-         !has_state(heap, entry, STATE_OLD)))
-        return;
-    heap->marker.grey.top = marker->grey.top;
-    scan_unusual(heap, entry);
-    marker->grey.top = heap->marker.grey.top;
-}
-
-/* Scans up to `budget` grey entries and returns how many. Most of the time would go on waiting for
- * memory, so each entry is prefetched and then waits its turn in a short queue. */
-size_t refgc_scan_grey(struct heap *heap, size_t budget)
-{
-    struct marker marker = heap->marker; /* a copy can stay in registers */
-    void *queue[PREFETCH_DEPTH];
-    size_t queued = 0, scanned = 0;
-    for (;;) {
-        size_t most = min_size(budget, scanned + PREFETCH_DEPTH);
-        while (queued < most && !work_list_is_empty(&marker.grey)) {
-            void *entry = *--marker.grey.top;
-            __builtin_prefetch(entry);
-            __builtin_prefetch((char *)entry + MIN_CELL_BYTES); /* it may straddle two lines */
-            queue[queued++ % PREFETCH_DEPTH] = entry;
-        }
-        if (scanned == queued)
-            break;
-        scan_entry(heap, &marker, queue[scanned++ % PREFETCH_DEPTH]);
-    }
-    heap->marker.grey.top = marker.grey.top;
-    heap->stats.marked_objects += scanned;
-    return scanned;
+    struct marker *marker = &heap->marker;
+    marker->shaded = heap->shadings[marker->promotes_at_once][marker->mark == STATE_MARK_B]
+                                   [heap->sees_every_store];
 }

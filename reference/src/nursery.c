@@ -15,7 +15,7 @@ enum {
     /* Allocating this much takes some twenty times as long as a minor's unit of work. */
     BYTES_PER_UNIT = 1024,
     ROOT_WORDS_PER_UNIT = 4,
-    FEW_SURVIVORS_SHARE = 8,
+    FEW_SURVIVORS_SHARE = 32,
     MAX_SKIPPED_MINORS = 15,
 };
 
@@ -37,6 +37,15 @@ static void judge_minor(struct heap *heap, size_t survivor_bytes, size_t room_by
     nursery->minors_to_skip = nursery->skip_length;
 }
 
+/* While the heap grew, no minor could pay. That says nothing of the time after. */
+static void judge_major(struct nursery *nursery, bool is_growing)
+{
+    nursery->minors_to_skip -= nursery->minors_to_skip > 0;
+    if (nursery->was_growing && !is_growing)
+        nursery->minors_to_skip = nursery->skip_length = 0;
+    nursery->was_growing = is_growing;
+}
+
 /* Follows each sweep. The survivors are those that it added, and the room is what there was before
  * them. The nursery grows at once and shrinks slowly. */
 void refgc_nursery_adapt(struct heap *heap, enum refgc_collection collection, size_t survivor_bytes,
@@ -45,15 +54,15 @@ void refgc_nursery_adapt(struct heap *heap, enum refgc_collection collection, si
     struct nursery *nursery = &heap->nursery;
     uint64_t work = total_work(heap) - nursery->work_before;
     nursery->work_before += work;
-    size_t least = SMALLEST_NURSERY_BYTES * max_size(1, heap->stats.threads);
+    size_t least = X("NUR", 1024) * KIB * max_size(1, heap->stats.threads);
     if (collection == REFGC_MAJOR) {
         nursery->bytes = max_size(nursery->bytes, least);
-        nursery->minors_to_skip -= nursery->minors_to_skip > 0;
+        judge_major(nursery, survivor_bytes > room_bytes / 2);
         return;
     }
     size_t used = min_size(nursery->bytes, room_bytes);
-    size_t wanted = max_size(work * BYTES_PER_UNIT, survivor_bytes * FEW_SURVIVORS_SHARE);
+    size_t wanted = max_size(work * X("UNIT", 1024), survivor_bytes * FEW_SURVIVORS_SHARE);
     nursery->bytes = max_size(max_size(least, wanted), used - used / 8);
-    nursery->delays_promotion = survivor_bytes < used / FEW_SURVIVORS_SHARE;
+    nursery->promotes_at_once = survivor_bytes > used / FEW_SURVIVORS_SHARE;
     judge_minor(heap, survivor_bytes, room_bytes);
 }

@@ -51,10 +51,11 @@ void refgc_policy_poll(struct heap *heap, size_t incoming_bytes)
         policy->next_work = heap->stats.allocated_bytes;
     else if (is_due)
         policy->next_work += bytes_between_steps(heap);
-    if (request == REQUEST_MINOR && heap->nursery.delays_promotion)
-        heap->marker.aged = heap->aged_slowly;
+    heap->marker.promotes_at_once = heap->nursery.promotes_at_once;
+    refgc_choose_shading(heap);
     refgc_serve(heap, request, step_budget(heap));
-    heap->marker.aged = heap->aged;
+    heap->marker.promotes_at_once = false;
+    refgc_choose_shading(heap);
 }
 
 static enum request next_request(const struct heap *heap)
@@ -140,6 +141,15 @@ void refgc_policy_swept(struct heap *heap, enum refgc_collection collection)
                         room_above(heap, live_before));
     trim_surplus(heap);
     refgc_policy_schedule(heap);
+    if (X("LOG", 0))
+        fprintf(stderr,
+                "LOG %s alloc %zu live %zu heap %zu res %zu target %zu nursery %zu marked %zu once "
+                "%d\n",
+                collection ? "MAJOR" : "minor", heap->stats.allocated_bytes / KIB,
+                heap->stats.live_bytes / KIB, heap->stats.heap_bytes / KIB,
+                heap->stats.resident_bytes / KIB, heap->policy.target_bytes / KIB,
+                heap->nursery.bytes / KIB, heap->stats.marked_objects,
+                heap->nursery.promotes_at_once);
 }
 
 /* The target shrinks slowly, since a program that needed the memory may well need it again. After
@@ -148,8 +158,9 @@ static void set_target(struct heap *heap)
 {
     struct policy *policy = &heap->policy;
     size_t live = policy->major_live = heap->stats.live_bytes;
-    size_t least = policy->is_review ? 0 : policy->target_bytes - policy->target_bytes / 16;
-    policy->target_bytes = max_size(live + heap->marking_cost + MIN_ROOM_BYTES, least);
+    size_t earned = live + heap->marking_cost + MIN_ROOM_BYTES;
+    size_t kept = min_size(policy->target_bytes - policy->target_bytes / 16, 16 * earned);
+    policy->target_bytes = policy->is_review ? earned : max_size(earned, kept);
     bool was_in_vain = policy->is_review && live > policy->last_live - policy->last_live / 4;
     policy->rooms_until_review =
         was_in_vain ? min_size(2 * policy->rooms_until_review, MAX_ROOMS_UNTIL_REVIEW)
@@ -174,9 +185,10 @@ static size_t nursery_bytes(const struct heap *heap)
     return goal ? min_size(bytes, goal * NURSERY_BYTES_PER_US) : bytes;
 }
 
-/* Sets when the next collection or step is due. */
+/* Sets when the next collection or step is due, and so how big the heap will get. */
 void refgc_policy_schedule(struct heap *heap)
 {
+    refgc_arena_expect(heap, heap->stats.live_bytes + room(heap));
     heap->policy.next_work = heap->stats.allocated_bytes;
     if (heap->phase == REFGC_IDLE)
         heap->policy.next_work =

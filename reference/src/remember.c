@@ -42,7 +42,12 @@ static void scan_holders(struct heap *heap)
         REQUIRE(heap, "gen.listed", *state & STATE_REMEMBERED);
         *state &= ~STATE_REMEMBERED;
         *state |= STATE_WATCHED;
-        refgc_scan_object(heap, *entry);
+        size_t slots = page_of(heap, *entry)->slot_count;
+        heap->stats.remembered_slots += slots;
+        if (slots > 0)
+            refgc_scan_again(heap, *entry);
+        else /* one that is foreign or weak, and counts its own slots */
+            refgc_scan_object(heap, *entry);
     }
 }
 
@@ -61,7 +66,8 @@ void refgc_forget_remembered(struct heap *heap)
 
 /* The inline barrier comes here if the holder has STATE_WATCHED. It serves two ends: it keeps a
  * marking in steps from missing the child, and it records an old-to-young edge. */
-void refgc_barrier_slow(struct refgc_heap *handle, void *holder, void *slot, void *value)
+__attribute__((flatten)) void refgc_barrier_slow(struct refgc_heap *handle, void *holder,
+                                                 void *slot, void *value)
 {
     struct mutator *self = mutator_of(handle);
     struct heap *heap = self->heap;

@@ -55,14 +55,16 @@ static inline void zero_cell(char *cell, size_t bytes)
 static size_t collect_holes(const struct heap *heap, struct refgc_run *run, uintptr_t end,
                             size_t cell_bytes)
 {
-    uintptr_t cell = run->cursor, bias = heap->marker.state_bias;
+    uintptr_t start = run->cursor, bias = heap->marker.state_bias;
+    size_t cells = min_size(REFGC_HOLE_BITS, (uint32_t)(end - start) / (uint32_t)cell_bytes);
+    uintptr_t cell = run->cursor = run->limit = start + cells * cell_bytes;
     uint64_t holes = 0;
-    for (end = min_size(end, cell + REFGC_HOLE_BITS * cell_bytes); cell < end; cell += cell_bytes) {
-        uint64_t is_free = load_byte((uint8_t *)(bias + (cell >> REFGC_STATE_SHIFT))) == 0;
-        holes = holes >> 1 | is_free << (REFGC_HOLE_BITS - 1);
+#pragma GCC unroll 4
+    for (size_t left = cells; left > 0; left--) {
+        cell -= cell_bytes;
+        holes += holes + (load_byte((uint8_t *)(bias + (cell >> REFGC_STATE_SHIFT))) == 0);
     }
-    run->cursor = run->limit = end;
-    run->holes = holes;
+    run->holes = holes << (REFGC_HOLE_BITS - cells);
     size_t bytes = 0;
     for (struct refgc_run rest = *run; rest.holes; rest.holes &= rest.holes - 1) {
         zero_cell((char *)refgc_first_hole(&rest, cell_bytes), cell_bytes);
@@ -71,16 +73,22 @@ static size_t collect_holes(const struct heap *heap, struct refgc_run *run, uint
     return bytes;
 }
 
-/* Goes on in the empty run's block. The run may be left empty again. False if the block has no more
- * cells, or if there is none. */
+/* Goes on in the empty run's block. False if that has no more free cells, or if there is none. */
 bool refgc_find_run(struct mutator *self, struct refgc_run *run)
 {
     const struct block *block = run->block;
-    if (!block || run->cursor == block->end)
+    if (!block)
         return false;
     size_t cell_bytes = block->cell_bytes;
+    uintptr_t start = run->cursor;
+    while (start < block->extent && has_state(self->heap, (void *)start, STATE_ANY))
+        start += cell_bytes;
+    run->cursor = run->limit = start;
+    if (start == block->end)
+        return false;
+
     size_t most = self->sees_every_object ? cell_bytes : block->type->max_run_bytes;
-    uintptr_t start = run->cursor, end = min_size(start + most, block->end);
+    uintptr_t end = min_size(start + most, block->end);
     uintptr_t limit = end_of_free_cells(self->heap, block, start, end);
     if (limit == end || limit - start >= MIN_BUMPED_CELLS * cell_bytes) {
         run->limit = limit;

@@ -76,7 +76,6 @@ static bool scan_frames(struct heap *heap, const struct refgc_stack *stack, uint
     bool holds_young = false;
     const struct refgc_stack *carved;
     heap->stats.scanned_stacks++;
-    heap->root_words_scanned += (stack->top - from) / REFGC_WORD;
     LIST_FOREACH (carved, &stack->carved, carved_link) {
         holds_young |= scan_words(heap, from, carved->base);
         from = max_size(from, carved->top);
@@ -90,6 +89,7 @@ static READS_STACKS bool scan_words(struct heap *heap, uintptr_t from, uintptr_t
     bool holds_young = false;
     const uintptr_t *next = (const uintptr_t *)round_up(from, REFGC_WORD);
     const uintptr_t *end = (const uintptr_t *)(to - to % REFGC_WORD);
+    heap->root_words_scanned += next < end ? (size_t)(end - next) : 0;
     while ((next = next_in_arena(heap, next, end)) < end) {
         void *word = (void *)*next++;
         void *object = refgc_object_at(heap, word);

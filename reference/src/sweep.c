@@ -191,7 +191,7 @@ sweep_states(struct heap *heap, struct block *block, bool is_shared)
     }
     block->live_cells = live_pages ? sum(live_counts) : 0;
     block->old_cells = live_pages ? sum(old_counts) : 0;
-    block->extent = extent;
+    block->extent = min_size(extent, block->end);
     block->frontier = block->start;
     return live_pages;
 }

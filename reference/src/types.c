@@ -75,8 +75,9 @@ void refgc_types_init(struct heap *heap)
     }
     heap->large[REFGC_SLOTS].tracing = TRACE_LARGE_SLOTS;
     heap->large[REFGC_BYTES].tracing = TRACE_SLOTS;
+    struct refgc_layout weak = {.bytes = offsetof(struct refgc_ephemeron, waiter.next)};
     struct refgc_layout ephemeron = {.bytes = sizeof(struct refgc_ephemeron)};
-    init_type(heap, &heap->weak_type, TRACE_WEAK, ephemeron);
+    init_type(heap, &heap->weak_type, TRACE_WEAK, weak);
     init_type(heap, &heap->ephemeron_type, TRACE_EPHEMERON, ephemeron);
 }
 

@@ -24,6 +24,11 @@ void refgc_mark_to_fixpoint(struct heap *heap)
     }
 }
 
+static struct refgc_ephemeron *ephemeron_of(struct waiter *waiter)
+{
+    return (struct refgc_ephemeron *)((char *)waiter - offsetof(struct refgc_ephemeron, waiter));
+}
+
 static void wake_waiters_for(struct heap *heap, const void *key)
 {
     for (struct waiter **link = bucket_for(&heap->waiters, key), *waiter; (waiter = *link);) {
@@ -34,7 +39,7 @@ static void wake_waiters_for(struct heap *heap, const void *key)
         *link = waiter->next;
         heap->waiters.count--;
         if (is_reference(heap, waiter)) /* ephemerons are in the heap, stack handles are not */
-            refgc_mark(heap, ((struct refgc_ephemeron *)waiter)->value);
+            refgc_mark(heap, ephemeron_of(waiter)->value);
         else
             refgc_stack_scan(heap, (struct refgc_stack *)waiter);
     }

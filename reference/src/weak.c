@@ -26,6 +26,14 @@ static struct refgc_ephemeron *pop(struct refgc_ephemeron **list)
     return object;
 }
 
+static void set_pair(const struct heap *heap, struct refgc_ephemeron *object, void *key,
+                     void *value)
+{
+    __atomic_store_n(&object->waiter.key, key, __ATOMIC_RELEASE);
+    if (is_ephemeron(heap, object))
+        __atomic_store_n(&object->value, value, __ATOMIC_RELEASE);
+}
+
 void refgc_weak_init(struct heap *heap)
 {
     heap->weak = (struct weak_lists){&list_end, &list_end, &list_end};
@@ -33,22 +41,27 @@ void refgc_weak_init(struct heap *heap)
 
 /* ---- During a collection -------------------------------------------------------------------- */
 
+static void *value_of(const struct heap *heap, const struct refgc_ephemeron *object)
+{
+    return is_ephemeron(heap, object) ? refgc_ephemeron_value(object) : NULL;
+}
+
 static bool has_young_child(const struct heap *heap, const struct refgc_ephemeron *object)
 {
     return is_young_reference(heap, refgc_ephemeron_key(object)) ||
-           is_young_reference(heap, refgc_ephemeron_value(object));
+           is_young_reference(heap, value_of(heap, object));
 }
 
 void refgc_weak_scan(struct heap *heap, struct mutator *by, struct refgc_ephemeron *object)
 {
     if (!is_unmarked_reference(heap, object->waiter.key)) {
-        refgc_mark_by(heap, by, object->value);
+        refgc_mark_by(heap, by, value_of(heap, object));
         if (!has_young_child(heap, object))
             return; /* nothing to clear or remember, so the last pause need not see it */
     }
-    bool is_ephemeron = page_of(heap, object)->tracing == TRACE_EPHEMERON;
     if (!object->next)
-        push(is_ephemeron ? &heap->weak.undecided_ephemerons : &heap->weak.references, object);
+        push(is_ephemeron(heap, object) ? &heap->weak.undecided_ephemerons : &heap->weak.references,
+             object);
 }
 
 void refgc_weak_await_keys(struct heap *heap)
@@ -75,7 +88,7 @@ static void clear_dead(struct heap *heap, struct refgc_ephemeron **list)
     REQUIRE(heap, "weak.order", refgc_is_at_fixpoint(heap));
     for (struct refgc_ephemeron *object; (object = pop(list));) {
         if (is_unmarked_reference(heap, object->waiter.key))
-            object->waiter.key = object->value = NULL;
+            set_pair(heap, object, NULL, NULL);
         remember_if_needed(heap, NULL, object);
     }
 }
@@ -92,12 +105,6 @@ void refgc_weak_clear_ephemerons(struct heap *heap)
 
 /* ---- Public calls --------------------------------------------------------------------------- */
 
-static void set_pair(struct refgc_ephemeron *ephemeron, void *key, void *value)
-{
-    __atomic_store_n(&ephemeron->waiter.key, key, __ATOMIC_RELEASE);
-    __atomic_store_n(&ephemeron->value, value, __ATOMIC_RELEASE);
-}
-
 /* These objects have a barrier of their own, since the usual one would mark the key. During a
  * marking it takes the lock, for the lists. */
 void refgc_ephemeron_set(struct refgc_heap *handle, struct refgc_ephemeron *ephemeron, void *key,
@@ -106,12 +113,12 @@ void refgc_ephemeron_set(struct refgc_heap *handle, struct refgc_ephemeron *ephe
     struct mutator *self = mutator_of(handle);
     struct heap *heap = self->heap;
     if (heap->phase != REFGC_MARKING) {
-        set_pair(ephemeron, key, value);
+        set_pair(heap, ephemeron, key, value);
         remember_if_needed(heap, self, ephemeron);
         return;
     }
     lock_heap(heap);
-    set_pair(ephemeron, key, value);
+    set_pair(heap, ephemeron, key, value);
     if (is_marked(heap, ephemeron))
         refgc_weak_scan(heap, self, ephemeron);
     unlock_heap(heap);
@@ -121,7 +128,7 @@ static void *create(struct refgc_heap *handle, struct refgc_type *type, void *ke
 {
     struct refgc_ephemeron *object = refgc_alloc_typed(handle, type);
     if (object)
-        *object = (struct refgc_ephemeron){.waiter.key = key, .value = value};
+        set_pair(heap_of(handle), object, key, value);
     return object;
 }
 

@@ -41,7 +41,8 @@ void refgc_check_each_edge(struct heap *heap, void *holder, slot_visitor *visit)
     if (is_weak(heap, holder)) {
         struct refgc_ephemeron *object = holder;
         visit(heap, holder, &object->waiter.key);
-        visit(heap, holder, &object->value);
+        if (is_ephemeron(heap, object))
+            visit(heap, holder, &object->value);
     } else {
         refgc_each_slot(heap, holder, visit);
     }
