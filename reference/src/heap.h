@@ -19,9 +19,6 @@
  * write to its callers' variables during the scan, which is harmless: it moves no reference. */
 #define READS_STACKS __attribute__((no_sanitize_address, no_sanitize("thread")))
 
-#include <stdio.h>
-#include <stdlib.h>
-#define X(n, d) (getenv(n) ? (size_t)atol(getenv(n)) : (size_t)(d))
 #define KIB ((size_t)1 << 10)
 #define MIB ((size_t)1 << 20)
 

@@ -3,9 +3,9 @@
  *
  *   - The nursery's size. A small one is reused while it is still in the cache, and keeps the
  *     program small. But minors then come often, so it is only as small as their cost allows.
- *   - Whether to delay promotion. A few survivors are mostly objects that just happened to be in
+ *   - Whether to promote at once. A few survivors are mostly objects that just happened to be in
  *     use. Once old, they and all that is later stored in them would stay until a major, so they
- *     get one more minor in which to die. Many survivors would be too costly to mark twice.
+ *     wait for `promotion_age`. Many survivors would be too costly to mark twice.
  *   - Whether to run it at all. */
 #include "internal.h"
 
@@ -54,14 +54,14 @@ void refgc_nursery_adapt(struct heap *heap, enum refgc_collection collection, si
     struct nursery *nursery = &heap->nursery;
     uint64_t work = total_work(heap) - nursery->work_before;
     nursery->work_before += work;
-    size_t least = X("NUR", 1024) * KIB * max_size(1, heap->stats.threads);
+    size_t least = SMALLEST_NURSERY_BYTES * max_size(1, heap->stats.threads);
     if (collection == REFGC_MAJOR) {
         nursery->bytes = max_size(nursery->bytes, least);
         judge_major(nursery, survivor_bytes > room_bytes / 2);
         return;
     }
     size_t used = min_size(nursery->bytes, room_bytes);
-    size_t wanted = max_size(work * X("UNIT", 1024), survivor_bytes * FEW_SURVIVORS_SHARE);
+    size_t wanted = max_size(work * BYTES_PER_UNIT, survivor_bytes * FEW_SURVIVORS_SHARE);
     nursery->bytes = max_size(max_size(least, wanted), used - used / 8);
     nursery->promotes_at_once = survivor_bytes > used / FEW_SURVIVORS_SHARE;
     judge_minor(heap, survivor_bytes, room_bytes);

@@ -141,15 +141,6 @@ void refgc_policy_swept(struct heap *heap, enum refgc_collection collection)
                         room_above(heap, live_before));
     trim_surplus(heap);
     refgc_policy_schedule(heap);
-    if (X("LOG", 0))
-        fprintf(stderr,
-                "LOG %s alloc %zu live %zu heap %zu res %zu target %zu nursery %zu marked %zu once "
-                "%d\n",
-                collection ? "MAJOR" : "minor", heap->stats.allocated_bytes / KIB,
-                heap->stats.live_bytes / KIB, heap->stats.heap_bytes / KIB,
-                heap->stats.resident_bytes / KIB, heap->policy.target_bytes / KIB,
-                heap->nursery.bytes / KIB, heap->stats.marked_objects,
-                heap->nursery.promotes_at_once);
 }
 
 /* The target shrinks slowly, since a program that needed the memory may well need it again. After
