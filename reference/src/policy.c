@@ -51,7 +51,8 @@ void refgc_policy_poll(struct heap *heap, size_t incoming_bytes)
         policy->next_work = heap->stats.allocated_bytes;
     else if (is_due)
         policy->next_work += bytes_between_steps(heap);
-    heap->marker.promotes_at_once = heap->nursery.promotes_at_once;
+    /* A pause goal leaves no time to mark the last minor's survivors again. */
+    heap->marker.promotes_at_once = heap->nursery.promotes_at_once || heap->options.pause_goal_us;
     refgc_choose_shading(heap);
     refgc_serve(heap, request, step_budget(heap));
     heap->marker.promotes_at_once = false;

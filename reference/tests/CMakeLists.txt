@@ -16,7 +16,7 @@ function(refgc_add_stress_test library)
   set_tests_properties(${library}-threads-stress PROPERTIES TIMEOUT 300)
 endfunction()
 
-set(tests external.c generations.c heap.c incremental.c invariants.c stacks.c stress.c
+set(tests external.c generations.c heap.c incremental.c invariants.c sizing.c stacks.c stress.c
           threads.c verify.c weak.c)
 foreach(library IN LISTS libraries)
   refgc_add_tests(${library} $<CONFIG:Debug> ${tests})

@@ -49,16 +49,16 @@ Test(external, a_report_brings_a_collection_at_the_next_allocation)
 Test(external, bytes_that_come_and_go_bring_none)
 {
     for (int i = 0; i < 100; i++) {
-        refgc_report_external(heap, MIB);
+        refgc_report_external(heap, MIB / 2);
         new_object(2);
-        refgc_report_external(heap, -(ptrdiff_t)MIB);
+        refgc_report_external(heap, -(ptrdiff_t)MIB / 2);
     }
     cr_assert_eq(collections(), 0);
 }
 
 Test(external, young_owners_need_only_minors)
 {
-    cr_assert_leq(churn_owners(0), 8 * MIB);
+    cr_assert_leq(churn_owners(0), 2 * MIB);
     cr_assert(barrier_is("none") || stats().majors == 0);
 }
 

@@ -125,18 +125,20 @@ Test(generations, a_foreign_holder_keeps_its_young_child)
 Test(generations, one_store_into_a_huge_array_is_cheap_and_then_forgotten)
 {
     require_barrier();
+    SET_OPTION(promotion_age, 1);
     void **array = new_old_object(0, 1000000);
     store(array, 777777, new_object(2));
     for (int minors = 0; minors < 2; minors++) {
         refgc_collect_minor(heap);
         cr_assert(is_alive(array[777777]));
-        cr_assert_eq(stats().remembered_slots, barrier_is("field") ? 1 : 64);
+        cr_assert_eq(stats().remembered_slots, barrier_is("card") ? 64 : 1);
     }
 }
 
 Test(generations, a_minor_marks_no_old_object)
 {
     require_barrier();
+    SET_OPTION(promotion_age, 1);
     new_list(0, 10000);
     refgc_collect_minor(heap);
     new_list(1, 10);
@@ -196,13 +198,13 @@ Test(generations, many_remembered_unprotected_objects_bring_a_major)
     require_barrier();
     void **holder = new_old_object(0, 2);
     SET_OPTION(automatic, true);
-    make_garbage(12 * MIB);
+    make_garbage(4 * MIB);
     cr_assert_eq(stats().majors, 0);
     for (int i = 0; i < 2000; i++) {
         store(holder, 0, new_unprotected());
         refgc_collect_minor(heap);
     }
-    make_garbage(5 * MIB);
+    make_garbage(2 * MIB);
     cr_assert(stats().majors == 1 && stats().unprotected_objects == 1);
 }
 

@@ -203,7 +203,7 @@ Test(heap, bad_options_and_layouts_are_refused)
     struct refgc_options options = refgc_get_options(heap);
     options.promotion_age = 4;
     cr_assert_not(refgc_set_options(heap, &options));
-    cr_assert_eq(refgc_get_options(heap).promotion_age, 1);
+    cr_assert_eq(refgc_get_options(heap).promotion_age, 2);
     cr_assert(!refgc_create(&options) && errno == EINVAL);
     const struct refgc_layout layouts[] = {{.bytes = 0},
                                            {.bytes = REFGC_MAX_TYPED_BYTES + 1},
@@ -266,6 +266,8 @@ Test(heap, statistics_count_what_happened)
     refgc_collect_major(heap);
     struct refgc_stats now = stats();
     cr_assert(now.majors == 1 && now.minors == 0 && now.marked_objects == 100);
-    cr_assert(now.allocated_bytes == 1624 && now.live_bytes == 1600 && now.heap_bytes == 32 * KIB);
-    cr_assert_eq(now.old_bytes, barrier_is("none") ? 0 : 1600);
+    cr_assert(now.allocated_bytes == 1624 && now.live_bytes == 1600 && now.heap_bytes == 4 * KIB);
+    cr_assert_eq(now.old_bytes, 0);
+    refgc_collect_major(heap);
+    cr_assert_eq(stats().old_bytes, barrier_is("none") ? 0 : 1600);
 }

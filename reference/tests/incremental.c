@@ -16,7 +16,8 @@ Test(incremental, a_step_does_one_unit_of_work)
 {
     require_barrier();
     new_list(0, CHAIN);
-    make_garbage(96 * KIB);
+    for (int i = 0; i < 3; i++)
+        refgc_alloc_bytes(heap, 32 * KIB);
     cr_assert_eq(refgc_start_major(heap).phase, REFGC_MARKING);
     for (uint64_t steps = 1; steps <= CHAIN; steps++) {
         cr_assert_eq(refgc_step(heap, 1).phase, REFGC_MARKING);
@@ -24,9 +25,9 @@ Test(incremental, a_step_does_one_unit_of_work)
     }
     struct refgc_outcome outcome = refgc_step(heap, 1);
     cr_assert(outcome.majors == 1 && outcome.phase == REFGC_SWEEPING);
-    for (size_t blocks = 4; blocks >= 1; blocks--) {
+    for (size_t swept = 0; swept <= 3; swept++) {
         outcome = refgc_step(heap, 1);
-        cr_assert_eq(stats().heap_bytes, blocks * 32 * KIB);
+        cr_assert_eq(stats().heap_bytes, 4 * KIB + (3 - swept) * 32 * KIB);
     }
     cr_assert_eq(outcome.phase, REFGC_IDLE);
 }
@@ -106,10 +107,11 @@ Test(incremental, allocation_sweeps_before_it_grows_the_heap)
 {
     require_barrier();
     make_garbage(MIB);
+    size_t resident = stats().resident_bytes;
     refgc_start_major(heap);
     step_until(REFGC_SWEEPING);
     make_garbage(MIB / 2);
-    cr_assert_eq(stats().resident_bytes, MIB);
+    cr_assert_eq(stats().resident_bytes, resident);
 }
 
 Test(incremental, a_whole_collection_first_finishes_the_cycle)

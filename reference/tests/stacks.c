@@ -236,6 +236,7 @@ Test(stacks, a_coroutine_that_runs_during_marking_is_scanned_again)
 Test(stacks, a_minor_skips_ten_thousand_parked_coroutines)
 {
     require_barrier();
+    SET_OPTION(promotion_age, 1);
     struct coroutine *last = NULL;
     for (int i = 0; i < 10000; i++)
         resume(last = spawn_with(hold_new_objects, 32 * KIB, NULL));

@@ -279,7 +279,7 @@ Test(threads, short_lived_threads_share_one_block)
         on_guest(push_a_node);
         end_guest();
     }
-    cr_assert_eq(stats().heap_bytes, 32 * KIB);
+    cr_assert_eq(stats().heap_bytes, 4 * KIB);
     cr_assert_eq(stats().allocated_bytes, 100 * 16);
     refgc_collect_major(heap);
     cr_assert_eq(stats().live_bytes, 100 * 16);
