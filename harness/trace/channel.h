@@ -37,7 +37,8 @@ enum sc_job_kind {
     SC_JOB_REPLAY,
     SC_JOB_FUZZ,
     SC_JOB_EXHAUST,
-    SC_JOB_BENCHMARK
+    SC_JOB_BENCHMARK,
+    SC_JOB_FOOTPRINT
 };
 
 /* How a search uses threads. With any of the last three, every program has them. */
@@ -105,6 +106,16 @@ struct sc_backtrace {
 /* Says which file and symbol an address in this process belongs to. */
 void sc_describe_address(void *address, struct sc_frame *frame);
 
+enum { SC_FOOTPRINT_OBJECTS = 1 << 18, SC_FOOTPRINT_GARBAGE_BYTES = 64 << 20 };
+
+/* RSS at each stage of SC_JOB_FOOTPRINT; 0 if it was not reached. */
+struct sc_footprint {
+    uint64_t empty_bytes;
+    uint64_t half_bytes, full_bytes; /* with half of the objects live, and with all */
+    uint64_t peak_bytes;             /* while the garbage is made beside them */
+    uint64_t emptied_bytes;
+};
+
 /* One worker's life. */
 struct sc_progress {
     uint32_t status;
@@ -126,6 +137,7 @@ struct sc_progress {
     struct sc_backtrace preemption;     /* the latest program's last; only its innermost frame */
     struct sc_backtrace last_backtrace; /* at a fatal signal */
     uint32_t has_asan;
+    struct sc_footprint footprint;
 };
 
 /* One job's totals, over all the workers that it takes. */

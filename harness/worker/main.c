@@ -56,6 +56,8 @@ int main(int argc, char **argv)
     if (engine->channel->job.kind == SC_JOB_DESCRIBE)
         engine->channel->description.options[0] = '\0';
     sc_read_benchmark_options();
+    if (engine->channel->job.kind == SC_JOB_FOOTPRINT)
+        sc_prepare_footprint();
     sc_count_leaks(false);
     sc_adapter_main();
     sc_fatal("sc_adapter_main returned without calling sc_serve");
@@ -103,6 +105,12 @@ void sc_serve_version(unsigned version, const struct sc_adapter *adapter, void *
     sc_read_declaration(&engine->offer, &engine->adapter);
     engine->offer.majors_to_settle += engine->channel->job.extra_majors;
     sc_adopt_first_thread(engine);
+    if (engine->channel->job.kind == SC_JOB_FOOTPRINT) {
+        engine->channel->progress.status = SC_WORKER_RUNNING;
+        if (!sc_asan_is_on()) /* whose own memory would be most of each figure */
+            sc_measure_footprint(engine);
+        exit_worker(engine, SC_WORKER_DONE);
+    }
     if (sc_is_benchmark())
         sc_run_benchmark(&engine->adapter, context, &engine->offer);
     if (!engine->is_alone)

@@ -21,6 +21,10 @@ void sc_offer_backtraces(struct sc_progress *progress);
 /* Once the runtime has started, for the signals that neither it nor a sanitizer handles. */
 void sc_trace_fatal_signals(void);
 
+/* footprint.c. The first comes before the adapter starts, which then sees a benchmark. */
+void sc_prepare_footprint(void);
+void sc_measure_footprint(struct sc_engine *engine);
+
 /* build.c */
 uint64_t sc_hash_build(void);
 

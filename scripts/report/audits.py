@@ -1,11 +1,13 @@
 """What several audits found together, and the report's section on it."""
 from dataclasses import dataclass
-from typing import Iterator, Sequence
+from typing import Iterator, Sequence, cast
 
-from .conformance import mark
-from .document import Block, Facts, Fold, Heading, Listing, Paragraph, Span, Table, Text, count
-from .results import grouped, story_of
+from .defects import MOST_OPEN, cause_of, explanation, links, report
+from .document import Block, Fold, Heading, Listing, Paragraph, Span, Table, Text, count
+from .extras import Explained
+from .results import grouped
 from .schema import Audit, Extension, Finding, NativeType
+from .verdicts import mark
 
 
 def verdict_of(finding: Finding) -> str:
@@ -64,27 +66,49 @@ class Audited:
     def having(self, verdict: str) -> list[Finding]:
         return [each for each in self.findings.values() if verdict_of(each) == verdict]
 
+    def known_by_cause(self) -> dict[str, list[Finding]]:
+        """By anchor."""
+        groups = grouped(self.having("known"), lambda each: (
+            each.get("extension"), cause_of(each) or each["signature"]))
+        return {f"finding-{place}": group for place, group in enumerate(groups.values(), 1)}
+
 
 def headline(audited: Audited) -> Iterator[tuple[str, Text]]:
     if audited.used or audited.findings:
         new = len(audited.having("fail"))
         yield "Audits", [Span(count(new, "unexpected finding"), "fail" if new else ""),
-                         f", {len(audited.having('known')):,} known and "
+                         f", {len(audited.known_by_cause()):,} known and "
                          f"{len(audited.suspicions):,} suspected, in "
                          f"{count(len(audited.used), 'extension')}"]
 
 
-def stories(title: str, findings: Sequence[Finding], verdict: str, tip: str) -> Iterator[Block]:
-    if findings:
-        yield Heading(2, title)
+def index(audited: Audited) -> Iterator[tuple[str, Text]]:
+    if causes := audited.known_by_cause():
+        yield "Extensions", links([("known", title_of(group[0]), anchor)
+                                   for anchor, group in causes.items()])
+
+
+def title_of(finding: Finding) -> str:
+    where = cast(Explained, finding).get("stored_by") or finding.get("type")
+    return f"{finding['kind']} in {where or finding.get('extension', 'an extension')}"
+
+
+def fold(group: Sequence[Finding], verdict: str, anchor: str = "", is_open: bool = False) -> Fold:
+    first, *others = group
+    return Fold([mark(verdict), " ", Span(first["kind"], "strong"), ": ", first["message"]],
+                [*explanation(first), *report(first, first.get("replay", "")),
+                 *(Paragraph(f"Also: {each['message']}") for each in others)], anchor, is_open)
+
+
+def unexpected(audited: Audited) -> Iterator[Block]:
+    if findings := audited.having("fail"):
+        yield Heading(2, "Findings of audits")
     for place, each in enumerate(findings):
-        yield Fold([mark(verdict, tip=tip), " ", Span(each["kind"], "strong"), ": ",
-                    each["message"]], [Facts(story_of(each), is_verbatim=True)],
-                   is_open=verdict == "fail" and place < 3)
+        yield fold([each], "fail", is_open=place < MOST_OPEN)
 
 
 def coverage(audits: Sequence[Audit], audited: Audited) -> Iterator[Block]:
-    yield Heading(2, "What was audited")
+    yield Heading(3, "What was audited")
     yield Table(["Command", "Runtime"], [
         [Span(audit.get("command", ""), "code"),
          ", ".join(f"{each['name']} {each['version']}" for each in audit.get("runtimes", []))]
@@ -97,14 +121,14 @@ def coverage(audits: Sequence[Audit], audited: Audited) -> Iterator[Block]:
     for name, each in audited.extensions.items():
         if each["uncalled"]:
             yield Fold(["Not called in ", Span(name, "strong")],
-                       [Listing("\n".join(each["uncalled"]))])
+                       [Listing("\n".join(each["uncalled"]))], is_bulky=True)
 
 
 def advice(audited: Audited) -> Iterator[Block]:
     types = sorted((each for each in audited.types if not each["protected"]),
                    key=lambda each: -each["objects"])
     if types:
-        yield Heading(2, "Types without write barriers")
+        yield Heading(3, "Types without write barriers")
         yield Paragraph("Their live objects slow every minor collection. This is advice, and no "
                         "finding.")
         yield Table(["Type", "Extension", "Objects"], [
@@ -112,10 +136,15 @@ def advice(audited: Audited) -> Iterator[Block]:
 
 
 def section(audits: Sequence[Audit], audited: Audited) -> Iterator[Block]:
-    yield from stories("Findings of audits", audited.having("fail"), "fail", "proven")
-    yield from stories("Known findings", audited.having("known"), "known", "proven, and listed")
-    yield from stories("Suspicions", list(audited.suspicions.values()), "inconclusive",
-                       "not proven, so it fails nothing")
-    if audits:
-        yield from coverage(audits, audited)
+    if not audits:
+        return
+    yield Heading(2, "Audits")
+    yield Paragraph("An audit watches an ordinary run of a program for the barriers, marks and "
+                    "updates that its native extensions leave out.")
+    yield from (fold(group, "known", anchor) for anchor, group in audited.known_by_cause().items())
+    if audited.suspicions:
+        yield Heading(3, "Suspicions")
+        yield Paragraph("These are not proven, so they fail nothing.")
+        yield from (fold([each], "inconclusive") for each in audited.suspicions.values())
+    yield from coverage(audits, audited)
     yield from advice(audited)

@@ -1,7 +1,7 @@
 """What a report is made of. Every string here is plain text, which each format escapes."""
 import re
 from dataclasses import dataclass
-from typing import Sequence
+from typing import Iterable, Sequence
 
 COLOUR_COUNT = 7
 
@@ -9,7 +9,7 @@ COLOUR_COUNT = 7
 @dataclass(frozen=True)
 class Span:
     text: str
-    style: str = ""  # code, strong, quiet, or a key of conformance.SYMBOLS
+    style: str = ""  # code, strong, quiet, note (on a line of its own), or a verdict
     link: str = ""  # an anchor in this document
     tip: str = ""
 
@@ -163,6 +163,7 @@ class Facts:
 @dataclass(frozen=True)
 class Listing:
     text: str
+    is_command: bool = False
 
 
 @dataclass(frozen=True)
@@ -171,6 +172,21 @@ class Fold:
     blocks: Sequence["Block"]
     anchor: str = ""
     is_open: bool = False
+    is_bulky: bool = False  # printed only if the reader has opened it
 
 
 Block = Heading | Paragraph | Table | Facts | Listing | Figure | Fold
+
+
+def folded(blocks: Iterable[Block]) -> list[Block]:
+    """Puts each subsection in a fold."""
+    result: list[Block] = []
+    inside: list[Block] | None = None
+    for block in blocks:
+        if isinstance(block, Heading):
+            inside = [] if block.level > 2 else None
+            result.append(block if inside is None
+                          else Fold(Span(block.text, "strong"), inside, block.anchor))
+        else:
+            (result if inside is None else inside).append(block)
+    return result

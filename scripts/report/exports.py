@@ -219,7 +219,7 @@ def results_json(results: Results) -> str:
         merged.pop(of_one_run, None)
     collectors = [{"collector": name, "version": version,
                    "environment": results.environments.get(name, {}),
-                   "controls": results.controls.get(name, {})}
+                   "controls": results.controls.get(name, {}), **results.described.get(name, {})}
                   for name, version in results.versions.items()]
     merged.update(command="report", complete=results.is_complete, sources=results.sources,
                   collectors=collectors)

@@ -1,14 +1,16 @@
 """The whole report, surprises first."""
 import shlex
 from collections import Counter
-from typing import Iterator
+from typing import Iterator, cast
 
-from . import audits, experiments, performance
-from .conformance import Conformance, shown_case, shown_violation, some_of
+from . import audits, experiments, footprints, performance
+from .conformance import Conformance
 from .document import (Block, Facts, Fold, Heading, Keys, Listing, Paragraph, Span, Table, Text,
-                       count, keys_for)
+                       code, count, folded, keys_for)
+from .extras import Dated
 from .results import (OVER_A_BOUND, Results, benchmark_outcome, grouped, is_caught,
                       machine_facts, settings_of, work_name)
+from .verdicts import shown_case, some_of
 
 TITLE = "sweepcheck report"
 PROBLEMS = {"error": "Error: {}", "displaced": "Displaced: {}", "untested": "Untested: {}",
@@ -38,7 +40,22 @@ def warnings(results: Results) -> Iterator[str]:
         yield "The measurements come from different machines, and may not be comparable."
 
 
+def verdict(results: Results, conformance: Conformance) -> Iterator[tuple[str, Text]]:
+    if not (conformance.cases or conformance.searches):
+        return
+    defects = Counter(defect.verdict for defect in conformance.defects.by_key.values())
+    calm = "" if defects["bound"] or any(results.problems()) else "pass"
+    yield "Violations", [
+        Span(f"{defects['fail']:,} unexpected", "fail" if defects["fail"] else calm),
+        f" and {defects['known']:,} known, counted by cause"]
+    if defects["bound"] or defects["known-bound"]:
+        yield "Over a bound", [
+            Span(f"{defects['bound']:,} unexpected", "bound" if defects["bound"] else ""),
+            f" and {defects['known-bound']:,} known"]
+
+
 def headline(results: Results, conformance: Conformance) -> Iterator[tuple[str, Text]]:
+    yield from verdict(results, conformance)
     if cases := conformance.cases:
         verdicts = Counter(map(shown_case, cases))
         bounds = verdicts["bound"] + verdicts["known-bound"]
@@ -57,15 +74,15 @@ def headline(results: Results, conformance: Conformance) -> Iterator[tuple[str, 
         yield "Searches", (f"{count(sum(each['operations'] for each in searches), 'operation')}, "
                            f"{count(sum(each['collections'] for each in searches), 'collection')}"
                            + (share if counted else ""))
-    if cases or searches:
-        bugs = Counter(shown_violation(bug.violation) for bug in conformance.bugs.values())
-        calm = "" if bugs["bound"] or any(results.problems()) else "pass"
-        yield "Violations", [Span(f"{bugs['fail']:,} unexpected", "fail" if bugs["fail"] else calm),
-                             f" and {bugs['known']:,} known"]
-        if bugs["bound"] or bugs["known-bound"]:
-            yield "Over a bound", [
-                Span(f"{bugs['bound']:,} unexpected", "bound" if bugs["bound"] else ""),
-                f" and {bugs['known-bound']:,} known"]
+    if conformance.judged_in("threads"):
+        yield "Threads", conformance.family_headline("threads")
+    if conformance.judged_in("compiled"):
+        tiers = {tier for names in conformance.tiers().values() for tier in names}
+        yield "Compiled code", [*conformance.family_headline("compiled"),
+                                *([" in ", Span(count(len(tiers), "tier"), link="tiers")]
+                                  if tiers else [])]
+    yield from audits.headline(audits.Audited.by(results.audits))
+    yield from footprints.headline(results)
     if faulty := results.faults:
         caught = sum(map(is_caught, faulty.values()))
         yield "Seeded faults", (f"{caught} of {len(faulty)} caught; a fault that the suite was "
@@ -98,14 +115,25 @@ def runs_of(results: Results) -> str:
             f"{', '.join(versions)}".rstrip() + when)
 
 
+def provenance(results: Results) -> Paragraph:
+    commits = sorted({cast(Dated, each).get("commit", "") for each in results.sources} - {""})
+    processors = dict.fromkeys(
+        facts["cpu"] + "".join(f", {facts[key]}{unit}" for key, unit in (
+            ("cores", " cores"), ("memory", ""), ("system", "")) if key in facts)
+        for facts, _ in machines(results) if "cpu" in facts)
+    at: list[str | Span] = [", at commit ", code(", ".join(commits))] if commits else []
+    return Paragraph([runs_of(results), *at,
+                      f", on {'; '.join(processors)}." if processors else "."])
+
+
 def setup(results: Results) -> Iterator[Block]:
-    yield Heading(2, "Setup")
-    yield Paragraph(runs_of(results) + ".")
-    for facts, commands in machines(results):
-        yield Facts([("commands", ", ".join(commands)), *facts.items()])
-    yield from collector_table(results)
-    if lines := [shlex.join(each["arguments"]) for each in results.sources if "arguments" in each]:
-        yield Fold("The commands", [Listing("\n".join(lines))])
+    yield Heading(2, "What was run")
+    if lines := [shlex.join(["sweepcheck", *each["arguments"]])
+                 for each in results.sources if "arguments" in each]:
+        yield Fold("The commands", [Listing("\n".join(lines), is_command=True)], "commands")
+    yield Fold("The collectors, with their versions and settings", list(collector_table(results)))
+    yield Fold("The machine", [Facts([("commands", ", ".join(commands)), *facts.items()])
+                               for facts, commands in machines(results)])
 
 
 def keys_of(results: Results) -> Keys:
@@ -114,14 +142,21 @@ def keys_of(results: Results) -> Keys:
         [*measured, *map(experiments.name_of, results.experiments.values())])))
 
 
+def benchmark_headline(results: Results) -> list[Block]:
+    """What the first screen says of the benchmarks, beyond their number."""
+    return []
+
+
 def outline(results: Results) -> list[Block]:
     conformance, keys = Conformance(results), keys_of(results)
-    audited = audits.Audited.by(results.audits)
-    return [*(Paragraph(text, is_warning=True) for text in warnings(results)),
-            Facts([*headline(results, conformance), *audits.headline(audited)]),
-            *conformance.violations("fail"), *conformance.violations("bound"),
-            *audits.section(results.audits, audited),
-            *conformance.matrix(), *conformance.search_table(),
-            *conformance.violations("known"), *conformance.violations("known-bound"),
-            *conformance.faults(), *experiments.section(results, keys),
-            *performance.section(results, keys), *setup(results)]
+    defects, audited = conformance.defects, audits.Audited.by(results.audits)
+    known = [*defects.index(), *audits.index(audited)]
+    return folded([
+        provenance(results), *(Paragraph(text, is_warning=True) for text in warnings(results)),
+        Facts(list(headline(results, conformance))), *([Facts(known)] if known else []),
+        *benchmark_headline(results),
+        *defects.section("fail"), *defects.section("bound"), *audits.unexpected(audited),
+        *conformance.matrix(), *conformance.search_table(), *footprints.section(results),
+        *performance.section(results, keys), *experiments.section(results, keys),
+        *defects.section("known"), *defects.section("known-bound"),
+        *audits.section(results.audits, audited), *conformance.faults(), *setup(results)])

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Callable, Hashable, Iterable, Iterator, Sequence, TypeVar, cast
 
+from .extras import Described
 from .schema import (Audit, Benchmark, Case, Control, Displaced, Experiment, Machine, Problem, Run,
                      Sample, Search, Source, Violation)
 
@@ -21,6 +22,7 @@ class Results:
     versions: dict[str, str] = field(default_factory=dict)  # of every collector, in order
     environments: dict[str, dict[str, str]] = field(default_factory=dict)
     controls: dict[str, dict[str, Control]] = field(default_factory=dict)
+    described: dict[str, Described] = field(default_factory=dict)  # tiers and footprints
     planted: set[str] = field(default_factory=set)  # the collectors that --planted names
     cases: dict[tuple[str, str], Case] = field(default_factory=dict)
     searches: dict[tuple[str, str], Search] = field(default_factory=dict)
@@ -35,6 +37,14 @@ class Results:
     def in_order(self, collectors: Iterable[str]) -> list[str]:
         wanted = set(collectors)
         return [collector for collector in self.versions if collector in wanted]
+
+    def repeat_command(self, entry: Case | Search, violation: Violation) -> str:
+        """Where the trace has gone, one that runs its case again; a search has none."""
+        if "trace" not in violation or violation["trace"] in self.traces:
+            return violation.get("replay", "")
+        name = str(entry.get("case", ".trace"))
+        return "" if name.endswith(".trace") else shlex.join(
+            ["sweepcheck", "run", "-c", entry["collector"], name])
 
     @property
     def is_complete(self) -> bool:

@@ -5,13 +5,14 @@
 #include "supervisor/process/pool.h"
 #include "supervisor/system/process.h"
 #include "supervisor/trials/controls.h"
+#include "supervisor/trials/footprint.h"
 #include "supervisor/trials/summary.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 struct run {
-    bool is_thorough;
+    bool is_thorough, wants_footprint;
     uint64_t variants; /* 0 for each case's own budget */
     trial_list trials;
     size_t failures;
@@ -23,6 +24,8 @@ static void parse(struct run *run, int argc, char **argv)
         {"thorough", .help = "Run every variant of each case, not a sample", &run->is_thorough},
         {"variants", "N", "Run at most this many variants of each case", .number = &run->variants,
          1, UINT32_MAX},
+        {"footprint", .help = "Measure each collector's RSS, as a run with no PATTERN does",
+         &run->wants_footprint},
         {0},
     };
     const struct usage usage = {
@@ -95,6 +98,18 @@ static void keep_own_shard(trial_list *trials)
     trials->count = kept;
 }
 
+/* The figures of a collector that loses objects would mean nothing. */
+static void measure_footprints(const trial_list *trials, const collectors *used)
+{
+    SC_EACH (collector, used) {
+        bool is_sound = true;
+        SC_EACH (trial, trials)
+            is_sound &= trial->collector != *collector || !trial->has_defect;
+        if (is_sound)
+            footprint_measure(*collector);
+    }
+}
+
 int command_run(int argc, char **argv)
 {
     struct run run = {0};
@@ -110,6 +125,8 @@ int command_run(int argc, char **argv)
     SC_EACH (collector, used)
         if (is_complete && !options.words.count && options.shard_index == 0)
             ledger_try_witnesses(*collector);
+    if (is_complete && (run.wants_footprint || !options.words.count) && options.shard_index == 0)
+        measure_footprints(&run.trials, used);
     summary_print(&run.trials, used, sc_now() - began);
     free(run.trials.items);
     return ledger_close(is_complete);

@@ -216,11 +216,17 @@ static json_t *describe_collector(const struct collector *collector)
     for (uint32_t bit = 1; bit; bit <<= 1)
         if (collector->offer.abilities & bit && sc_ability_name(bit))
             json_array_append_new(abilities, json_string(sc_ability_name(bit)));
-    return json_pack("{s:o, s:s, s:s, s:o, s:o, s:o, s:{}}", "collector",
+    json_t *tiers = NULL;
+    for (unsigned tier = 0; tier < sc_offer_count(&collector->offer, SC_TIER_NAMES); tier++) {
+        tiers = tiers ? tiers : json_array();
+        json_array_append_new(
+            tiers, results_string(sc_offer_name(&collector->offer, SC_TIER_NAMES, tier)));
+    }
+    return json_pack("{s:o, s:s, s:s, s:o, s:o, s:o*, s:o, s:{}}", "collector",
                      results_string(collector->spec), "name", collector->offer.collector, "version",
                      collector->offer.version, "build", json_sprintf("%016lx", collector->build),
-                     "abilities", abilities, "environment", describe_environment(collector),
-                     "controls");
+                     "abilities", abilities, "tiers", tiers, "environment",
+                     describe_environment(collector), "controls");
 }
 
 /* With the collectors and the versions, `work` is all that decides what each shard does. */
@@ -260,15 +266,18 @@ void results_open(const collectors *used)
     process_unlock();
 }
 
+json_t *results_collector(const struct collector *collector)
+{
+    for (size_t i = 0; i < opened->count; i++)
+        if (opened->items[i] == collector)
+            return json_array_get(json_object_get(document, "collectors"), i);
+    return NULL;
+}
+
 void results_note_control(const struct collector *collector, const char *name, const char *state)
 {
     process_lock();
-    for (size_t i = 0; i < opened->count; i++)
-        if (opened->items[i] == collector)
-            results_set_text(
-                json_object_get(json_array_get(json_object_get(document, "collectors"), i),
-                                "controls"),
-                name, state);
+    results_set_text(json_object_get(results_collector(collector), "controls"), name, state);
     process_unlock();
 }
 

@@ -12,6 +12,8 @@ enum section { SECTION_CASES, SECTION_SEARCHES, SECTION_BENCHMARKS, SECTION_EXPE
 void results_claim_early(void);
 /* Claims --out. From then on results.json is saved every second, and on an error or a signal. */
 void results_open(const collectors *used);
+/* Its entry, for more keys. */
+json_t *results_collector(const struct collector *collector);
 void results_note_control(const struct collector *collector, const char *name, const char *state);
 /* The top-level object, for more keys. */
 json_t *results_document(void);

@@ -2,11 +2,11 @@
 
 #include "supervisor/system/terminal.h"
 #include "supervisor/system/words.h"
+#include "supervisor/trials/footprint.h"
 #include "supervisor/trials/hints.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 
 enum { TOLD_INCONCLUSIVE = 5 };
 
@@ -14,7 +14,7 @@ struct counts {
     unsigned outcomes[OUTCOME_INCONCLUSIVE + 1];
     unsigned known, over_bound; /* of the failures */
     unsigned lacking_control;   /* of the inconclusive */
-    uint64_t variants, peak_rss_bytes;
+    uint64_t variants;
 };
 
 static bool is_in_family(const struct trial *trial, const char *family)
@@ -37,7 +37,6 @@ static struct counts count(const trial_list *trials, const struct collector *col
         counts.over_bound += trial->has_unexpected && !trial->has_defect;
         counts.lacking_control += trial->lacks_control;
         counts.variants += trial->tally.variants;
-        counts.peak_rss_bytes = MAX(counts.peak_rss_bytes, trial->peak_rss_bytes);
     }
     return counts;
 }
@@ -108,13 +107,7 @@ static void print_table(const trial_list *trials, const collectors *used)
     SC_EACH (collector, used)
         table_add(&table, DIM, *(*collector)->offer.version ? (*collector)->offer.version : "-");
     add_family_rows(&table, trials, used);
-    table_add(&table, DIM, "peak RSS");
-    SC_EACH (collector, used) {
-        char cell[32];
-        sc_set_text(cell, "%.1f MiB",
-                    (double)count(trials, *collector, NULL).peak_rss_bytes / 0x1p20);
-        table_add(&table, DIM, cell);
-    }
+    footprint_add_rows(&table, used);
     table_print(&table);
     SC_EACH (collector, used)
         if (*(*collector)->offer.left_out)

@@ -1,0 +1,49 @@
+"""What each collector costs in RSS, as `run` measures it."""
+from typing import Iterator
+
+from .document import MISSING, Block, Heading, Paragraph, Span, Table, Text
+from .extras import Footprint
+from .results import Results, grouped
+
+MIB = 1 << 20
+# The key, the heading, the scale and the format of each figure.
+FIGURES = (("empty_rss_bytes", "Empty heap (MiB)", 1 / MIB, ",.1f"),
+           ("object_bytes", "Each live object (bytes)", 1, ",.0f"),
+           ("steady_rss_bytes", "Peak under steady garbage (MiB)", 1 / MIB, ",.1f"),
+           ("returned", "Given back", 1, ".0%"))
+
+
+def measured(results: Results) -> dict[str, Footprint]:
+    return {name: described["footprint"] for name, described in results.described.items()
+            if described.get("footprint") and name not in results.planted}
+
+
+def cells(footprint: Footprint) -> list[Text]:
+    values = {key: value for key, value in footprint.items() if isinstance(value, (int, float))}
+    return [format(values[key] * scale, form) if key in values else MISSING
+            for key, _, scale, form in FIGURES]
+
+
+def headline(results: Results) -> Iterator[tuple[str, Text]]:
+    sizes = sorted((each["object_bytes"], name) for name, each in measured(results).items()
+                   if "object_bytes" in each)
+    if ends := [f"{size:,.0f} bytes on {name}" for size, name in dict.fromkeys(
+            sizes[:1] + sizes[-1:])]:
+        yield "Memory", ["a live object with two references takes ",
+                         Span(" to ".join(ends), link="memory")]
+
+
+def section(results: Results) -> Iterator[Block]:
+    groups = grouped(measured(results).items(), lambda item: item[1].get("objects", 0))
+    if groups:
+        yield Heading(2, "Memory")
+    for objects, group in groups.items():
+        garbage = max(each.get("garbage_bytes", 0) for _, each in group) / MIB
+        yield Paragraph(
+            f"The RSS of one worker with the collector's stock settings. It builds {objects:,} "
+            "objects of two references and an id, and the second half gives the cost of each. "
+            + (f"Beside them it makes {garbage:,.0f} MiB of garbage. " if garbage else "")
+            + "It then drops everything and collects: what is given back is the share of its "
+            "growth that goes at once. A dash means not measured.")
+        yield Table(["Collector", *(heading for _, heading, _, _ in FIGURES)],
+                    [[name, *cells(each)] for name, each in group], "lr")
