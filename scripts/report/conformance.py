@@ -64,6 +64,7 @@ class Conformance:
         yield Paragraph([Span("Cases in each family: "), *legend[1:], Span(".")])
 
     def family(self, family: str, cases: list[Case]) -> Fold:
+        # Sorting puts a summary after the entries that lack one.
         names = dict(sorted((case["case"], case.get("summary", "")) for case in cases))
         notes: dict[str, int] = {}
         rows: list[list[Text]] = [

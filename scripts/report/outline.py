@@ -147,14 +147,19 @@ def benchmark_headline(results: Results) -> list[Block]:
     return []
 
 
+def findings(results: Results, conformance: Conformance) -> list[Block]:
+    """The first screen."""
+    known = [*conformance.defects.index(), *audits.index(audits.Audited.by(results.audits))]
+    return [provenance(results), *(Paragraph(text, is_warning=True) for text in warnings(results)),
+            Facts(list(headline(results, conformance))), *([Facts(known)] if known else []),
+            *benchmark_headline(results)]
+
+
 def outline(results: Results) -> list[Block]:
     conformance, keys = Conformance(results), keys_of(results)
     defects, audited = conformance.defects, audits.Audited.by(results.audits)
-    known = [*defects.index(), *audits.index(audited)]
     return folded([
-        provenance(results), *(Paragraph(text, is_warning=True) for text in warnings(results)),
-        Facts(list(headline(results, conformance))), *([Facts(known)] if known else []),
-        *benchmark_headline(results),
+        *findings(results, conformance),
         *defects.section("fail"), *defects.section("bound"), *audits.unexpected(audited),
         *conformance.matrix(), *conformance.search_table(), *footprints.section(results),
         *performance.section(results, keys), *experiments.section(results, keys),

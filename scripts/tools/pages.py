@@ -1,113 +1,134 @@
 #!/usr/bin/python3
 """Writes the Markdown of a published run: a short README.md, and the long tables beside it.
 
-The plots need matplotlib, and Debian's is seen only by /usr/bin/python3.
+summary.md has what the project's README says of the run. A test holds the README to its table and
+to each of its phrases in bold.
 """
-import argparse
+import re
 import sys
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Iterator
 
 from common import parser_with_build
 
 sys.path.append(str(Path(__file__).resolve().parents[1]))
-from report import (Refusal, estimates, experiments, markdown, outline,  # noqa: E402
-                    performance)
-from report.conformance import HEADINGS, Conformance  # noqa: E402
-from report.document import Block, Facts, Heading, Paragraph, Table, Text, code  # noqa: E402
+from report import (Refusal, audits, estimates, experiments, footprints, markdown,  # noqa: E402
+                    outline, performance)
+from report.conformance import Conformance  # noqa: E402
+from report.defects import HEADINGS  # noqa: E402
+from report.document import Block, Paragraph, Span, Table, Text, count, plain  # noqa: E402
 from report.merging import merge  # noqa: E402
-from report.results import Results, work_name  # noqa: E402
+from report.results import Results  # noqa: E402
 
-PLANTED = "refgc-faulty:*"
 HEADLINE_WORKLOADS, HEADLINE_RIVAL = ("gcbench", "binary-trees", "churn"), "libgc"
+NOT_IN_SUMMARY = ("refgc-*", "libgc:mode=mprotect")
 CONTENTS = {
+    "report.html": "All of the run on one page, with plots, for a browser",
+    "defects.md": "Each defect, with its trace and the command that repeats it",
     "cases.md": "Every case and search on every collector",
-    "defects.md": "The report and trace of each violation",
-    "benchmarks.md": "Every benchmark and experiment, with plots",
-    "setup.md": "The machine, the collectors' versions and the commands",
-    "fault-reports.md": "The shortest report of each fault planted in refgc",
+    "benchmarks.md": "The tables of every benchmark and experiment",
+    "setup.md": "The commands, the collectors' versions and the machine",
+    "summary.md": "The figures that the project's README quotes",
     "faults.md": "The cases that catch each planted fault",
     "thread-faults.md": "The time to find each fault in refgc's threads",
+    "mutants.md": "How many mechanical mutants of refgc the cases catch",
     "speed.md": "The speed of sweepcheck itself",
-    "results.json": "The whole run, for programs",
+    "results.json": "The run, for programs",
 }
-REMAKING = f"""\
-`scripts/tools/publish` makes this run again, and `sweepcheck report results --planted '{PLANTED}'`
-makes one HTML page of it. Run a report's `repeat with` command from this folder. Traces over 64 KiB
-are left out: running the case again gives one."""
+REMAKING = """\
+`scripts/tools/publish` makes this run again. Give a defect's command at the top of a checkout. It
+tells the violation, and exits 0 since the defect is known; an extension's script fails."""
 
 
 def long_pages(results: Results, conformance: Conformance) -> dict[str, list[Block]]:
-    keys = outline.keys_of(results)
+    keys, audited = outline.keys_of(results), audits.Audited.by(results.audits)
     return {
         "cases.md": [*conformance.matrix(), *conformance.search_table()],
-        "defects.md": [block for verdict in HEADINGS for block in conformance.violations(verdict)],
+        "defects.md": [*(block for name in HEADINGS for block in conformance.defects.section(name)),
+                       *audits.unexpected(audited), *audits.section(results.audits, audited)],
         "benchmarks.md": [*performance.section(results, keys), *experiments.section(results, keys)],
-        "setup.md": list(outline.setup(results)),
-        "fault-reports.md": list(conformance.faults()),
+        "setup.md": [outline.provenance(results), *outline.setup(results)],
     }
 
 
-def provenance(results: Results, commit: str) -> Iterator[Block]:
-    machines = "; ".join(
-        "{cpu} ({cores} cores, {memory}) with {system}".format_map(facts)
-        for facts, _ in outline.machines(results))
-    yield Paragraph([f"{outline.runs_of(results)}, at commit ", code(commit), f", on {machines}."])
-
-
-def headline_ratios(results: Results) -> Iterator[Block]:
-    """Of the largest size at which each workload ran."""
-    rows: dict[str, list[Text]] = {}
-    for entry in sorted(results.benchmarks.values(), key=lambda each: each.get("size", 0)):
-        if entry["collector"] == HEADLINE_RIVAL and (ratios := entry.get("ratios")):
-            rows[entry["workload"]] = [
-                code(work_name(entry)), f"{HEADLINE_RIVAL} over {ratios['baseline']}",
-                performance.ratio(ratios["cpu_s"]), performance.ratio(ratios["peak_rss_bytes"])]
-    if chosen := [rows[name] for name in HEADLINE_WORKLOADS if name in rows]:
-        yield Heading(2, "Benchmarks")
-        yield Paragraph("Each ratio is the geometric mean of runs made side by side, with its 95% "
-                        "interval.")
-        yield Table(["Workload", "Ratio", "CPU time", "Peak RSS"], chosen, "llr")
-
-
-def front_page(results: Results, conformance: Conformance, arguments: argparse.Namespace) -> str:
-    blocks = [*(Paragraph(text, is_warning=True) for text in outline.warnings(results)),
-              *provenance(results, arguments.commit),
-              Facts(list(outline.headline(results, conformance))),
-              *conformance.overview(), *headline_ratios(results)]
+def front_page(results: Results, conformance: Conformance, names: list[str], figures: str) -> str:
+    blocks = [*outline.findings(results, conformance), *conformance.overview(),
+              *footprints.section(results)]
     parts = [markdown.render("Results", blocks, None)]
-    if arguments.figures:
-        parts += ["[The benchmarks' manual](../docs/benchmarks.md) gives the methods of these:\n",
-                  arguments.figures.read_text()]
-    links = [f"- [{name}]({name}): {contents}.\n" for name, contents in CONTENTS.items()
-             if (arguments.folder / name).exists()]
+    if figures:
+        parts += ["## Other figures\n",
+                  "[The benchmarks' manual](../docs/benchmarks.md) gives their methods.\n", figures]
+    links = [f"- [{name}]({name}): {CONTENTS[name]}.\n" for name in names]
     return "\n".join([*parts, "## In this folder\n", "".join(links), REMAKING, ""])
 
 
-def write(path: Path, text: str) -> None:
-    """The report links to its violations as if it were one page."""
-    path.parent.mkdir(exist_ok=True)
-    path.write_text(text.replace("](#violation-", "](defects.md#violation-"), encoding="utf-8")
+def bold(text: str) -> Span:
+    return Span(text, "strong")
+
+
+def speedups(results: Results) -> dict[str, float]:
+    """The rival's CPU time over that of the first collector."""
+    return {entry["workload"]: entry["ratios"]["cpu_s"]["mean"]
+            for entry in results.benchmarks.values()
+            if entry["collector"] == HEADLINE_RIVAL and "ratios" in entry}
+
+
+def quoted(results: Results, conformance: Conformance, figures: str) -> Iterator[Text]:
+    if known := conformance.defects.known_by_collector("known"):
+        defects = count(sum(map(len, known.values())), "defect")
+        yield ["The run shows ", bold(f"{defects} in {count(len(known), 'collector')}"),
+               f": {', '.join(known)}."]
+    if causes := audits.Audited.by(results.audits).known_by_cause().values():
+        extensions = count(len({group[0].get("extension") for group in causes}), "extension")
+        yield ["Its audits show ", bold(f"{count(len(causes), 'defect')} in {extensions}"), "."]
+    ratios = speedups(results)
+    if names := [name for name in HEADLINE_WORKLOADS if name in ratios]:
+        times = " and ".join(", ".join(f"{ratios[name]:.1f}" for name in names).rsplit(", ", 1))
+        yield ["refgc is ", bold(f"{times} times"),
+               f" as fast as stock {HEADLINE_RIVAL} on {', '.join(names)}, which it was tuned on."]
+    if tuned := re.search(r"geometric mean of those CPU times \| ([\d.]+)", figures):
+        yield ["It is ", bold(f"{float(tuned[1]):.1f} times"),
+               f" as fast as {HEADLINE_RIVAL} tuned for them."]
+    if barrier := re.search(r"barrier adds to `gcbench` \| ([\d.]+%)", figures):
+        yield ["Its ", bold(f"barrier adds {barrier[1]}"), " to the instructions of gcbench."]
+
+
+def summary(results: Results, conformance: Conformance, figures: str) -> list[Block]:
+    tables = [Table(list(map(plain, block.header)), [
+        list(map(plain, row)) for row in block.rows
+        if not any(fnmatchcase(plain(row[0]), pattern) for pattern in NOT_IN_SUMMARY)])
+        for block in conformance.overview() if isinstance(block, Table)]
+    return [*tables, *map(Paragraph, quoted(results, conformance, figures))]
+
+
+def write_linked(folder: Path, pages: dict[str, str]) -> None:
+    """The report links as if it were one page. A link to a heading, which has no tag, may stay."""
+    homes = {anchor: name for name, text in pages.items()
+             for anchor in re.findall(r'<a id="([^"]*)">', text)}
+    for name, text in pages.items():
+        (folder / name).write_text(
+            re.sub(r"\]\(#([^)]*)\)", lambda link: f"]({homes.get(link[1], '')}#{link[1]})", text),
+            encoding="utf-8")
 
 
 def main() -> None:
     parser = parser_with_build(__doc__)
     parser.add_argument("folder", type=Path, help="has the merged results.json, and gets the pages")
-    parser.add_argument("--commit", required=True, help="the commit that was measured")
     parser.add_argument("--figures", type=Path, metavar="FILE", help="the output of targets.py")
-    parser.add_argument("--no-plots", action="store_true")
     arguments = parser.parse_args()
     estimates.prefix = arguments.build
-    results = merge([arguments.folder], [PLANTED])
-    conformance, plots = Conformance(results), markdown.Plots()
-    for name, blocks in long_pages(results, conformance).items():
-        (arguments.folder / name).unlink(missing_ok=True)
-        if blocks:
-            write(arguments.folder / name, markdown.render(
-                CONTENTS[name], blocks, None if arguments.no_plots else plots.save))
-    for name, svg in plots.files.items():
-        write(arguments.folder / name, svg)
-    write(arguments.folder / "README.md", front_page(results, conformance, arguments))
+    folder, figures = arguments.folder, arguments.figures.read_text() if arguments.figures else ""
+    results = merge([folder])
+    conformance = Conformance(results)
+    contents = {**long_pages(results, conformance),
+                "summary.md": summary(results, conformance, figures)}
+    pages = {name: markdown.render(CONTENTS[name], blocks, None)
+             for name, blocks in contents.items() if blocks}
+    for name in contents:
+        (folder / name).unlink(missing_ok=True)
+    names = [name for name in CONTENTS if name in pages or (folder / name).exists()]
+    write_linked(folder, {**pages, "README.md": front_page(results, conformance, names, figures)})
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 # shellcheck shell=bash disable=SC2154
-# Opens the report of real runs in headless Chromium. Screenshots go to build/browser.
+# Opens the published report, and one of fresh runs, in headless Chromium.
+# Screenshots and a PDF of each go to build/browser.
 install_missing chromium
 folder=$root/build/browser
 sweepcheck=$root/build/bin/sweepcheck
@@ -8,7 +9,7 @@ mkdir -p "$folder"
 cd "$folder" || exit
 
 {
-    "$sweepcheck" run barrier reclaim --variants 4 -c refgc -c refgc-nongen -c libgc \
+    "$sweepcheck" run barrier reclaim --variants 4 --footprint -c refgc -c refgc-nongen -c libgc \
         -c refgc-faulty:fault=drop-barrier --out cases || (($? == 1))
     "$sweepcheck" fuzz --time 1 -c refgc --out search
     "$sweepcheck" bench gcbench barrier-old-to-young --quick --runs 3 --heap-curve \
@@ -19,4 +20,6 @@ cd "$folder" || exit
 cp -r cases renamed
 sed -i 's/"refgc-faulty:fault=drop-barrier"/"<b>broken<\/b>"/' renamed/results.json
 "$sweepcheck" report cases renamed search times experiments --planted 'refgc-faulty:*' --out .
-/usr/bin/python3 "$root/harness/tests/browser/check_page.py" report.html .
+/usr/bin/python3 "$root/harness/tests/browser/check_page.py" report.html fresh
+"$sweepcheck" report "$root/results" --out published
+/usr/bin/python3 "$root/harness/tests/browser/check_page.py" published/report.html published
