@@ -1,6 +1,7 @@
 /* A worker that runs one workload, with no model and no journal:
  *
- *     WORKER [KEY=VALUE,...] --bench NAME[:size=N,threads=N] [--heap-limit BYTES] [--timeline]
+ *     WORKER [KEY=VALUE,...] --bench NAME[:size=N,threads=N] [--timeline]
+ *            [--heap-limit BYTES | --heap-size BYTES]
  *
  * It prints its result as one line of JSON, for the sweepcheck command or for a person. */
 #pragma once
@@ -19,7 +20,8 @@ struct sc_benchmark {
     bool is_collecting;
 
     struct sc_sized_workload chosen; /* no workload unless this worker is a benchmark */
-    uint64_t heap_limit;
+    uint64_t heap_limit, heap_size;
+    bool takes_heap_size; /* the adapter has asked for it */
     bool wants_timeline, wants_registers, is_native, is_ported, has_plain_pointers;
     bool is_paced; /* the collector has no trigger of its own, so the harness asks for majors */
     uint64_t peak_live_bytes;

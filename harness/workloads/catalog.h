@@ -17,6 +17,7 @@ struct sc_workload {
     uint32_t least_size, quick_size, usual_size, greatest_size;
     const char *summary;
     bool is_threaded;
+    bool is_probe; /* it measures one mechanism, so its time and memory are not a program's */
 };
 
 extern const struct sc_workload sc_workloads[SC_WORKLOAD_COUNT];

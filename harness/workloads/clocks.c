@@ -3,6 +3,7 @@
 #include "base/rss.h"
 #include "workloads/benchmark.h"
 #include "workloads/pauses.h"
+#include "workloads/usage.h"
 
 #include <sys/param.h>
 
@@ -10,6 +11,8 @@ static struct {
     bool is_running;
     double start, cpu_start, duration;
     uint64_t checkpoints;
+    struct sc_times own_start;
+    struct sc_children children_start;
 } work;
 
 static struct {
@@ -44,22 +47,48 @@ static double elapsed(void)
 void sc_work_starts(bool has_plain_pointers)
 {
     sc_benchmark.has_plain_pointers = has_plain_pointers;
-    sc_measure("startup_rss_bytes", (double)sc_present_rss());
+    work.children_start = sc_read_children();
+    sc_measure("startup_rss_bytes", (double)(sc_present_rss() + work.children_start.rss_bytes));
     work.is_running = true;
+    work.own_start = sc_own_times();
     work.cpu_start = cpu_seconds();
     work.start = sc_now();
+}
+
+/* A child that ran at the start takes its time with it if nobody waits for it. */
+static struct sc_times times_between(struct sc_times start, struct sc_times end)
+{
+    return (struct sc_times){MAX(end.user_s - start.user_s, 0),
+                             MAX(end.system_s - start.system_s, 0)};
 }
 
 void sc_work_done(void)
 {
     work.duration = elapsed();
-    sc_measure("cpu_s", cpu_seconds() - work.cpu_start);
+    double cpu = cpu_seconds() - work.cpu_start;
+    struct sc_times own = times_between(work.own_start, sc_own_times());
     work.is_running = false;
+    uint64_t rss = sc_present_rss();
+    uint64_t peak = sc_peak_rss(); /* second, so that it is never the less */
+
+    struct sc_children before = work.children_start, children = sc_read_children();
+    struct sc_times theirs = times_between(before.times, children.times);
+    /* Those that had all ended before the work, as under a wrapper script, took no part in it. */
+    if (children.ended_faults > before.ended_faults)
+        children.peak_rss_bytes += children.ended_peak_rss_bytes;
+
+    sc_measure("cpu_s", cpu + theirs.user_s + theirs.system_s);
+    sc_measure("user_s", own.user_s + theirs.user_s);
+    sc_measure("system_s", own.system_s + theirs.system_s);
     sc_measure("wall_s", work.duration);
-    sc_measure("final_rss_bytes", (double)sc_present_rss());
-    sc_measure("peak_rss_bytes", (double)sc_peak_rss()); /* last, so that it is never the less */
+    sc_measure("final_rss_bytes", (double)(rss + children.rss_bytes));
+    sc_measure("peak_rss_bytes", (double)(peak + children.peak_rss_bytes));
+    if (children.peak_rss_bytes) {
+        sc_measure("children_cpu_s", theirs.user_s + theirs.system_s);
+        sc_measure("children_peak_rss_bytes", (double)children.peak_rss_bytes);
+    }
     sc_measure("peak_live_bytes", (double)sc_benchmark.peak_live_bytes);
-    sc_measure("startup_cpu_s", work.cpu_start);
+    sc_measure("startup_cpu_s", work.cpu_start + before.times.user_s + before.times.system_s);
     sc_note("started_s", work.start);
 }
 

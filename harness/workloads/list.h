@@ -1,5 +1,6 @@
 /* Every workload: its identifier and name; its least, quick, usual and greatest sizes; what it
- * does, with N for the size; and whether it has threads. Define WORKLOAD before including this. */
+ * does, with N for the size; and the flags of struct sc_workload. Define WORKLOAD before including
+ * this. */
 WORKLOAD(gcbench, "gcbench", 6, 14, 18, 26,
          "Trees of many lifetimes beside long-lived data, after a stretch tree of depth N")
 WORKLOAD(binary_trees, "binary-trees", 4, 13, 18, 26,
@@ -7,17 +8,18 @@ WORKLOAD(binary_trees, "binary-trees", 4, 13, 18, 26,
 WORKLOAD(churn, "churn", 100, 150000, 3000000, 500000000,
          "Overwrites old slots at random with N fresh lists")
 WORKLOAD(barrier_young_to_young, "barrier-young-to-young", 1, 25, 400, 1000000,
-         "N rounds of stores of a young object, each into another young holder")
+         "N rounds of stores of a young object, each into another young holder", .is_probe = true)
 WORKLOAD(barrier_old_to_young, "barrier-old-to-young", 1, 25, 400, 1000000,
-         "N rounds of stores of a young object, each into another old holder")
+         "N rounds of stores of a young object, each into another old holder", .is_probe = true)
 WORKLOAD(barrier_old_to_old, "barrier-old-to-old", 1, 25, 400, 1000000,
-         "N rounds of stores of an old object, each into another old holder")
+         "N rounds of stores of an old object, each into another old holder", .is_probe = true)
 WORKLOAD(barrier_same_slot, "barrier-same-slot", 1, 25, 400, 1000000,
-         "N rounds of stores of a young object into one old slot")
+         "N rounds of stores of a young object into one old slot", .is_probe = true)
 WORKLOAD(barrier_scattered, "barrier-scattered", 1, 9, 100, 1000000,
-         "N rounds of stores of a young object, scattered over a million old slots")
+         "N rounds of stores of a young object, scattered over a million old slots",
+         .is_probe = true)
 WORKLOAD(barrier_copy, "barrier-copy", 1, 25, 400, 1000000,
-         "N rounds of bulk copies of young references into an old array")
+         "N rounds of bulk copies of young references into an old array", .is_probe = true)
 WORKLOAD(lru_cache, "lru-cache", 100, 100000, 2000000, 1000000000,
          "N skewed look-ups in a cache that evicts the least recently used")
 WORKLOAD(fragmentation, "fragmentation", 1, 8, 64, 16384,
@@ -29,15 +31,18 @@ WORKLOAD(threads_private, "threads-private", 100, 30000, 1000000, 500000000,
 WORKLOAD(threads_shared, "threads-shared", 100, 200000, 4000000, 500000000,
          "Threads make N reads and updates of one hash table", .is_threaded = true)
 WORKLOAD(unprotected, "unprotected", 100, 5000, 100000, 50000000,
-         "Minors over N old objects, of which a growing share has no barrier")
+         "Minors over N old objects, of which a growing share has no barrier", .is_probe = true)
 WORKLOAD(coroutines, "coroutines", 1, 500, 10000, 1000000,
-         "N coroutines take turns to allocate, each with an object on its stack")
+         "N coroutines take turns to allocate, each with an object on its stack", .is_probe = true)
 WORKLOAD(external_images, "external-images", 1, 100, 1000, 1000000,
-         "N short-lived objects that each own 1.44 MB outside the heap, and report it")
+         "N short-lived objects that each own 1.44 MB outside the heap, and report it",
+         .is_probe = true)
 WORKLOAD(external_images_unreported, "external-images-unreported", 1, 100, 1000, 1000000,
-         "The same, without telling the collector")
+         "N short-lived objects that each own 1.44 MB outside the heap, and do not report it",
+         .is_probe = true)
 WORKLOAD(floating_garbage, "floating-garbage", 1, 16, 128, 65536,
-         "Allocates N MiB, and sees how long young and old garbage waits to be reclaimed")
+         "Allocates N MiB, and sees how long young and old garbage waits to be reclaimed",
+         .is_probe = true)
 
 WORKLOAD(app_orders, "app-orders", 100, 6000, 160000, 200000000,
          "Replaces N orders in a splay tree that holds a third as many")

@@ -1,6 +1,7 @@
 /* A benchmark's start, and its requests to the collector. */
 #include "base/clock.h"
 #include "workloads/benchmark.h"
+#include "workloads/usage.h"
 
 #include <err.h>
 #include <stdlib.h>
@@ -39,6 +40,12 @@ bool sc_is_native(void)
     return sc_benchmark.is_native;
 }
 
+size_t sc_fixed_heap_bytes(void)
+{
+    sc_benchmark.takes_heap_size = true;
+    return sc_benchmark.heap_size;
+}
+
 uint32_t sc_workload_threads(void)
 {
     return sc_benchmark.chosen.threads ? sc_benchmark.chosen.threads : 1;
@@ -67,12 +74,18 @@ void sc_parse_benchmark(int count, char **arguments)
     if (!sc_parse_workload(count > 0 ? arguments[0] : "", false, &sc_benchmark.chosen, &error))
         errx(2, "%s", error.text);
     for (int next = 1; next < count; next++) {
+        uint64_t *bytes = strcmp(arguments[next], "--heap-limit") == 0  ? &sc_benchmark.heap_limit
+                          : strcmp(arguments[next], "--heap-size") == 0 ? &sc_benchmark.heap_size
+                                                                        : NULL;
         if (strcmp(arguments[next], "--timeline") == 0)
             sc_benchmark.wants_timeline = true;
-        else if (strcmp(arguments[next], "--heap-limit") != 0 || ++next == count ||
-                 !sc_parse_number(arguments[next], INT64_MAX, &sc_benchmark.heap_limit))
-            errx(2, "after its workload, --bench takes only --heap-limit BYTES and --timeline");
+        else if (!bytes || ++next == count || !sc_parse_number(arguments[next], INT64_MAX, bytes))
+            errx(2, "after its workload, --bench takes only --heap-limit BYTES, --heap-size BYTES "
+                    "and --timeline");
     }
+    if (sc_benchmark.heap_limit && sc_benchmark.heap_size)
+        errx(2, "give --heap-limit or --heap-size, not both");
+    sc_adopt_orphans();
 }
 
 void sc_read_benchmark_options(void)
@@ -92,6 +105,8 @@ void sc_run_benchmark(const struct sc_adapter *adapter, void *context, const str
     sc_benchmark.offer = offer;
     if (sc_benchmark.heap_limit && !adapter->set_heap_limit)
         sc_skip_workload("the adapter cannot set a heap limit");
+    if (sc_benchmark.heap_size && !sc_benchmark.takes_heap_size)
+        sc_skip_workload("the adapter cannot fix its heap's size");
     if (adapter->set_automatic)
         adapter->set_automatic(sc_benchmark.context, true);
     if (sc_benchmark.heap_limit)

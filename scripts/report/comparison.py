@@ -352,7 +352,10 @@ def compare(old: Results, new: Results, settings: Settings) -> Findings:
     comparison = Comparison(settings)
     warnings = comparison.findings.warnings
     before, after = facts_about(old), facts_about(new)
-    if changed := differences(before, after, {**before, **after}):
+    # Older results do not record huge pages, which is no sign of another machine.
+    facts = [key for key in {**before, **after}
+             if key != "huge_pages" or (key in before and key in after)]
+    if changed := differences(before, after, facts):
         warnings.append(f"The machines differ, which can change time and RSS: {changed}")
     if changed := differences(old.versions, new.versions,
                               (name for name in old.versions if name in new.versions)):

@@ -1,14 +1,17 @@
-"""Means with Student's t intervals, which harness/supervisor/bench/student.c computes."""
+"""Means, medians and intervals, which harness/supervisor/bench/student.c computes."""
 import math
-from ctypes import CDLL, POINTER, Structure, c_double, c_size_t
+from ctypes import CDLL, POINTER, Structure, c_double, c_int, c_size_t
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any, Sequence
 
 from . import Refusal
+from .results import column
+from .schema import Estimate, Sample
 
 AMPLE_FREEDOM = 200  # past this, Student's t is as good as normal
+AMOUNTS, DIFFERENCES = 0, 2  # of enum student_kind
 
 # This package is PREFIX/share/sweepcheck/report. What imports it from the source tree sets this to
 # a build folder.
@@ -17,6 +20,15 @@ prefix = Path(__file__).parent.parent.parent.parent
 
 class StudentMean(Structure):
     _fields_ = [("value", c_double), ("error", c_double), ("freedom", c_double)]
+
+
+class StudentEstimate(Structure):
+    _fields_ = [(name, c_double) for name in ("mean", "median", "low", "high")]
+
+    def spelled(self) -> Estimate:
+        if math.isnan(self.low):
+            return {"mean": self.mean, "median": self.median}
+        return {"mean": self.mean, "median": self.median, "low": self.low, "high": self.high}
 
 
 @cache
@@ -34,6 +46,9 @@ def student() -> CDLL:
     declare("student_mean_of", StudentMean, POINTER(c_double), c_size_t)
     declare("student_bound", c_double, StudentMean, c_double)
     declare("student_margin", c_double, StudentMean)
+    declare("student_sum", StudentMean, POINTER(StudentMean), c_size_t)
+    declare("student_estimate_of", StudentEstimate, POINTER(c_double), c_size_t, c_int)
+    declare("student_across", StudentEstimate, POINTER(StudentMean), c_size_t)
     return library
 
 
@@ -60,13 +75,9 @@ class Mean:
 
     def minus(self, other: "Mean") -> "Mean":
         """The difference of independent means, with Welch's degrees of freedom."""
-        value, error = self.value - other.value, math.hypot(self.error, other.error)
-        if not (self.freedom and other.freedom):
-            return Mean(value)
-        if not error:
-            return Mean(value, 0, self.freedom + other.freedom)
-        shares = sum((mean.error / error) ** 4 / mean.freedom for mean in (self, other))
-        return Mean(value, error, round(1 / shares, 1))
+        negated = StudentMean(-other.value, other.error, other.freedom)
+        mean = student().student_sum((StudentMean * 2)(self.in_c, negated), 2)
+        return Mean(mean.value, mean.error, mean.freedom)
 
     def blurred(self, deviation: float) -> "Mean":
         """With a further, independent error whose standard deviation is known."""
@@ -96,3 +107,23 @@ class Mean:
             return 1
         t = abs(self.value) / self.error if self.error else math.inf
         return float(student().student_tail(t, self.freedom))
+
+
+def estimate_of(samples: Sequence[float], kind: int = AMOUNTS) -> Estimate:
+    found: StudentEstimate = student().student_estimate_of(
+        (c_double * len(samples))(*samples), len(samples), kind)
+    return found.spelled()
+
+
+def measured(samples: Sequence[Sample], measure: str) -> Estimate | None:
+    """None unless every sample has the measure."""
+    values = column(samples, measure)
+    kind = DIFFERENCES if measure == "barrier_ns" else AMOUNTS
+    return estimate_of(values, kind) if values else None
+
+
+def across(logs: Sequence[Mean]) -> Estimate:
+    """The geometric mean of ratios, from the means of their logarithms."""
+    found: StudentEstimate = student().student_across(
+        (StudentMean * len(logs))(*(each.in_c for each in logs)), len(logs))
+    return found.spelled()

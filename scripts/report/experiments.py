@@ -2,17 +2,20 @@
 from typing import Callable, Iterator
 
 from .conformance import mark
-from .document import (MISSING, Axis, Block, Curve, Fold, Heading, Keys, Panel, Paragraph, Point,
-                       Span, Table, Text)
-from .performance import curves, figure, points_of, scaled_curves, table_of
+from .document import (MISSING, Axis, Block, Fold, Heading, Keys, Panel, Paragraph, Point, Span,
+                       Table, Text)
+from .performance import table_of
+from .plots import Series, figure, multiples, points_of, series_keys
 from .results import Results, grouped
 from .schema import Experiment
 from .units import MIB, number
 
 STACKS = {"heap": "On the heap", "carved": "Carved from the machine stack",
           "registered": "Registered"}
-# Variants that stand beside the collector's usual one, as a series of their own.
+# Variants that stand beside the collector's usual one, in a plot of their own.
 EXTRAS = {"string-and-time": "String and Time", "cairo": "Cairo"}
+MINOR, = series_keys("Median minor")
+REPORTED, UNREPORTED = series_keys("Bytes reported", "Bytes not reported")
 
 
 def name_of(entry: Experiment) -> str:
@@ -24,7 +27,7 @@ def rise(value: int | None) -> Text:
     return MISSING if value is None else f"{value:+,}"
 
 
-def unprotected(keys: Keys, entries: list[Experiment]) -> Iterator[Block]:
+def unprotected(entries: list[Experiment]) -> Iterator[Block]:
     yield Paragraph("An object without a write barrier must be scanned by every minor collection "
                     "once something old holds it. An old array takes 100 protected objects, and "
                     "then 100 unprotected ones. The table gives the rise in remembered "
@@ -32,14 +35,14 @@ def unprotected(keys: Keys, entries: list[Experiment]) -> Iterator[Block]:
     yield Table(["Collector", "After 100 protected", "After 100 unprotected"],
                 [[name_of(entry), rise(entry.get("remembered_after_protected")),
                   rise(entry.get("remembered_after_unprotected"))] for entry in entries], "lr")
-    drawn = [Curve(keys[name_of(entry)], tuple(
+    drawn = [Series(MINOR, tuple(
         Point(point.x * 100, point.y)
-        for point in points_of(entry.get("minors", {}), "unprotected_share", "minor_s")))
-        for entry in entries]
+        for point in points_of(entry.get("minors", {}), "unprotected_share", "minor_s")),
+        facet=name_of(entry)) for entry in entries]
     yield from figure("unprotected-objects",
                       "The median minor collection, as more of the old objects lack a barrier.",
-                      scaled_curves("The cost of a minor collection", "Unprotected objects (%)",
-                                    "Minor collection (ms)", drawn))
+                      multiples("The cost of a minor collection", Axis("Unprotected objects (%)"),
+                                "Minor collection (ms)", drawn))
 
 
 def stack_finding(entry: Experiment) -> Text:
@@ -49,7 +52,7 @@ def stack_finding(entry: Experiment) -> Text:
     return mark("pass", finding) if finding == "correct" else Span(finding, "strong")
 
 
-def coroutine_stacks(_: Keys, entries: list[Experiment]) -> Iterator[Block]:
+def coroutine_stacks(entries: list[Experiment]) -> Iterator[Block]:
     yield Paragraph("Coroutines keep objects on their own stacks while another one collects. "
                     "A loss or a crash on a stack that was never registered is the program's "
                     "fault, not the collector's.")
@@ -58,27 +61,20 @@ def coroutine_stacks(_: Keys, entries: list[Experiment]) -> Iterator[Block]:
                   stack_finding(entry), entry.get("detail", "")] for entry in entries])
 
 
-def external_panels(keys: Keys, entries: list[Experiment], title: str, measure: str) -> list[Panel]:
-    """Unreported beside reported, on one scale."""
-    drawn = [(entry["variant"] != "unreported",
-              Curve(keys[name_of(entry)],
-                    points_of(entry.get("checkpoints", {}), "iteration", measure)))
-             for entry in entries]
-    heights = [point.y for _, curve in drawn for point in curve.points] or [0]
-    y = Axis(title, "log", max(heights) * 1.5, min(heights) / 1.5) if min(heights) > 0 \
-        else Axis(title, "symlog", max(heights) * 1.5 + 1, -0.2)
-    return [panel for side, words in ((False, "not reported"), (True, "reported"))
-            for panel in curves(f"{title.partition(' ')[0]}, bytes {words}", Axis("Objects made"),
-                                y, (curve for is_reported, curve in drawn if is_reported == side))]
+def external_panel(entries: list[Experiment], title: str, label: str, measure: str) -> list[Panel]:
+    return multiples(title, Axis("Objects made"), label, (
+        Series(UNREPORTED if entry["variant"] == "unreported" else REPORTED,
+               points_of(entry.get("checkpoints", {}), "iteration", measure), facet=name_of(entry))
+        for entry in entries))
 
 
-def external_memory(keys: Keys, entries: list[Experiment]) -> Iterator[Block]:
+def external_memory(entries: list[Experiment]) -> Iterator[Block]:
     yield Paragraph("Short-lived objects each own a 600 × 600 × 4-byte buffer outside the heap. "
                     "A collector that is not told of those bytes sees little reason to run.")
     yield from figure("external-memory", "RSS and collections as the objects are made, without "
                       "and with reporting their buffers to the collector.",
-                      external_panels(keys, entries, "RSS (MiB)", "rss_bytes")
-                      + external_panels(keys, entries, "Collections", "collections"))
+                      external_panel(entries, "Memory", "RSS (MiB)", "rss_bytes")
+                      + external_panel(entries, "Collections", "So far", "collections"))
     cells: dict[str, dict[str, Text]] = {}
     for entry in entries:
         side = "not reported" if entry["variant"] == "unreported" else "reported"
@@ -92,27 +88,31 @@ def external_memory(keys: Keys, entries: list[Experiment]) -> Iterator[Block]:
                                 for side in ("not reported", "reported")))
 
 
-KINDS: dict[str, tuple[str, Callable[[Keys, list[Experiment]], Iterator[Block]]]] = {
+KINDS: dict[str, tuple[str, Callable[[list[Experiment]], Iterator[Block]]]] = {
     "unprotected": ("Unprotected objects", unprotected),
     "coroutine-stacks": ("Coroutine stacks", coroutine_stacks),
     "external-memory": ("External memory", external_memory),
 }
 
 
-def section(results: Results, keys: Keys) -> Iterator[Block]:
+def experiment(name: str, entries: list[Experiment]) -> Fold:
+    title, tell = KINDS.get(name, (name, None))
+    ran = [entry for entry in entries if entry["outcome"] == "pass"]
+    blocks = list(tell(ran)) if tell and ran else []
+    if bridged := {f"{entry['collector']} ({entry['bridge']})": None
+                   for entry in entries if "bridge" in entry}:
+        blocks.append(Paragraph(
+            f"Driven from C, through a foreign interface: {', '.join(bridged)}."))
+    if rest := [entry for entry in entries if entry["outcome"] != "pass"]:
+        blocks.append(Fold("What gave no result, and why", [Table(
+            ["Collector", "Variant", "Outcome", "Reason"],
+            [[entry["collector"], entry["variant"], entry["outcome"], entry.get("reason", "")]
+             for entry in rest])]))
+    return Fold(title, blocks)
+
+
+def section(results: Results, _: Keys) -> Iterator[Block]:
     found = grouped(results.experiments.values(), lambda entry: entry["experiment"])
     if found:
         yield Heading(2, "Experiments")
-    for name, entries in found.items():
-        title, tell = KINDS.get(name, (name, None))
-        yield Heading(3, title)
-        if tell and (ran := [entry for entry in entries if entry["outcome"] == "pass"]):
-            yield from tell(keys, ran)
-        if bridged := {f"{entry['collector']} ({entry['bridge']})": None
-                       for entry in entries if "bridge" in entry}:
-            yield Paragraph(f"Driven from C, through a foreign interface: {', '.join(bridged)}.")
-        if rest := [entry for entry in entries if entry["outcome"] != "pass"]:
-            yield Fold("What gave no result, and why", [Table(
-                ["Collector", "Variant", "Outcome", "Reason"],
-                [[entry["collector"], entry["variant"], entry["outcome"], entry.get("reason", "")]
-                 for entry in rest])])
+    yield from (experiment(*item) for item in found.items())

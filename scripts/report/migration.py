@@ -5,6 +5,7 @@ from .results import judged_in
 from .schema import Problem, Run, Shard, Violation
 
 POLICY_RULES = ("memory.bounded", "external.bounded", "memory.returned")
+PROBES = ("barrier-", "unprotected", "coroutines", "external-images", "floating-garbage")
 
 
 def old_signature(violation: Violation) -> str:
@@ -19,6 +20,12 @@ def migrate(run: Run) -> Run:
             violation["signature"] = old_signature(violation)
         if violation["kind"] == "memory-bound" and violation.get("rule") in POLICY_RULES:
             violation.setdefault("policy", True)
+    for benchmark in run.get("benchmarks", []):
+        if "description" not in benchmark and benchmark["workload"].startswith(PROBES):
+            benchmark["is_probe"] = True
+        for sample in benchmark["samples"]:
+            if "store_ns" in sample and "raw_store_ns" in sample:
+                sample.setdefault("barrier_ns", sample["store_ns"] - sample["raw_store_ns"])
     return run
 
 

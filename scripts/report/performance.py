@@ -1,216 +1,287 @@
-"""The section on benchmarks."""
-import bisect
+"""The section on benchmarks: one table across workloads, and the rest in folds."""
 import re
-from typing import Callable, Iterable, Iterator, Sequence
+from typing import Iterable, Iterator, Sequence
 
-from .document import (MISSING, Axis, Bar, Bars, Block, Curve, Curves, Figure, Fold, Heading, Key,
-                       Keys, Panel, Paragraph, Point, Span, Table, Text, code, count)
-from .estimates import Mean
+from .document import (MISSING, Axis, Bar, Bars, Block, Fold, Heading, Key, Keys, Panel, Paragraph,
+                       Point, Span, Table, Text, code, count)
+from .estimates import estimate_of, measured
+from .overall import baseline_of, is_paired, overall, pairs, ratio_of
+from .plots import Ranged, Series, figure, multiples, points_of, series_keys
 from .results import Results, benchmark_outcome, column, grouped, way_of, work_name
-from .schema import Benchmark, Columns, Estimate, HeapPoint, Sample
-from .units import MIB, label_of, number, unit_of, with_margin
+from .schema import COMPARED, Benchmark, Estimate, HeapCurve, HeapPoint, Overall
+from .units import MIB, TITLES, label_of, number, scaled, unit_of, with_interval
 
-MOST_MARKS = 30
-TABLES = (
-    ("cpu_s", "wall_s", "peak_rss_bytes", "final_rss_bytes", "peak_live_bytes", "startup_cpu_s",
-     "startup_rss_bytes", "warm_up_peak_rss_bytes"),
+Works = dict[str, list[Benchmark]]
+Cells = dict[str, Text]
+
+MOST_MARKS = 20
+MOST_LISTED = 8  # a longer list of workloads starts folded
+# Each is a table of medians.
+DETAILS = (
+    ("user_s", "system_s", "children_cpu_s", "startup_cpu_s", "final_rss_bytes",
+     "children_peak_rss_bytes", "peak_live_bytes", "startup_rss_bytes", "warm_up_peak_rss_bytes"),
     ("minors", "majors", "pauses", "pause_total_s", "pause_p50_s", "pause_p90_s", "pause_p99_s",
-     "pause_max_s"),
-    ("safepoint_total_s", "safepoint_p50_s", "safepoint_p99_s", "safepoint_max_s"),
-    ("store_ns", "raw_store_ns", "minor_s", "idle_rss_bytes", "collected_rss_bytes",
-     "young_float_p50_bytes", "young_float_max_bytes", "young_unreclaimed", "old_float_p50_bytes",
-     "old_float_max_bytes", "old_unreclaimed"),
+     "pause_max_s", "safepoint_total_s", "safepoint_p50_s", "safepoint_p99_s", "safepoint_max_s"),
+    ("minor_s", "idle_rss_bytes", "collected_rss_bytes", "young_float_p50_bytes",
+     "young_float_max_bytes", "young_unreclaimed", "old_float_p50_bytes", "old_float_max_bytes",
+     "old_unreclaimed"),
 )
+RATIOS = {"cpu_s": "CPU", "wall_s": "Wall", "peak_rss_bytes": "RSS"}
 INSTRUCTIONS = {"total": "Instructions", "per_store": "Instructions per store",
                 "per_raw_store": "Instructions per raw store"}
-INTERVALS = "Bars are means; whiskers are 95% intervals."
+INTERVALS = "Bars are means; lines are 95% intervals."
+RSS, LIVE = series_keys("RSS", "Live data")
+UTILISATION = Key("Utilisation", 2, 2, 0)
+CEILING, FIXED = series_keys("Heap under a ceiling", "Heap of a fixed size")
 
 
-def mean_of(samples: Sequence[Sample], measure: str) -> Mean | None:
-    values = column(samples, measure)
-    return Mean.of(values) if values else None
+def ratio(estimate: Estimate) -> str:
+    has_interval = "low" in estimate and "high" in estimate
+    digits = 2 if estimate.get("low", estimate["mean"]) >= 0.1 else 3
+    interval = f" ({estimate['low']:.{digits}f} to {estimate['high']:.{digits}f})" \
+        if has_interval else ""
+    return f"{estimate['mean']:.{digits}f}×{interval}"
 
 
-def points_of(table: Columns, x: str, y: str) -> tuple[Point, ...]:
-    """In the units in which the two measures are shown."""
-    x_scale, y_scale = unit_of(x)[1], unit_of(y)[1]
-    return tuple(Point(across * x_scale, up * y_scale)
-                 for across, up in zip(table.get(x, []), table.get(y, [])))
-
-
-def axis_for(label: str, values: Iterable[float]) -> Axis:
-    """Logarithmic if the series would otherwise flatten one another."""
-    found = list(values)
-    return Axis(label, "log" if found and 0 < min(found) * 30 < max(found) else "linear")
-
-
-def curves(title: str, x: Axis, y: Axis, drawn: Iterable[Curve]) -> list[Panel]:
-    """One panel, or none if there is nothing to draw."""
-    def shown(points: Sequence[Point]) -> tuple[Point, ...]:
-        return tuple(point for point in points
-                     if (point.x > 0 or x.scale != "log") and (point.y > 0 or y.scale != "log"))
-    kept = tuple(Curve(curve.key, points, curve.marks and shown(curve.marks), shown(curve.ticks),
-                       curve.is_joined) for curve in drawn if (points := shown(curve.points)))
-    return [Curves(title, x, y, kept)] if kept else []
-
-
-def scaled_curves(title: str, x: str, y: str, drawn: Iterable[Curve]) -> list[Panel]:
-    drawn = [curve for curve in drawn if curve.points]
-    return curves(title, axis_for(x, (max(point.x for point in each.points) for each in drawn)),
-                  axis_for(y, (max(point.y for point in each.points) for each in drawn)), drawn)
-
-
-def figure(name: str, caption: str, panels: Sequence[Panel]) -> list[Block]:
-    return [Figure(re.sub(r"[^A-Za-z0-9]+", "-", name)[:80], caption, panels)] if panels else []
-
-
-def table_of(cells: dict[str, dict[str, Text]], columns: Iterable[str] = ()) -> list[Block]:
+def table_of(cells: dict[str, Cells], columns: Iterable[str] = ()) -> list[Block]:
     """From each collector's cells by heading. A column or a table with nothing in it goes."""
     used = {heading: None for row in cells.values() for heading in row}
     headings = [heading for heading in columns or used if heading in used]
     rows = [[name, *(row.get(heading, MISSING) for heading in headings)]
             for name, row in cells.items()]
-    return [Table(["Collector", *headings], rows, "lr")] if headings else []
+    alignment = "l" + "".join("l" if each == "Through" else "r" for each in headings)
+    return [Table(["Collector", *headings], rows, alignment)] if headings else []
 
+
+def interval_of(estimate: Estimate, scale: float = 1) -> tuple[float, float] | None:
+    if "low" not in estimate or "high" not in estimate:
+        return None
+    return estimate["low"] * scale, estimate["high"] * scale
+
+
+# ---- Across workloads ----
+
+def means_of(record: Overall) -> Cells:
+    return {"Workloads": str(len(record["workloads"])),
+            **{TITLES[measure]: ratio(record[measure]) for measure in COMPARED
+               if measure in record}}
+
+
+def about_the_means(records: Sequence[Overall]) -> Paragraph:
+    is_even = len({tuple(record["workloads"]) for record in records}) == 1
+    return Paragraph([
+        "Geometric means of each collector's ratios to ", Span(records[0]["baseline"], "strong"),
+        ", with 95% intervals. Lower is better.",
+        "" if is_even else " Each row covers the workloads that both ran, so rows with different "
+        "workloads do not rank each other."])
+
+
+def headline(results: Results) -> list[Block]:
+    """For a first screen. Nothing unless two collectors ran the same program."""
+    records = overall(results)
+    cells = {record["collector"]: means_of(record) for record in records}
+    return [about_the_means(records),
+            *table_of(cells, ("Workloads", TITLES["cpu_s"], TITLES["peak_rss_bytes"]))] \
+        if records else []
+
+
+def summary(results: Results) -> Iterator[Block]:
+    records, counted = overall(results), grouped(pairs(results), lambda pair: pair[0]["collector"])
+    cells: dict[str, Cells] = {}
+    for record in records:
+        found = counted[record["collector"]]
+        ways = ", ".join(filter(None, {way_of(entry): None for entry, _ in found}))
+        row = cells[record["collector"]] = {"Through": ways} if ways else {}
+        row.update(means_of(record))
+        ranked = sorted((each["mean"], pair[0]["workload"]) for pair in found
+                        if (each := ratio_of(*pair, "cpu_s")))
+        if len(ranked) > 1:
+            for title, (value, name) in ("Least CPU", ranked[0]), ("Most CPU", ranked[-1]):
+                row[title] = [ratio({"mean": value}) + " ", Span(name, "quiet")]
+    if records:
+        yield about_the_means(records)
+        yield from table_of(cells, ("Through", "Workloads", *map(TITLES.__getitem__, COMPARED),
+                                    "Least CPU", "Most CPU"))
+
+
+# ---- One measure, on every workload ----
 
 def bar(key: Key, entry: Benchmark, measure: str) -> Bar:
-    mean, scale = mean_of(entry["samples"], measure), unit_of(measure)[1]
-    if mean:
-        return Bar(key, mean.value * scale, mean.margin * scale)
-    notes = {"pass": "not reported", "skip": "skipped", "fail": "failed"}
-    return Bar(key, None, note=notes[benchmark_outcome(entry)])
+    estimate, scale = measured(entry["samples"], measure), unit_of(measure)[1]
+    if estimate:
+        return Ranged(key, estimate["mean"] * scale, interval=interval_of(estimate, scale))
+    return Bar(key, None, note="failed")
 
 
-def bars(keys: Keys, works: dict[str, list[Benchmark]], measure: str) -> list[Panel]:
+def bars(keys: Keys, works: Works, measure: str) -> list[Panel]:
+    """A collector that skipped the work, or cannot tell this measure, has no row."""
     panels = [Bars(work, Axis(label_of(measure)),
-                   tuple(bar(keys[entry["collector"]], entry, measure) for entry in entries))
+                   tuple(bar(keys[entry["collector"]], entry, measure) for entry in entries
+                         if column(entry["samples"], measure)
+                         or benchmark_outcome(entry) == "fail"))
               for work, entries in works.items()]
     return [panel for panel in panels if any(each.value is not None for each in panel.bars)]
 
 
-def thinned(points: Sequence[Point]) -> tuple[Point, ...]:
-    return tuple(points[::1 + max(len(points) - 1, 0) // MOST_MARKS])
+def about_barriers(works: Works) -> str:
+    lacking = {entry["collector"]: None for entries in works.values()
+               if any(column(each["samples"], "barrier_ns") for each in entries)
+               for entry in entries
+               if entry["samples"] and not column(entry["samples"], "barrier_ns")}
+    return ("The time of a store with its barrier, less that of the same store without it. Noise "
+            "can put a cost near zero below it."
+            + (f" These cannot leave their barrier out: {', '.join(lacking)}." if lacking else ""))
 
 
-def rss_curve(key: Key, timeline: dict[str, Columns]) -> Curve:
-    points = points_of(timeline.get("rss", {}), "time_s", "rss_bytes")
-    collections = points_of(timeline.get("collections", {}), "time_s", "is_major") if points else ()
-
-    def on_curve(is_major: bool) -> tuple[Point, ...]:
-        return thinned([Point(each.x, rss_at(points, each.x))
-                        for each in collections if bool(each.y) == is_major])
-    return Curve(key, points, on_curve(True), on_curve(False))
-
-
-def live_cloud(key: Key, timeline: dict[str, Columns]) -> Curve:
-    points = thinned(points_of(timeline.get("checkpoints", {}), "live_bytes", "rss_bytes"))
-    return Curve(key, points, points, is_joined=False)
-
-
-def rss_at(points: Sequence[Point], time: float) -> float:
-    index = bisect.bisect(points, time, key=lambda point: point.x)
-    before, after = points[max(index - 1, 0)], points[min(index, len(points) - 1)]
-    share = (time - before.x) / (after.x - before.x) if after.x > before.x else 0
-    return before.y + share * (after.y - before.y)
+def measures(keys: Keys, works: Works) -> Iterator[Block]:
+    programs = {work: group for work, group in works.items()
+                if not any(column(entry["samples"], "store_ns") for entry in group)}
+    threaded = {work: group for work, group in works.items() if "threads" in group[0]}
+    for title, caption, shown, measure in (
+            ("CPU time", "User and system time of all threads.", programs, "cpu_s"),
+            ("Peak RSS", "The highest resident set.", programs, "peak_rss_bytes"),
+            ("Longest pause", "The longest pause of each run, where the adapter reports pauses.",
+             programs, "pause_max_s"),
+            ("Wall time with threads", "The same work, divided among the threads.", threaded,
+             "wall_s"),
+            ("Time to safepoint", "The longest wait of each run, from asking the threads to stop "
+             "until all had.", threaded, "safepoint_max_s"),
+            ("Barrier cost", about_barriers(works), works, "barrier_ns")):
+        if panels := bars(keys, shown, measure):
+            yield Fold(title, figure(title.lower(), f"{caption} {INTERVALS}", panels),
+                       title.lower().replace(" ", "-"))
 
 
-def timelines(keys: Keys, work: str, entries: list[Benchmark]) -> list[Block]:
-    found = [(keys[entry["collector"]], entry.get("timeline", {})) for entry in entries]
-    name = entries[0]["workload"]
-    if "threads" in entries[0]:
-        name += f", {count(entries[0]['threads'], 'thread')}"
-    panels = scaled_curves(f"{name}: RSS over time", "Time (ms)", "RSS (MiB)",
-                           (rss_curve(*each) for each in found))
-    panels += scaled_curves(f"{name}: RSS against live bytes", "Live (MiB)", "RSS (MiB)",
-                            (live_cloud(*each) for each in found))
-    panels += curves(
-        f"{name}: mutator utilisation", Axis("Window (ms)", "log"),
-        Axis("Minimum utilisation", top=1),
-        (Curve(key, points_of(timeline.get("utilisation", {}), "window_s", "minimum"))
-         for key, timeline in found))
-    return figure(work, f"{work}, from one run of each collector. On RSS over time, a symbol is "
-                  f"a major collection and a tick a minor one, thinned to {MOST_MARKS} of each.",
-                  panels)
+# ---- Heap curves ----
+
+def curves_of(entry: Benchmark) -> dict[Key, HeapCurve]:
+    return {CEILING: entry.get("heap_curve", {}), FIXED: entry.get("fixed_heap_curve", {})}
 
 
-def time_at(point: HeapPoint) -> Point | None:
-    mean = mean_of(point.get("samples", []), "cpu_s")
-    if not mean:
-        return None
-    value, margin = mean.value * 1e3, mean.margin * 1e3
-    return Point(point["multiple"], value, (value - margin, value + margin))
+def time_at(point: HeapPoint) -> Estimate | None:
+    return measured(point.get("samples", []), "cpu_s")
 
 
-def overhead_at(point: HeapPoint) -> Point | None:
-    if "lower_bound_overhead" not in point:
-        return None
-    estimate = point["lower_bound_overhead"]
-    mean = estimate["mean"]
-    return Point(point["multiple"], mean, (estimate.get("low", mean), estimate.get("high", mean)))
+def heap_curves(work: str, entries: list[Benchmark]) -> list[Block]:
+    times, overheads = [], []
+    for entry in entries:
+        for key, curve in curves_of(entry).items():
+            points = curve.get("points", [])
+            times.append(Series(key, tuple(
+                Point(point["multiple"], each["mean"] * 1e3, interval_of(each, 1e3))
+                for point in points if (each := time_at(point))), facet=entry["collector"]))
+            overheads.append(Series(key, tuple(
+                Point(point["multiple"], each["mean"], interval_of(each)) for point in points
+                if (each := point.get("lower_bound_overhead"))), facet=entry["collector"]))
+    x = Axis("Heap, as a multiple of the minimum")
+    return figure(f"{work}-heap", f"{work} at multiples of each collector's own least heap, with "
+                  "95% intervals. Under a ceiling the collector still chooses its heap's size; a "
+                  "fixed heap has that size from the start. A size that failed has no point.",
+                  multiples(work, x, label_of("cpu_s"), times)
+                  + multiples("Lower-bound overhead", x, "CPU time over the baseline (×)",
+                              overheads))
 
 
-def heap_curves(keys: Keys, work: str, entries: list[Benchmark]) -> list[Block]:
-    def panel(title: str, label: str, at: Callable[[HeapPoint], Point | None]) -> list[Panel]:
-        return scaled_curves(title, "Heap limit, as a multiple of the minimum", label, (
-            Curve(keys[entry["collector"]],
-                  tuple(filter(None, map(at, entry.get("heap_curve", {}).get("points", [])))))
-            for entry in entries))
-    return figure(f"{work}-heap", f"{work} under a heap limit, relative to each collector's own "
-                  "minimum, with 95% intervals. A limit at which a run failed has no point.",
-                  panel(work, label_of("cpu_s"), time_at)
-                  + panel("Lower-bound overhead", "Cost over the baseline (×)", overhead_at))
+# ---- One workload ----
+
+def memory_series(entry: Benchmark) -> Iterator[Series]:
+    timeline = entry.get("timeline", {})
+    rss = points_of(timeline.get("rss", {}), "time_s", "rss_bytes")
+    if not rss or rss[-1].x <= 0:
+        return
+
+    def in_shares(points: Iterable[Point]) -> tuple[Point, ...]:
+        return tuple(Point(100 * point.x / rss[-1].x, point.y) for point in points)
+    majors = [each for each in points_of(timeline.get("collections", {}), "time_s", "is_major")
+              if each.y]
+    live = points_of(timeline.get("checkpoints", {}), "time_s", "live_bytes")
+    ticks = in_shares(majors[::1 + len(majors) // (MOST_MARKS + 1)])
+    yield Series(RSS, in_shares(rss), ticks=ticks, facet=entry["collector"])
+    yield Series(LIVE, in_shares(live), facet=entry["collector"])
 
 
-def ratio(estimate: Estimate) -> str:
-    has_interval = "low" in estimate and "high" in estimate
-    interval = f" ({estimate['low']:.2f} to {estimate['high']:.2f})" if has_interval else ""
-    return f"{estimate['mean']:.2f}×{interval}"
+def timelines(work: str, entries: list[Benchmark]) -> list[Block]:
+    panels = multiples("Memory over time", Axis("Share of the run (%)", top=100), "Memory (MiB)",
+                       (each for entry in entries for each in memory_series(entry)))
+    panels += multiples(
+        "Minimum mutator utilisation", Axis("Window (ms)", "log"), Axis("Utilisation", top=1),
+        (Series(UTILISATION, points_of(entry.get("timeline", {}).get("utilisation", {}),
+                                       "window_s", "minimum"), facet=entry["collector"])
+         for entry in entries))
+    return figure(work, f"{work}, from one run of each collector. A tick under a plot of memory is "
+                  f"a major collection, of at most {MOST_MARKS} shown.", panels)
 
 
-def cross_checks(entry: Benchmark) -> dict[str, Text]:
-    cells: dict[str, Text] = {}
-    if ratios := entry.get("ratios"):
-        estimates = {"Wall": ratios.get("wall_s") if "threads" in entry else None,
-                     "CPU": ratios.get("cpu_s"), "RSS": ratios.get("peak_rss_bytes")}
-        for title, estimate in estimates.items():
-            if estimate:
-                cells[f"{title} over {ratios['baseline']}"] = ratio(estimate)
-    cells.update((INSTRUCTIONS.get(key, key), number(value))
-                 for key, value in entry.get("instructions", {}).items())
-    if minimum := entry.get("heap_curve", {}).get("minimum_bytes"):
-        cells["Minimum heap (MiB)"] = number(minimum / MIB)
-    if "hyperfine" in entry:
-        for title, times in (("Whole process (ms)", column(entry["samples"], "process_wall_s")),
-                             ("By hyperfine (ms)", entry["hyperfine"]["times_s"])):
-            if times:
-                cells[title] = with_margin("wall_s", Mean.of(times))
+def with_intervals(entry: Benchmark, wanted: Iterable[str]) -> Cells:
+    return {label_of(measure): with_interval(measure, estimate) for measure in wanted
+            if (estimate := measured(entry["samples"], measure))}
+
+
+def medians(entry: Benchmark, wanted: Iterable[str]) -> Cells:
+    return {label_of(measure): scaled(measure, estimate["median"]) for measure in wanted
+            if (estimate := measured(entry["samples"], measure))}
+
+
+def main_figures(entry: Benchmark, baseline: Benchmark | None) -> Cells:
+    cells: Cells = {"Through": way_of(entry)} if way_of(entry) else {}
+    if column(entry["samples"], "store_ns"):
+        return cells | with_intervals(entry, ("barrier_ns", "store_ns", "raw_store_ns",
+                                              "empty_loop_ns"))
+    for measure, title in RATIOS.items():
+        if measure == "wall_s" and "threads" not in entry:
+            continue
+        cells |= with_intervals(entry, [measure])
+        if len(entry["samples"]) > 1:
+            cells |= {f"Median {title}": each for each in medians(entry, [measure]).values()}
+        if baseline and (estimate := ratio_of(entry, baseline, measure)):
+            cells[f"{title} over {baseline['collector']}"] = \
+                "1×" if entry is baseline else ratio(estimate)
     return cells
 
 
-def measures(entry: Benchmark, wanted: Sequence[str]) -> dict[str, Text]:
-    return {label_of(measure): with_margin(measure, mean) for measure in wanted
-            if (mean := mean_of(entry["samples"], measure))}
+def cross_checks(entry: Benchmark) -> Cells:
+    cells: Cells = {INSTRUCTIONS.get(key, key): number(value)
+                    for key, value in entry.get("instructions", {}).items()
+                    if not isinstance(value, str)}
+    for key, curve in curves_of(entry).items():
+        if minimum := curve.get("minimum_bytes"):
+            cells[f"Least {key.name.lower()} (MiB)"] = number(minimum / MIB)
+    if times := entry.get("hyperfine", {}).get("times_s"):
+        cells |= with_intervals(entry, ["process_wall_s"])
+        cells["By hyperfine (ms)"] = with_interval("wall_s", estimate_of(times))
+    return cells
 
 
-def workload(keys: Keys, work: str, entries: list[Benchmark]) -> Fold:
+def without_figures(entries: Iterable[Benchmark]) -> Iterator[Block]:
+    causes = grouped((entry for entry in entries if not entry["samples"]), lambda entry: (
+        benchmark_outcome(entry), entry.get("reason", "no reason was given")))
+    for (outcome, reason), group in causes.items():
+        yield Paragraph([Span("Failed" if outcome == "fail" else "Skipped", "strong"),
+                         f" on {', '.join(entry['collector'] for entry in group)}: {reason}"])
+
+
+def description_of(entries: Sequence[Benchmark]) -> str:
+    """With the size in place of its N."""
+    entry = next((each for each in entries if "description" in each), entries[0])
+    words = entry.get("description", "")
+    return re.sub(r"\bN\b", f"{entry['size']:,}", words) if "size" in entry else words
+
+
+def workload(work: str, entries: list[Benchmark], baseline: str) -> Fold:
     passed = {entry["collector"]: entry for entry in entries if entry["samples"]}
-    blocks: list[Block] = []
-    if any("language" in entry or "bridge" in entry for entry in entries):
-        blocks += table_of({name: {"Through": way_of(entry)} for name, entry in passed.items()})
-    for wanted in TABLES:
-        blocks += table_of({name: measures(entry, wanted) for name, entry in passed.items()},
-                           map(label_of, wanted))
-    checks = {name: cross_checks(entry) for name, entry in passed.items()}
-    for name in {entry["ratios"]["baseline"] for entry in entries if "ratios" in entry}:
-        titles = ("Wall", "CPU", "RSS") if "threads" in entries[0] else ("CPU", "RSS")
-        checks.get(name, {}).update({f"{title} over {name}": "1×" for title in titles})
-    blocks += table_of(checks)
-    blocks += [Paragraph([Span(entry["collector"], "strong"),
-                          " failed: " if benchmark_outcome(entry) == "fail" else " was skipped: ",
-                          entry.get("reason", "no reason was given")])
-               for entry in entries if not entry["samples"]]
-    return Fold(code(work), blocks + timelines(keys, work, entries))
+    blocks = table_of({name: main_figures(entry, passed.get(baseline) if len(passed) > 1 else None)
+                       for name, entry in passed.items()})
+    blocks += table_of({name: cross_checks(entry) for name, entry in passed.items()})
+    blocks += [*without_figures(entries), *timelines(work, entries)]
+    if details := [block for wanted in DETAILS for block in table_of(
+            {name: cells for name, entry in passed.items() if (cells := medians(entry, wanted))},
+            map(label_of, wanted))]:
+        blocks.append(Fold("Medians of the other measures", details))
+    words = description_of(entries)
+    return Fold([code(work), f" {words}" if words else ""], blocks)
 
+
+# ---- The method ----
 
 def runtimes(entries: Sequence[Benchmark]) -> Iterator[Block]:
     ported = [entry for entry in entries if "language" in entry]
@@ -225,54 +296,47 @@ def runtimes(entries: Sequence[Benchmark]) -> Iterator[Block]:
                         f"{group[0]['bridge']}, whose cost is in the times: {works}.")
 
 
-def method(entries: Sequence[Benchmark]) -> Iterator[Block]:
+def method(results: Results) -> Iterator[Block]:
+    entries = list(results.benchmarks.values())
     runs = sorted({len(entry["samples"]) for entry in entries} - {0})
     if runs:
         least = f"{runs[0]} to " if len(runs) > 1 else ""
-        yield Paragraph(f"Each figure is the mean of {least}{count(runs[-1], 'run')}, each in a "
-                        "fresh process, with its 95% interval (Student's t) if there are several. "
-                        "Times leave out start-up. Lower is better. A dash means not measured.")
-    indirect = grouped((entry for entry in entries if entry.get("through") == "registers"),
-                       lambda entry: entry["workload"])
-    native = {entry["workload"] for entry in entries
-              if entry.get("through") in ("native", "port")}
-    names = {entry["collector"]: None for name, group in indirect.items()
-             if name in native or not native for entry in group if "bridge" not in entry}
-    if names:
-        yield Paragraph("The times of these collectors include calls through the adapter's root "
-                        f"registers, rather than native references: {', '.join(names)}.")
-    if native and (always := [name for name in indirect if name not in native]):
-        yield Paragraph(f"Every collector ran these through its registers: {', '.join(always)}.")
+        yield Paragraph(f"Each figure is from {least}{count(runs[-1], 'run')}, each in a fresh "
+                        "process. Brackets hold the 95% interval of a mean, by Student's t on a "
+                        "logarithmic scale. Times leave out start-up. A dash means not measured.")
+    if counted := list(pairs(results)):
+        works = ", ".join({work_name(entry): None for entry, _ in counted})
+        yield Paragraph(f"The geometric means weigh these alike: {works}. They leave out probes of "
+                        "one mechanism, such as the barrier loops, and runs through a foreign "
+                        "interface. Their intervals are for the noise in these workloads; another "
+                        "program may differ by much more.")
+    if apart := {pair[0]["collector"]: None for pair in counted if not is_paired(*pair)}:
+        yield Paragraph("Some samples of these are not paired with the baseline's by round, so the "
+                        f"machine's drift may be in their ratios: {', '.join(apart)}.")
+    if any(entry.get("through") == "native" for entry in entries):
+        yield Paragraph("Through native, a C program works on the runtime's own objects; through "
+                        "registers, it pays for a call into the adapter at each step; a port is "
+                        "written in the runtime's own language.")
+    if any(column(entry["samples"], "empty_loop_ns") for entry in entries):
+        yield Paragraph("A store's time includes that of its loop, which is longer where "
+                        "references are handles or registers. The barrier's cost is a difference, "
+                        "and leaves that out.")
     yield from runtimes(entries)
 
 
 def section(results: Results, keys: Keys) -> Iterator[Block]:
-    entries = list(results.benchmarks.values())
-    if not entries:
+    if not results.benchmarks:
         return
     works = {work: sorted(group, key=lambda entry: keys[entry["collector"]].place)
-             for work, group in grouped(entries, work_name).items()}
-    programs = {work: group for work, group in works.items()
-                if not any(column(entry["samples"], "store_ns") for entry in group)}
-    threaded = {work: group for work, group in works.items() if "threads" in group[0]}
+             for work, group in grouped(results.benchmarks.values(), work_name).items()}
+    baseline = baseline_of(results)
     yield Heading(2, "Benchmarks")
-    yield from method(entries)
-    for title, caption, shown, measure in (
-            ("CPU time", "User and system time of all threads.", programs, "cpu_s"),
-            ("Peak RSS", "The process's highest resident set.", programs, "peak_rss_bytes"),
-            ("Longest pause", "The longest pause of each run.", programs, "pause_max_s"),
-            ("Wall time with threads", "The same work, divided among the threads.", threaded,
-             "wall_s"),
-            ("Time to safepoint", "The longest wait of each run, from asking the threads to stop "
-             "until all had.", threaded, "safepoint_max_s"),
-            ("Barrier cost", "One turn of a loop of stores, with its barrier. The barrier's own "
-             "cost is known only where the workload's table also has a raw store.", works,
-             "store_ns")):
-        if panels := bars(keys, shown, measure):
-            yield Heading(3, title)
-            yield from figure(title.lower(), f"{caption} {INTERVALS}", panels)
-    if limited := [block for item in works.items() for block in heap_curves(keys, *item)]:
-        yield Heading(3, "Time against heap size")
-        yield from limited
-    yield Heading(3, "Each workload")
-    yield from (workload(keys, *item) for item in works.items())
+    yield from summary(results)
+    if notes := list(method(results)):
+        yield Fold("How it was measured", notes)
+    yield from measures(keys, works)
+    if limited := [block for item in works.items() for block in heap_curves(*item)]:
+        yield Fold("Time against heap size", limited, "time-against-heap-size")
+    yield Fold(f"Each of {count(len(works), 'workload')}: what it does, and all its figures",
+               [workload(*item, baseline) for item in works.items()], "each-workload",
+               is_open=len(works) <= MOST_LISTED)

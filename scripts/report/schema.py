@@ -2,9 +2,11 @@
 
 Each record is two classes: what it must have, and what it may have. Other keys pass through.
 """
-from typing import Literal, TypedDict
+from typing import Literal, TypedDict, get_args
 
 FORMAT = 1
+Compared = Literal["cpu_s", "wall_s", "peak_rss_bytes"]  # the measures that have ratios
+COMPARED: tuple[Compared, ...] = get_args(Compared)
 
 Columns = dict[str, list[float]]  # a table: equally long arrays
 Sample = dict[str, float]
@@ -82,6 +84,7 @@ class _Estimate(TypedDict):
 
 
 class Estimate(_Estimate, total=False):
+    median: float
     low: float
     high: float
 
@@ -102,7 +105,7 @@ class HeapCurve(TypedDict, total=False):
     reason: str
 
 
-class Hyperfine(TypedDict):
+class Hyperfine(TypedDict, total=False):
     times_s: list[float]
 
 
@@ -120,6 +123,17 @@ class _Measured(TypedDict):
     collector: str
 
 
+class _Overall(_Measured):
+    baseline: str
+    workloads: list[str]
+
+
+class Overall(_Overall, total=False):
+    cpu_s: Estimate
+    wall_s: Estimate
+    peak_rss_bytes: Estimate
+
+
 class _Benchmark(_Measured):
     workload: str
     samples: list[Sample]
@@ -128,6 +142,8 @@ class _Benchmark(_Measured):
 class Benchmark(_Benchmark, total=False):
     size: int
     threads: int
+    description: str
+    is_probe: bool
     outcome: Literal["pass", "fail", "skip"]
     reason: str
     through: str
@@ -136,8 +152,9 @@ class Benchmark(_Benchmark, total=False):
     ratios: Ratios
     timeline: dict[str, Columns]
     hyperfine: Hyperfine
-    instructions: Sample
+    instructions: dict[str, str | float]  # counts, or a `reason`
     heap_curve: HeapCurve
+    fixed_heap_curve: HeapCurve
 
 
 class _Experiment(_Measured):

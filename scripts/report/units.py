@@ -1,12 +1,15 @@
 """Measures as people read them."""
 import math
 
-from .estimates import Mean
+from .schema import Estimate
 
 MIB = 1 << 20
 
 TITLES = {
     "cpu_s": "CPU time", "wall_s": "Wall time", "peak_rss_bytes": "Peak RSS",
+    "user_s": "User time", "system_s": "System time", "process_wall_s": "Whole process",
+    "children_cpu_s": "Children's CPU", "children_peak_rss_bytes": "Children's peak RSS",
+    "barrier_ns": "Barrier", "empty_loop_ns": "Loop alone",
     "final_rss_bytes": "Final RSS", "peak_live_bytes": "Peak live",
     "startup_cpu_s": "Start-up CPU", "startup_rss_bytes": "Start-up RSS",
     "warm_up_peak_rss_bytes": "Warm-up peak RSS",
@@ -51,9 +54,14 @@ def quantity(measure: str, value: float) -> str:
     return f"{number(value * scale)} {unit}".rstrip()
 
 
-def with_margin(measure: str, mean: Mean) -> str:
+def scaled(measure: str, value: float) -> str:
+    """In the measure's unit. A whole count has no decimals."""
     unit, scale = unit_of(measure)
-    value, margin = mean.value * scale, mean.margin * scale
-    decimals = decimals_for(value) if unit or margin or value % 1 else 0
-    text = f"{value:,.{decimals}f}"
-    return f"{text} ± {margin:,.{decimals}f}" if margin else text
+    return number(value * scale) if unit or value % 1 else f"{value:,.0f}"
+
+
+def with_interval(measure: str, estimate: Estimate) -> str:
+    mean = scaled(measure, estimate["mean"])
+    low = scaled(measure, estimate.get("low", estimate["mean"]))
+    high = scaled(measure, estimate.get("high", estimate["mean"]))
+    return mean if low == high else f"{mean} ({low} to {high})"

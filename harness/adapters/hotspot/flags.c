@@ -70,10 +70,16 @@ static const char *choose_setting(enum jvm_collector collector)
 char *jvm_choose_flags(enum jvm_collector collector)
 {
     bool is_stock = sc_is_benchmark();
-    char *flags;
+    /* The VM would round the size up to 2 MiB. */
+    size_t fixed_mib = sc_fixed_heap_bytes() >> 21 << 1;
+    char fixed[64] = "", *flags;
+    if (sc_fixed_heap_bytes() && !fixed_mib)
+        sc_out_of_memory();
+    if (fixed_mib)
+        snprintf(fixed, sizeof fixed, "-Xms%zum -Xmx%zum", fixed_mib, fixed_mib);
     if (asprintf(&flags, "%s %s -Xlog:%s:file=/dev/null:none:filecount=0 %s %s %s %s", always,
                  collectors[collector].choice, collectors[collector].log, is_stock ? "" : compilers,
-                 is_stock ? "" : sizes, is_stock ? "" : collectors[collector].tuning,
+                 is_stock ? fixed : sizes, is_stock ? "" : collectors[collector].tuning,
                  choose_setting(collector)) < 0)
         sc_fatal("no memory for the VM's flags");
     return flags;

@@ -88,12 +88,10 @@ static void set_mode(void *context, unsigned mode)
     GC_set_time_limit(mode == INCREMENTAL ? 0 : GC_TIME_UNLIMITED);
 }
 
-/* With the retries that libgc itself sets along with GC_MAXIMUM_HEAP_SIZE. */
 static void set_heap_limit(void *context, size_t bytes)
 {
     (void)context;
     sc_libgc_set_heap_limit(bytes ? empty_heap_bytes + bytes : 0);
-    GC_set_max_retries(bytes ? 2 : 0);
 }
 
 static const struct sc_embedding embedding = {

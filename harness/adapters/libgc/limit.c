@@ -11,5 +11,6 @@ void sc_libgc_enforce_heap_limit(bool on)
 void sc_libgc_set_heap_limit(size_t bytes)
 {
     heap_limit = bytes;
+    GC_set_max_retries(bytes ? 2 : 0); /* as libgc does along with GC_MAXIMUM_HEAP_SIZE */
     sc_libgc_enforce_heap_limit(true);
 }

@@ -36,6 +36,17 @@ static bool wants_interior_pointers(bool by_default)
     return values[sc_option("interior", values)] == on;
 }
 
+/* libgc fills a heap that it was asked for before it collects. */
+static void fix_heap(size_t bytes)
+{
+    enum { GRAIN = 64 << 10 }; /* a whole number of pages, to which libgc would round up */
+    bytes -= bytes % GRAIN;
+    size_t present = GC_get_heap_size();
+    if (bytes < present || (bytes > present && !GC_expand_hp(bytes - present)))
+        sc_out_of_memory();
+    sc_libgc_set_heap_limit(bytes);
+}
+
 void sc_libgc_start(bool is_manual)
 {
     static const char *const allocation[] = {"calls GC_MALLOC",
@@ -47,6 +58,7 @@ void sc_libgc_start(bool is_manual)
     bool has_interior_pointers = wants_interior_pointers(tuning != &tunings[NO_INTERIOR] ||
                                                          getenv("GC_ALL_INTERIOR_POINTERS"));
     size_t heap_bytes = (size_t)sc_number_option("heap-mib", 0, 0, 1 << 20) << 20;
+    size_t fixed_bytes = heap_bytes ? 0 : sc_fixed_heap_bytes();
     bool is_inline = sc_option("allocation", allocation) == 1;
     if (is_inline && (has_interior_pointers || is_manual))
         sc_fatal("allocation=inline needs interior=off, and a mode other than manual");
@@ -58,6 +70,8 @@ void sc_libgc_start(bool is_manual)
         GC_set_all_interior_pointers(false);
     GC_set_no_dls(sc_is_watching());
     GC_register_has_static_roots_callback(is_library);
+    if (fixed_bytes)
+        sc_default_variables("GC_UNMAP_THRESHOLD=0"); /* or the heap would shrink */
     GC_INIT();
     if (!has_interior_pointers && GC_get_all_interior_pointers())
         sc_fatal("GC_ALL_INTERIOR_POINTERS is set, which contradicts interior=off; unset it");
@@ -68,4 +82,6 @@ void sc_libgc_start(bool is_manual)
     GC_add_roots(sc_libgc_free_lists, sc_libgc_free_lists + GC_TINY_FREELISTS);
     if (heap_bytes > GC_get_heap_size() && !GC_expand_hp(heap_bytes - GC_get_heap_size()))
         sc_fatal("libgc cannot grow its heap to %zu MiB", heap_bytes >> 20);
+    if (fixed_bytes)
+        fix_heap(fixed_bytes);
 }

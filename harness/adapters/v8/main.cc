@@ -37,6 +37,15 @@ static const char *const setting_flags[] = {
     " --predictable --single-threaded --max-semi-space-size=1",
 };
 
+/* V8 divides the size between its generations. It takes 0 for its default. */
+static std::string fixed_heap_flags(size_t bytes)
+{
+    if (bytes >> 20 == 0)
+        sc_out_of_memory();
+    std::string mib = std::to_string(bytes >> 20);
+    return " --initial-heap-size=" + mib + " --max-heap-size=" + mib;
+}
+
 void sc_adapter_main(void)
 {
     static js_engine engine;
@@ -45,6 +54,8 @@ void sc_adapter_main(void)
     std::string flags = always;
     if (!sc_is_benchmark())
         flags = flags + for_tests + setting_flags[setting];
+    if (size_t bytes = sc_fixed_heap_bytes())
+        flags += fixed_heap_flags(bytes);
     js_start_isolate(&engine, flags.c_str(), sc_is_benchmark() || setting == THREADS);
     v8::HandleScope scope(engine.isolate);
     js_start_collection(&engine, &adapter);

@@ -445,6 +445,11 @@ bool sc_is_benchmark(void);
 bool sc_is_watching(void);
 bool sc_is_native(void); /* a benchmark that uses native.h, and no registers or ids */
 
+/* Optional, for a collector that takes its heap's size at start-up; call it before sc_serve(). If
+ * it is not 0, start the whole heap at this size, rounded down, and never let it grow or shrink.
+ * If the collector cannot start in so little, let the worker fail. It is 0 outside benchmarks. */
+size_t sc_fixed_heap_bytes(void);
+
 /* For native.h: ends the benchmark, which then gives no figure. */
 __attribute__((noreturn, cold)) void sc_out_of_memory(void);
 

@@ -2,17 +2,22 @@
  * JSON that docs/results.md describes. */
 #pragma once
 
+#include "supervisor/bench/student.h"
 #include "supervisor/output/results.h"
 #include "supervisor/process/tool.h"
 #include "workloads/catalog.h"
 
 /* ---- sample.c: one run of a workload ---- */
 
+/* What a size means to a heap: the most that it may grow to, or what it has from start to end. */
+enum bench_heap { BENCH_CEILING, BENCH_FIXED, BENCH_HEAPS };
+
 struct bench_job {
     const struct collector *collector;
     struct sc_sized_workload work;
-    uint64_t heap_limit;
-    double timeout_s; /* 0 for --timeout */
+    enum bench_heap heap;
+    uint64_t heap_bytes; /* 0 leaves the heap to the collector */
+    double timeout_s;    /* 0 for --timeout */
     bool wants_timeline;
 };
 
@@ -37,12 +42,19 @@ void bench_add_sample(json_t *entry, const struct bench_job *job);
 double bench_number(const json_t *object, const char *key);
 double bench_mean(const json_t *entry, const char *measure);
 
-/* The mean with its 95% interval, by Student's t. The geometric one works on logarithms. */
-json_t *bench_estimate(const double *values, size_t count, bool is_geometric);
+json_t *bench_spell_estimate(struct student_estimate estimate);
+/* It may overwrite the values. */
+json_t *bench_estimate(double *values, size_t count, enum student_kind kind);
 void bench_summarize(json_t *entry);
-void bench_compare(json_t *entry, const json_t *baseline);
 
-/* ---- heap.c, tools.c: each adds a key to entries that have passed ---- */
+/* The measures that have ratios, and then NULL. */
+extern const char *const bench_compared[];
+void bench_compare(json_t *entry, const json_t *baseline);
+/* The mean logarithm of the rounds' ratios. False if a round has none. */
+bool bench_log_ratio(const json_t *entry, const json_t *baseline, const char *measure,
+                     struct student_mean *mean);
+
+/* ---- heap.c, overhead.c, tools.c: each adds a key to entries that have passed ---- */
 
 struct bench_row {
     struct bench_job job;
@@ -50,12 +62,22 @@ struct bench_row {
 };
 typedef SC_ARRAY(struct bench_row) bench_rows;
 
-void bench_draw_heap_curves(const bench_rows *rows, unsigned runs);
+extern const char *const bench_curve_keys[BENCH_HEAPS];
+/* NULL if the entry has no such curve. */
+json_t *bench_points(const json_t *entry, enum bench_heap heap);
+void bench_draw_heap_curves(const bench_rows *rows, enum bench_heap heap, unsigned runs);
+void bench_add_overheads(const bench_rows *rows, unsigned runs);
 /* Exits if the program is not installed. */
 void bench_require_tool(const char *name, const char *option);
 void bench_ask_hyperfine(const struct bench_row *row, unsigned runs);
 void bench_count_instructions(const struct bench_row *row);
 
+/* ---- overall.c ---- */
+
+/* The array `overall`, from each workload's rows. */
+json_t *bench_overall(const bench_rows *workloads, size_t count);
+
 /* ---- print.c ---- */
 
 void bench_print(const bench_rows *rows);
+void bench_print_overall(const json_t *overall);

@@ -18,8 +18,9 @@ void bench_add_command(strings *words, const struct bench_job *job)
     sc_workload_text work;
     sc_spell_workload(&job->work, work);
     words_add_option(words, "--bench", "%s", work);
-    if (job->heap_limit)
-        words_add_option(words, "--heap-limit", "%" PRIu64, job->heap_limit);
+    if (job->heap_bytes)
+        words_add_option(words, job->heap == BENCH_FIXED ? "--heap-size" : "--heap-limit",
+                         "%" PRIu64, job->heap_bytes);
     if (job->wants_timeline)
         words_add(words, "--timeline");
 }

@@ -1,10 +1,9 @@
-/* Means, intervals and paired ratios. */
+/* The estimates of an entry: of its measures, and of their ratios to a baseline's. */
 #include "supervisor/bench/bench.h"
-#include "supervisor/bench/student.h"
-#include "supervisor/system/words.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 double bench_number(const json_t *object, const char *key)
 {
@@ -17,38 +16,60 @@ double bench_mean(const json_t *entry, const char *measure)
     return bench_number(json_object_get(json_object_get(entry, "summary"), measure), "mean");
 }
 
-json_t *bench_estimate(const double *values, size_t count, bool is_geometric)
+json_t *bench_spell_estimate(struct student_estimate estimate)
 {
-    if (count == 1)
-        return json_pack("{s:f}", "mean", values[0]);
-    double *samples = words_allocate(count, sizeof *samples);
-    for (size_t i = 0; i < count; i++)
-        samples[i] = is_geometric ? log(values[i]) : values[i];
-    struct student_mean estimate = student_mean_of(samples, count);
-    free(samples);
-    double mean = estimate.value, margin = student_margin(estimate);
-    if (is_geometric)
-        return json_pack("{s:f, s:f, s:f}", "mean", exp(mean), "low", exp(mean - margin), "high",
-                         exp(mean + margin));
-    return json_pack("{s:f, s:f, s:f}", "mean", mean, "low",
-                     mean < 0 ? mean - margin : fmax(mean - margin, 0), "high", mean + margin);
+    if (isnan(estimate.low))
+        return json_pack("{s:f, s:f}", "mean", estimate.mean, "median", estimate.median);
+    return json_pack("{s:f, s:f, s:f, s:f}", "mean", estimate.mean, "median", estimate.median,
+                     "low", estimate.low, "high", estimate.high);
 }
 
-/* Of a measure, or of its ratios to the same rounds of a baseline. NULL if any sample lacks it. */
-static json_t *estimate_measure(const json_t *samples, const json_t *baseline, const char *measure)
+json_t *bench_estimate(double *values, size_t count, enum student_kind kind)
 {
-    size_t count = json_array_size(samples);
-    double *values = words_allocate(count + 1, sizeof *values);
-    bool is_whole = count > 0;
-    for (size_t i = 0; i < count; i++) {
-        values[i] = bench_number(json_array_get(samples, i), measure);
+    return bench_spell_estimate(student_estimate_of(values, count, kind));
+}
+
+typedef SC_ARRAY(double) numbers;
+
+/* Of a measure, or of its ratios to the same rounds of a baseline. None if any sample lacks it. The
+ * caller frees the items. */
+static numbers gather(const json_t *entry, const json_t *baseline, const char *measure)
+{
+    const json_t *samples = json_object_get(entry, "samples");
+    numbers values = {0};
+    bool is_whole = true;
+    for (size_t i = 0; i < json_array_size(samples); i++) {
+        double value = bench_number(json_array_get(samples, i), measure);
         if (baseline)
-            values[i] /= bench_number(json_array_get(baseline, i), measure);
-        is_whole &= isfinite(values[i]) && (!baseline || values[i] > 0);
+            value /= bench_number(json_array_get(json_object_get(baseline, "samples"), i), measure);
+        is_whole &= isfinite(value) && (!baseline || value > 0);
+        sc_push(&values, value);
     }
-    json_t *estimate = is_whole ? bench_estimate(values, count, baseline != NULL) : NULL;
-    free(values);
+    values.count = is_whole ? values.count : 0;
+    return values;
+}
+
+static json_t *estimate_measure(const json_t *entry, const json_t *baseline, const char *measure)
+{
+    enum student_kind kind = baseline                             ? STUDENT_RATIOS
+                             : strcmp(measure, "barrier_ns") == 0 ? STUDENT_DIFFERENCES
+                                                                  : STUDENT_AMOUNTS;
+    numbers values = gather(entry, baseline, measure);
+    json_t *estimate = values.count ? bench_estimate(values.items, values.count, kind) : NULL;
+    free(values.items);
     return estimate;
+}
+
+bool bench_log_ratio(const json_t *entry, const json_t *baseline, const char *measure,
+                     struct student_mean *mean)
+{
+    numbers values = gather(entry, baseline, measure);
+    SC_EACH (value, &values)
+        *value = log(*value);
+    if (values.count)
+        *mean = student_mean_of(values.items, values.count);
+    free(values.items);
+    return values.count > 0;
 }
 
 void bench_summarize(json_t *entry)
@@ -59,17 +80,16 @@ void bench_summarize(json_t *entry)
     json_t *first = json_array_get(samples, 0);
     for (void *at = json_object_iter(first); at; at = json_object_iter_next(first, at))
         json_object_set_new(summary, json_object_iter_key(at),
-                            estimate_measure(samples, NULL, json_object_iter_key(at)));
+                            estimate_measure(entry, NULL, json_object_iter_key(at)));
     json_object_set_new(entry, "summary", summary);
 }
 
+const char *const bench_compared[] = {"cpu_s", "wall_s", "peak_rss_bytes", NULL};
+
 void bench_compare(json_t *entry, const json_t *baseline)
 {
-    static const char *const measures[] = {"cpu_s", "wall_s", "peak_rss_bytes"};
     json_t *ratios = json_pack("{s:O}", "baseline", json_object_get(baseline, "collector"));
-    for (size_t i = 0; i < SC_COUNT(measures); i++)
-        json_object_set_new(ratios, measures[i],
-                            estimate_measure(json_object_get(entry, "samples"),
-                                             json_object_get(baseline, "samples"), measures[i]));
+    for (const char *const *measure = bench_compared; *measure; measure++)
+        json_object_set_new(ratios, *measure, estimate_measure(entry, baseline, *measure));
     json_object_set_new(entry, "ratios", ratios);
 }

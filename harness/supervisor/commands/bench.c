@@ -1,24 +1,40 @@
 /* sweepcheck bench: each workload on each collector, in interleaved rounds of fresh workers. */
 #include "supervisor/bench/bench.h"
 #include "supervisor/commands/commands.h"
+#include "supervisor/output/machine.h"
 #include "supervisor/process/pool.h"
 #include "supervisor/system/process.h"
 #include "supervisor/system/terminal.h"
 
+#include <errno.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+#include <sys/prctl.h>
 
 enum { USUAL_RUNS = 5, MAX_RUNS = 10000, USUAL_TIMEOUT_S = 300 };
 struct bench {
     uint64_t runs;
-    bool is_quick, wants_heap_curve, wants_hyperfine, wants_instructions;
+    bool is_quick, wants_curve[BENCH_HEAPS], wants_hyperfine, wants_instructions;
     const collectors *used;
     SC_ARRAY(struct sc_sized_workload) workloads;
-    char activity[200]; /* for the progress line */
+    bench_rows *measured; /* one for each workload */
+    char activity[200];   /* for the progress line */
     size_t failures;
 };
+
+/* Workers inherit this, and it outweighs both the system's setting and their own advice. */
+static void refuse_huge_pages(char *word)
+{
+    (void)word;
+    if (prctl(PR_SET_THP_DISABLE, 1UL, 0UL, 0UL, 0UL) != 0)
+        process_fail("--no-huge-pages: the kernel refused: %s", strerror(errno));
+}
+
+const struct option_form bench_huge_pages_option = {
+    "no-huge-pages", .help = "Give the workers no transparent huge pages",
+    .parse = refuse_huge_pages};
 
 static void parse(struct bench *bench, int argc, char **argv)
 {
@@ -26,8 +42,11 @@ static void parse(struct bench *bench, int argc, char **argv)
         {"runs", "N", "Samples of each, after one run to warm up (5)", .number = &bench->runs, 1,
          MAX_RUNS},
         {"quick", .help = "Use small sizes where none is given", &bench->is_quick},
-        {"heap-curve", .help = "Find the least heap, and time 1 to 6 times that",
-         &bench->wants_heap_curve},
+        {"heap-curve", .help = "Find the least limit on the heap, and time 1 to 6 times that",
+         &bench->wants_curve[BENCH_CEILING]},
+        {"fixed-heap-curve", .help = "The same, with the heap's size fixed from the start",
+         &bench->wants_curve[BENCH_FIXED]},
+        bench_huge_pages_option,
         {"hyperfine", .help = "Have hyperfine time the same commands", &bench->wants_hyperfine},
         {"instructions", .help = "Have callgrind count instructions", &bench->wants_instructions},
         {0},
@@ -50,6 +69,13 @@ void bench_set_defaults(void)
 {
     options.jobs = 1;
     options.timeout_s = USUAL_TIMEOUT_S;
+}
+
+void bench_start(const collectors *used)
+{
+    results_open(used);
+    /* It may have been described before the options were read. */
+    results_set(results_document(), "machine", machine_describe());
 }
 
 int bench_finish(size_t failures)
@@ -129,6 +155,9 @@ static json_t *warm_up(struct bench_job job)
                   json_object_get(result, "outcome"), "samples");
     if (job.work.threads)
         json_object_set_new(entry, "threads", json_integer(job.work.threads));
+    results_set_text(entry, "description", job.work.workload->summary);
+    if (job.work.workload->is_probe)
+        json_object_set_new(entry, "is_probe", json_true());
     bench_copy(entry, result, "reason");
     for (size_t i = 0; i < SC_COUNT(warm_up_keys); i++)
         bench_copy(entry, result, warm_up_keys[i]);
@@ -175,10 +204,12 @@ static void add_extras(struct bench *bench, const bench_rows *rows)
         if (bench->wants_instructions && bench_passed(row->entry))
             bench_count_instructions(row);
     }
-    if (bench->wants_heap_curve) {
-        announce(bench, &rows->items[0].job, "heap curves");
-        bench_draw_heap_curves(rows, bench->runs);
-    }
+    announce(bench, &rows->items[0].job, "heap curves");
+    for (enum bench_heap heap = 0; heap < BENCH_HEAPS; heap++)
+        if (bench->wants_curve[heap])
+            bench_draw_heap_curves(rows, heap, bench->runs);
+    if (bench->wants_curve[BENCH_CEILING] || bench->wants_curve[BENCH_FIXED])
+        bench_add_overheads(rows, bench->runs);
 }
 
 static void publish(struct bench *bench, const bench_rows *rows, size_t task)
@@ -210,7 +241,17 @@ static void measure_workload(struct runner *runner, size_t task, void *context)
     sum_up(&rows);
     add_extras(bench, &rows);
     publish(bench, &rows, task);
-    free(rows.items);
+    bench->measured[task] = rows;
+}
+
+static void publish_overall(const struct bench *bench)
+{
+    process_lock();
+    json_t *overall = bench_overall(bench->measured, bench->workloads.count);
+    if (bench->workloads.count > 1)
+        bench_print_overall(overall);
+    json_object_set_new(results_document(), "overall", overall);
+    process_unlock();
 }
 
 static void tell_progress(char *line, size_t size, size_t finished, void *context)
@@ -235,8 +276,13 @@ int command_bench(int argc, char **argv)
         bench_require_tool("valgrind", "--instructions");
     bench.used = collector_chosen();
 
-    results_open(bench.used);
+    bench_start(bench.used);
+    bench.measured = words_allocate(bench.workloads.count, sizeof *bench.measured);
     pool_run(&(struct pool){bench.workloads.count, measure_workload, tell_progress, &bench});
+    publish_overall(&bench);
+    for (size_t i = 0; i < bench.workloads.count; i++)
+        free(bench.measured[i].items);
+    free(bench.measured);
     free(bench.workloads.items);
     return bench_finish(bench.failures);
 }

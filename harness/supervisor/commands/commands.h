@@ -1,7 +1,7 @@
 /* The commands. Each takes the arguments from its own name on, and returns the exit status. */
 #pragma once
 
-#include <stddef.h>
+#include "supervisor/process/collector.h"
 
 int command_audit(int argc, char **argv);
 int command_bench(int argc, char **argv);
@@ -19,5 +19,8 @@ int command_init(int argc, char **argv);
 
 /* The defaults of -j and --timeout that suit timing. Call it before options_parse(). */
 void bench_set_defaults(void);
+extern const struct option_form bench_huge_pages_option;
+/* Opens the results. */
+void bench_start(const collectors *used);
 /* Closes the results, and returns the exit status. */
 int bench_finish(size_t failures);

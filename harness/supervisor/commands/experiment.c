@@ -174,6 +174,7 @@ static void parse(bool *is_quick, int argc, char **argv)
 {
     const struct option_form own[] = {
         {"quick", .help = "Use small sizes", is_quick},
+        bench_huge_pages_option,
         {0},
     };
     const struct usage usage = {
@@ -197,7 +198,7 @@ int command_experiment(int argc, char **argv)
     SC_EACH (word, &options.words)
         is_named[process_look_up(experiments, "experiment", *word)] = true;
     const collectors *used = collector_chosen();
-    results_open(used);
+    bench_start(used);
     size_t failures = 0;
     for (size_t i = 0; i < SC_COUNT(experiments); i++)
         if (is_named[i] || options.words.count == 0)

@@ -1,6 +1,7 @@
 /* Loops that do little but store. Each round times its stores, and then the same stores again with
- * no barrier, which is safe because they change nothing. A minor ends the round, and so rearms
- * whatever filter the barrier has. The size is the number of rounds. */
+ * no barrier, which is safe because they change nothing. It also times the loop with no store,
+ * which is what reaching the holders costs, and is more where references are handles. A minor ends
+ * the round, and so rearms whatever filter the barrier has. The size is the number of rounds. */
 #include "workloads/plans/barriers.h"
 #include "base/clock.h"
 #include "base/random.h"
@@ -14,6 +15,8 @@ struct loop {
     uint32_t round;
 };
 
+enum store { WITH_BARRIER, RAW, NO_STORE };
+
 static inline uint32_t slot_at(enum pattern pattern, uint32_t round, uint32_t turn)
 {
     if (pattern == SCATTERED)
@@ -22,7 +25,7 @@ static inline uint32_t slot_at(enum pattern pattern, uint32_t round, uint32_t tu
 }
 
 __attribute__((always_inline)) static inline void store_all(struct loop loop, enum pattern pattern,
-                                                            bool is_raw)
+                                                            enum store store)
 {
     struct sc_form form = pattern == SCATTERED ? huge_form : holder_form;
     for (uint32_t turn = 0; turn < STORES; turn++) {
@@ -30,7 +33,9 @@ __attribute__((always_inline)) static inline void store_all(struct loop loop, en
         sc_ref holder =
             is_listed ? sc_heap_get(loop.heap, loop.target, table_form, turn) : loop.target;
         uint32_t slot = is_listed ? 0 : slot_at(pattern, loop.round, turn);
-        if (is_raw)
+        if (store == NO_STORE)
+            __asm__ volatile("" ::"g"(holder), "g"(slot));
+        else if (store == RAW)
             sc_heap_set_raw(loop.heap, holder, form, slot, loop.value);
         else
             sc_heap_set(loop.heap, holder, form, slot, loop.value);
@@ -40,14 +45,15 @@ __attribute__((always_inline)) static inline void store_all(struct loop loop, en
     }
 }
 
-__attribute__((always_inline)) static inline void run_loop(const struct loop *loop, bool is_raw)
+__attribute__((always_inline)) static inline void run_loop(const struct loop *loop,
+                                                           enum store store)
 {
     if (loop->pattern == EACH_HOLDER)
-        store_all(*loop, EACH_HOLDER, is_raw);
+        store_all(*loop, EACH_HOLDER, store);
     else if (loop->pattern == SAME_SLOT)
-        store_all(*loop, SAME_SLOT, is_raw);
+        store_all(*loop, SAME_SLOT, store);
     else if (loop->pattern == SCATTERED)
-        store_all(*loop, SCATTERED, is_raw);
+        store_all(*loop, SCATTERED, store);
     else
         for (uint32_t first = 0; first < STORES; first += SLOTS_PER_COPY)
             sc_heap_copy(loop->heap, loop->target, table_form, loop->source, first, SLOTS_PER_COPY);
@@ -56,13 +62,18 @@ __attribute__((always_inline)) static inline void run_loop(const struct loop *lo
 /* callgrind is told to count within these two, by name. */
 __attribute__((noinline)) static void sc_loop_with_barrier(const struct loop *loop)
 {
-    run_loop(loop, false);
+    run_loop(loop, WITH_BARRIER);
 }
 
 __attribute__((noinline)) static void sc_loop_without_barrier(const struct loop *loop)
 {
     __asm__ volatile("/* raw */"); /* even with no barrier, the two must not be merged */
-    run_loop(loop, true);
+    run_loop(loop, RAW);
+}
+
+__attribute__((noinline)) static void loop_without_stores(const struct loop *loop)
+{
+    run_loop(loop, NO_STORE);
 }
 
 static double nanoseconds_per_store(void (*run)(const struct loop *), const struct loop *loop)
@@ -122,6 +133,8 @@ static void run_rounds(struct loop *loop, sc_ref old_values, uint32_t rounds)
         sc_push(&times.stores, nanoseconds_per_store(sc_loop_with_barrier, loop));
         if (has_raw)
             sc_push(&times.raw_stores, nanoseconds_per_store(sc_loop_without_barrier, loop));
+        if (loop->pattern != COPY)
+            sc_push(&times.empty_loops, nanoseconds_per_store(loop_without_stores, loop));
         sc_heap_release(loop->heap, loop->value);
         sc_heap_release(loop->heap, loop->source);
         sc_push(&times.minors, sc_timed_minor());
