@@ -12,7 +12,6 @@ from typing import Iterable, Iterator, Sequence
 from .document import Axis, Bar, Bars, Curve, Curves, Figure, Key, Panel
 from .plots import Ranged, Series
 from .results import grouped
-from .units import number
 
 # Okabe and Ito's colours, less the yellow, which is faint on white. Each series also has its own
 # dashes, so none is told from another by colour alone.
@@ -23,7 +22,6 @@ INK, FAINT, GRID = "#1f2328", "#656d76", "#dde1e6"
 # In half-points.
 WIDTH, MARGIN, TITLE, ROW, LETTER = 660, 16, 44, 24, 9
 LONGEST_NAME = 26
-MOST_DOTS = 12  # a curve with more points than this is only a line
 GRAIN = 4  # of a dense curve, only the lowest and highest point in each such width is drawn
 
 Spot = tuple[int, int]
@@ -130,13 +128,18 @@ def extent(bar: Bar) -> tuple[float, float]:
     return (isinstance(bar, Ranged) and bar.interval) or (value - bar.margin, value + bar.margin)
 
 
+def reach_of(bars: Sequence[Bar]) -> float:
+    """Neither one outlier nor one wide interval may squash all the other bars."""
+    *rest, longest = sorted(abs(bar.value or 0) for bar in bars)
+    return 1.5 * (rest[-1] if len(rest) > 2 and 0 < 8 * rest[-1] < longest else longest)
+
+
 def draw_bars(panel: Bars) -> Picture:
     left = MARGIN + 8 + LETTER * min(LONGEST_NAME, max(len(bar.key.name) for bar in panel.bars))
     bottom = TITLE + ROW * len(panel.bars)
-    # One wide interval must not squash every bar, so it may run off the scale.
-    reach = 1.5 * max(abs(bar.value or 0) for bar in panel.bars)
+    reach = reach_of(panel.bars)
     x = Scale(panel.x, [min(max(end, -reach), reach) for bar in panel.bars for end in extent(bar)],
-              WIDTH - left - 80, 5)
+              WIDTH - left - 90, 5)
     rows = [(TITLE + ROW * index + ROW // 2, bar) for index, bar in enumerate(panel.bars)]
     measured = [(y, bar) for y, bar in rows if bar.value is not None]
     return picture(WIDTH, bottom + 60, [
@@ -151,7 +154,7 @@ def draw_bars(panel: Bars) -> Picture:
               (text(left - 8, y + 6, bar.key.name, LONGEST_NAME) for y, bar in rows)),
         group(f'fill="{FAINT}"',
               (text(left + x.at(max(extent(bar)[1], 0)) + 6, y + 6,
-                    bar.note if bar.value is None else number(bar.value)) for y, bar in rows)),
+                    "» " * ((bar.value or 0) > reach) + bar.note) for y, bar in rows)),
         group('text-anchor="middle"',
               [*(text(left + at, bottom + 20, label) for at, label in x.marks()),
                text(left + x.length // 2, bottom + 42, x.label)])])
@@ -182,7 +185,7 @@ def draw_series(key: Key, placed: Sequence[tuple[Spot, Curve]], x: Scale, y: Sca
     for (left, bottom), curve in placed:
         spots = [(left + x.at(point.x), bottom - y.at(point.y)) for point in curve.points]
         lines.append(path_through(spots))
-        if len(spots) <= MOST_DOTS:
+        if len(spots) == 1 or any(point.interval for point in curve.points):
             dots += [f"M{across} {up}h0" for across, up in spots]
         whiskers += [f"M{left + x.at(point.x)} {bottom - y.at(point.interval[0])}"
                      f"V{bottom - y.at(point.interval[1])}"
@@ -222,7 +225,8 @@ def draw_curves(panel: Curves) -> Picture:
                for _, up in origins[::columns] for at, label in y.marks())),
         group(f'text-anchor="middle" font-size="15" fill="{FAINT}"',
               (text(across + at, up + 22, label)
-               for across, up in origins[-columns:] for at, label in x.marks())),
+               for across, up in origins[-columns:] for at, label in x.marks()
+               if at or across == left)),
         group(f'text-anchor="middle" fill="{FAINT}"',
               [text((left + WIDTH) // 2, end + 46, x.label)])])
 

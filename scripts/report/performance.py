@@ -9,13 +9,13 @@ from .overall import baseline_of, is_paired, overall, pairs, ratio_of
 from .plots import Ranged, Series, figure, multiples, points_of, series_keys
 from .results import Results, benchmark_outcome, column, grouped, way_of, work_name
 from .schema import COMPARED, Benchmark, Estimate, HeapCurve, HeapPoint, Overall
-from .units import MIB, TITLES, label_of, number, scaled, unit_of, with_interval
+from .units import MIB, TITLES, decimals_for, label_of, number, scaled, unit_of, with_interval
 
 Works = dict[str, list[Benchmark]]
 Cells = dict[str, Text]
 
 MOST_MARKS = 20
-MOST_LISTED = 8  # a longer list of workloads starts folded
+MOST_LISTED = 10  # of the headline's collectors, or of workloads that are not folded away
 # Each is a table of medians.
 DETAILS = (
     ("user_s", "system_s", "children_cpu_s", "startup_cpu_s", "final_rss_bytes",
@@ -29,7 +29,7 @@ DETAILS = (
 RATIOS = {"cpu_s": "CPU", "wall_s": "Wall", "peak_rss_bytes": "RSS"}
 INSTRUCTIONS = {"total": "Instructions", "per_store": "Instructions per store",
                 "per_raw_store": "Instructions per raw store"}
-INTERVALS = "Bars are means; lines are 95% intervals."
+INTERVALS = "Bars are means; lines are 95% intervals. A bar marked » runs off the scale."
 RSS, LIVE = series_keys("RSS", "Live data")
 UTILISATION = Key("Utilisation", 2, 2, 0)
 CEILING, FIXED = series_keys("Heap under a ceiling", "Heap of a fixed size")
@@ -37,7 +37,7 @@ CEILING, FIXED = series_keys("Heap under a ceiling", "Heap of a fixed size")
 
 def ratio(estimate: Estimate) -> str:
     has_interval = "low" in estimate and "high" in estimate
-    digits = 2 if estimate.get("low", estimate["mean"]) >= 0.1 else 3
+    digits = min(4, max(1, decimals_for(estimate["mean"]) - (estimate["mean"] < 1)))
     interval = f" ({estimate['low']:.{digits}f} to {estimate['high']:.{digits}f})" \
         if has_interval else ""
     return f"{estimate['mean']:.{digits}f}×{interval}"
@@ -67,22 +67,36 @@ def means_of(record: Overall) -> Cells:
                if measure in record}}
 
 
-def about_the_means(records: Sequence[Overall]) -> Paragraph:
+def about_the_means(records: Sequence[Overall]) -> list[str | Span]:
     is_even = len({tuple(record["workloads"]) for record in records}) == 1
-    return Paragraph([
+    return [
         "Geometric means of each collector's ratios to ", Span(records[0]["baseline"], "strong"),
         ", with 95% intervals. Lower is better.",
         "" if is_even else " Each row covers the workloads that both ran, so rows with different "
-        "workloads do not rank each other."])
+        "workloads do not rank each other."]
+
+
+def first_of_each_family(records: Sequence[Overall]) -> list[Overall]:
+    """Without the further builds and modes of a collector, the baseline's among them."""
+    def family(name: str) -> str:
+        return re.split("[-:, ]", name)[0]
+    families = grouped(records, lambda record: family(record["collector"]))
+    families.pop(family(records[0]["baseline"]), None)
+    return [first for first, *_ in families.values()]
 
 
 def headline(results: Results) -> list[Block]:
     """For a first screen. Nothing unless two collectors ran the same program."""
-    records = overall(results)
-    cells = {record["collector"]: means_of(record) for record in records}
-    return [about_the_means(records),
-            *table_of(cells, ("Workloads", TITLES["cpu_s"], TITLES["peak_rss_bytes"]))] \
-        if records else []
+    records = shown = overall(results)
+    if not records:
+        return []
+    if len(records) > MOST_LISTED:
+        shown = (first_of_each_family(records) or records)[:MOST_LISTED]
+    more = f" The section on benchmarks has {len(records) - len(shown)} more." \
+        if shown != records else ""
+    return [Paragraph([*about_the_means(shown), more]),
+            *table_of({record["collector"]: means_of(record) for record in shown},
+                      ("Workloads", TITLES["cpu_s"], TITLES["peak_rss_bytes"]))]
 
 
 def summary(results: Results) -> Iterator[Block]:
@@ -93,15 +107,14 @@ def summary(results: Results) -> Iterator[Block]:
         ways = ", ".join(filter(None, {way_of(entry): None for entry, _ in found}))
         row = cells[record["collector"]] = {"Through": ways} if ways else {}
         row.update(means_of(record))
-        ranked = sorted((each["mean"], pair[0]["workload"]) for pair in found
-                        if (each := ratio_of(*pair, "cpu_s")))
-        if len(ranked) > 1:
-            for title, (value, name) in ("Least CPU", ranked[0]), ("Most CPU", ranked[-1]):
-                row[title] = [ratio({"mean": value}) + " ", Span(name, "quiet")]
+        each = [one["mean"] for pair in found if (one := ratio_of(*pair, "cpu_s"))]
+        if len(each) > 1:
+            row["CPU, best to worst"] = f"{ratio({'mean': min(each)})} to " \
+                + ratio({"mean": max(each)})
     if records:
-        yield about_the_means(records)
+        yield Paragraph(about_the_means(records))
         yield from table_of(cells, ("Through", "Workloads", *map(TITLES.__getitem__, COMPARED),
-                                    "Least CPU", "Most CPU"))
+                                    "CPU, best to worst"))
 
 
 # ---- One measure, on every workload ----
@@ -109,7 +122,8 @@ def summary(results: Results) -> Iterator[Block]:
 def bar(key: Key, entry: Benchmark, measure: str) -> Bar:
     estimate, scale = measured(entry["samples"], measure), unit_of(measure)[1]
     if estimate:
-        return Ranged(key, estimate["mean"] * scale, interval=interval_of(estimate, scale))
+        return Ranged(key, estimate["mean"] * scale, note=scaled(measure, estimate["mean"]),
+                      interval=interval_of(estimate, scale))
     return Bar(key, None, note="failed")
 
 
@@ -273,9 +287,11 @@ def workload(work: str, entries: list[Benchmark], baseline: str) -> Fold:
                        for name, entry in passed.items()})
     blocks += table_of({name: cross_checks(entry) for name, entry in passed.items()})
     blocks += [*without_figures(entries), *timelines(work, entries)]
-    if details := [block for wanted in DETAILS for block in table_of(
-            {name: cells for name, entry in passed.items() if (cells := medians(entry, wanted))},
-            map(label_of, wanted))]:
+    details: list[Block] = []
+    for wanted in DETAILS:
+        details += table_of({name: cells for name, entry in passed.items()
+                             if (cells := medians(entry, wanted))}, map(label_of, wanted))
+    if details:
         blocks.append(Fold("Medians of the other measures", details))
     words = description_of(entries)
     return Fold([code(work), f" {words}" if words else ""], blocks)

@@ -10,7 +10,7 @@ from .units import unit_of
 
 @dataclass(frozen=True)
 class Ranged(Bar):
-    """A bar whose interval need not be symmetric."""
+    """A bar whose interval need not be symmetric. Its `note` is its value as text."""
     interval: tuple[float, float] | None = None
 
 

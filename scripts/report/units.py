@@ -57,6 +57,8 @@ def quantity(measure: str, value: float) -> str:
 def scaled(measure: str, value: float) -> str:
     """In the measure's unit. A whole count has no decimals."""
     unit, scale = unit_of(measure)
+    if unit == "ns" and abs(value) < 1:  # a difference near zero has no more digits to show
+        return f"{round(value, 2) + 0.0:.2f}"
     return number(value * scale) if unit or value % 1 else f"{value:,.0f}"
 
 

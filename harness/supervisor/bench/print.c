@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <sys/param.h>
 
 static const struct column {
     const char *heading, *group, *key;
@@ -40,13 +41,15 @@ static const struct column {
     {"least fixed heap MiB", "fixed_heap_curve", "minimum_bytes", 0x1p20, MEAN},
 };
 
+enum { MOST_DECIMALS = 4 };
+
 typedef char cell_text[96];
 
 /* With three significant digits, or all of a whole number's. */
 static void add_number(cell_text text, const char *before, double value)
 {
     int decimals = value == floor(value) ? 0 : (int)fmax(0, 2 - floor(log10(fabs(value))));
-    sc_append_text(text, sizeof(cell_text), "%s%.*f", before, decimals, value);
+    sc_append_text(text, sizeof(cell_text), "%s%.*f", before, MIN(decimals, MOST_DECIMALS), value);
 }
 
 static const json_t *figure_of(const struct bench_row *row, const struct column *column)

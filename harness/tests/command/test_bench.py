@@ -1,6 +1,8 @@
 """sweepcheck bench and sweepcheck experiment. Nothing here depends on how long a run takes."""
+import json
 import math
 import os
+import re
 import shutil
 import unittest
 from fnmatch import fnmatch
@@ -14,6 +16,7 @@ SMALL = [*CLASSICS, "barrier-*:size=3", "lru-cache:size=10000", "fragmentation:s
          "spike:size=1", "threads-*:size=2000,threads=2", "unprotected:size=200",
          "coroutines:size=20", "external-images*:size=8", "floating-garbage:size=1"]
 APPLICATIONS = ["app-*", "heldout-*"]
+HUGE_PAGES = "/sys/kernel/mm/transparent_hugepage/enabled"
 THREADED = {"threads-private", "threads-shared"}
 
 
@@ -213,6 +216,65 @@ class Figures(BenchTest):
         self.assertGreater(pauses[0], pauses[-1])
         self.assertTrue(all(point["lower_bound_overhead"]["mean"] >= 1 for point in roomy))
         self.assertIn("heap limit", unlimited["heap_curve"]["reason"])
+
+    @needs_worker("libgc")
+    def test_a_fixed_heap_is_used_where_a_ceiling_is_not(self):
+        able, unable = self.bench("binary-trees:size=12", "--heap-curve", "--fixed-heap-curve",
+                                  "-c", "libgc", "-c", "libgc:heap-mib=1")
+        ceiling, fixed = (able[key]["points"][-1] for key in ("heap_curve", "fixed_heap_curve"))
+        self.assertEqual(fixed["limit_bytes"], 6 * able["fixed_heap_curve"]["minimum_bytes"])
+        self.assertLess(fixed["samples"][0]["majors"], ceiling["samples"][0]["majors"])
+        self.assertGreaterEqual(fixed["lower_bound_overhead"]["mean"], 1)
+        self.assertEqual(unable["fixed_heap_curve"],
+                         {"reason": "the adapter cannot fix its heap's size"})
+
+    def test_children_count_in_time_and_memory(self):
+        alone = self.sample("gcbench:size=6", FIVE_CALLS)
+        self.assertNotIn("children_cpu_s", alone)
+        for flaw in "waits-for-a-child", "starts-a-daemon":
+            with self.subTest(flaw):
+                sample = self.sample("gcbench:size=6", f"{FIVE_CALLS}:flaw={flaw}")
+                self.assertTrue(sample["cpu_s"] > sample["children_cpu_s"] > 0.07, sample)
+                self.assertAlmostEqual(sample["user_s"] + sample["system_s"], sample["cpu_s"], 2)
+                self.assertGreater(sample["peak_rss_bytes"], alone["peak_rss_bytes"] + 31 * MIB)
+
+    @unittest.skipUnless(os.path.exists(HUGE_PAGES), "needs transparent huge pages")
+    def test_huge_pages_are_recorded_and_can_be_refused(self):
+        worker = self.folder / "worker"
+        worker.write_text(f'#!/bin/sh\ngrep THP_enabled /proc/self/status >"$0.status"\n'
+                          f'exec "{WORKERS / "refgc"}" "$@"\n')
+        worker.chmod(0o755)
+        words = ["bench", "gcbench:size=6", "--runs", 1, "-c", worker]
+        usual = self.results(*words)["machine"]["huge_pages"].split(",")[0]
+        with open(HUGE_PAGES) as choices:
+            self.assertIn(f"[{usual}]", choices.read())
+        results = self.results(*words, "--no-huge-pages")
+        self.assertEqual(results["machine"]["huge_pages"], f"{usual}, but off for the workers")
+        self.assertEqual((self.folder / "worker.status").read_text().split()[1], "0")
+        self.assertNotIn("children_cpu_s", results["benchmarks"][0]["samples"][0])
+
+    def test_a_barrier_is_a_difference_and_its_loop_is_timed_alone(self):
+        sample = self.sample("barrier-old-to-young:size=9")
+        self.assertAlmostEqual(sample["barrier_ns"], sample["store_ns"] - sample["raw_store_ns"], 5)
+        self.assertGreater(sample["empty_loop_ns"], 0)
+
+    def test_the_terminal_the_results_and_the_report_agree_across_workloads(self):
+        table = self.sweepcheck("bench", *CLASSICS, "barrier-same-slot:size=1", "-c", "refgc", "-c",
+                                "refgc:through=registers", "--runs", 3, "--out", "out").stdout
+        results = json.loads((self.folder / "out/results.json").read_text())
+        overall, = results["overall"]
+        self.assertEqual((overall["baseline"], overall["workloads"]), ("refgc", CLASSICS))
+        cpu = overall["cpu_s"]
+        ratios = [entry["ratios"]["cpu_s"]["mean"] for entry in results["benchmarks"][1:6:2]]
+        self.assertAlmostEqual(cpu["mean"], math.prod(ratios) ** (1 / 3), 4)
+        self.assertAlmostEqual(cpu["median"], sorted(ratios)[1], 4)
+        self.assertIn("Geometric means across workloads, against refgc", table)
+        self.sweepcheck("report", "out", "--format", "markdown", "--no-plots")
+        report = (self.folder / "out/report.md").read_text()
+        shown = re.search(r"registers \| 3 \| (\S+)× \((\S+) to (\S+)\)", report).groups()
+        for text, key in zip(shown, ("mean", "low", "high")):
+            self.assertAlmostEqual(float(text), cpu[key], delta=0.051)
+        self.assertIn("Overwrites old slots at random with 30,000 fresh lists", report)
 
     @needs_tool("hyperfine")
     def test_hyperfine_times_the_same_command(self):

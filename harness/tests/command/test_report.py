@@ -129,8 +129,8 @@ class Formats(ReportTest):
         folder = self.write_run("a", benchmarks=[counted, benchmark([1], "quiet"),
                                                  benchmark([1], "broken", outcome="fail")])
         text = self.markdown(folder)
-        self.assertIn("| gc | 2,000 ± 2,484 |", text)  # t(2) = 4.303
-        self.assertIn("| gc | 7 |\n| quiet | – |", text)
+        self.assertIn("| gc | 2,000 (578 to 6,925) | 2,000 |", text)  # t(2) = 4.303
+        self.assertIn("| Collector | Majors |\n| --- | --: |\n| gc | 7 |\n\n", text)
         self.assertNotIn("| broken | 1", text)
         self.sweepcheck("report", folder, "-f", "csv,benchmark")
         self.assertEqual([row["majors"] for row in self.rows("a/benchmarks.csv")],
