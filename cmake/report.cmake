@@ -15,16 +15,14 @@ add_dependencies(sweepcheck sweepcheck-student)
 install(TARGETS sweepcheck-student DESTINATION lib/sweepcheck)
 
 # Debian's modules are seen by /usr/bin/python3, which may not be the python3 on PATH. If no
-# interpreter has them yet, that is the one to which apt would add them.
+# interpreter has jinja2 yet, that is the one to which apt would add it.
 if(NOT SWEEPCHECK_REPORT_PYTHON)
   find_program(on_path python3 NO_CACHE)
   set(chosen /usr/bin/python3)
   foreach(python IN ITEMS /usr/bin/python3 "${on_path}")
-    execute_process(
-      COMMAND "${python}" -c
-        "from importlib.util import find_spec as f; assert f('matplotlib') and f('jinja2')"
-      RESULT_VARIABLE lacks_them OUTPUT_QUIET ERROR_QUIET)
-    if(NOT lacks_them)
+    execute_process(COMMAND "${python}" -c "import jinja2"
+      RESULT_VARIABLE lacks_jinja OUTPUT_QUIET ERROR_QUIET)
+    if(NOT lacks_jinja)
       set(chosen "${python}")
       break()
     endif()

@@ -3,14 +3,18 @@
     schema, loading, merging    results.json files -> one checked `Results`
     migration                   what files of an earlier sweepcheck lack
     shards, gaps                what the files leave out or leave unjudged
-    conformance, performance,
-    experiments, outline        `Results` -> a `document` that knows no format
+    outline                     `Results` -> a `document` that knows no format
+    conformance, defects,
+    audits, footprints,
+    performance, experiments    its sections
+    verdicts, overall, plots,
+    units                       what the sections share
     page, markdown, drawing     the document -> HTML, Markdown and SVG
     exports                     `Results` -> CSV, JUnit XML and benchmark JSON
     comparison, estimates       two `Results` -> what changed
     knockout/                   a command of its own, which reads the results of its runs
 
-Only `page` (jinja2) and `drawing` (matplotlib) need more than the standard library.
+Only `page`, which uses jinja2, needs more than the standard library.
 """
 
 

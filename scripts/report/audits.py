@@ -1,10 +1,9 @@
 """What several audits found together, and the report's section on it."""
 from dataclasses import dataclass
-from typing import Iterator, Sequence, cast
+from typing import Iterator, Sequence
 
 from .defects import MOST_OPEN, cause_of, explanation, links, report
 from .document import Block, Fold, Heading, Listing, Paragraph, Span, Table, Text, count
-from .extras import Explained
 from .results import grouped
 from .schema import Audit, Extension, Finding, NativeType
 from .verdicts import mark
@@ -89,7 +88,7 @@ def index(audited: Audited) -> Iterator[tuple[str, Text]]:
 
 
 def title_of(finding: Finding) -> str:
-    where = cast(Explained, finding).get("stored_by") or finding.get("type")
+    where = finding.get("stored_by") or finding.get("type")
     return f"{finding['kind']} in {where or finding.get('extension', 'an extension')}"
 
 

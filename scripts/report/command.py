@@ -19,12 +19,6 @@ from .results import Results
 Files = Iterator[tuple[str, str]]  # names and texts; a file with nothing to hold has none
 
 
-def lacking(*modules: str) -> str:
-    names = [module for module in modules if not importlib.util.find_spec(module)]
-    return (f"{sys.executable} lacks {' and '.join(names)} (on Debian: apt install "
-            f"{' '.join('python3-' + name for name in names)})") if names else ""
-
-
 def html_files(results: Results, _: argparse.Namespace) -> Files:
     from . import page
     yield "report.html", page.render(TITLE, outline(results))
@@ -32,11 +26,8 @@ def html_files(results: Results, _: argparse.Namespace) -> Files:
 
 def markdown_files(results: Results, arguments: argparse.Namespace) -> Files:
     plots = markdown.Plots()
-    has_plots = not arguments.no_plots and bool(results.benchmarks or results.experiments)
-    if has_plots and (lack := lacking("matplotlib")):
-        print(f"sweepcheck: report.md will have no plots: {lack}", file=sys.stderr)
-        has_plots = False
-    yield "report.md", markdown.render(TITLE, outline(results), plots.save if has_plots else None)
+    yield "report.md", markdown.render(TITLE, outline(results),
+                                       None if arguments.no_plots else plots.save)
     yield from plots.files.items()
 
 
@@ -92,8 +83,9 @@ def report(arguments: argparse.Namespace) -> int:
         check_patterns(arguments.planted, results)
     if "json" in formats:
         make_portable(results)
-    if "html" in formats and (lack := lacking("matplotlib", "jinja2")):
-        raise Refusal(f"cannot make the page: {lack}; the other formats need neither")
+    if "html" in formats and not importlib.util.find_spec("jinja2"):
+        raise Refusal(f"cannot make the page: {sys.executable} lacks jinja2 (on Debian: apt "
+                      "install python3-jinja2); the other formats do not need it")
     for name in formats:
         for file, text in FORMATS[name](results, arguments):
             if not text:  # an earlier report's would pass for this one's

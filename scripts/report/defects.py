@@ -4,7 +4,6 @@ from itertools import islice
 from typing import Iterable, Iterator, Sequence, cast
 
 from .document import Block, Facts, Fold, Heading, Listing, Paragraph, Span, Text, code, count
-from .extras import Explained
 from .loading import clean
 from .results import Results, grouped, identity, is_policy, search_name, story_of
 from .schema import Case, Search, Violation
@@ -17,15 +16,14 @@ LONGEST_TRACE, MOST_OPEN = 80, 3
 
 def cause_of(violation: Violation) -> str:
     """Empty unless it is known. Several entries of a list may be for one program's defect."""
-    cause = cast(Explained, violation).get("program") or violation.get("known_reason", "")
+    cause = violation.get("program") or violation.get("known_reason", "")
     return cause if violation.get("known") else ""
 
 
 def explanation(violation: Violation) -> Iterator[Block]:
-    explained = cast(Explained, violation)
-    if text := explained.get("explanation"):
+    if text := violation.get("explanation"):
         yield Paragraph(text)
-    if program := explained.get("program"):
+    if program := violation.get("program"):
         yield Paragraph([code(program), " shows it without sweepcheck."])
 
 
@@ -44,7 +42,7 @@ def trace(results: Results, violation: Violation) -> Iterator[Block]:
         return
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         lines = list(islice(iter(lambda: file.readline(500), ""), LONGEST_TRACE + 1))
-    is_minimal = cast(Explained, violation).get("shrinking", {}).get("minimal")
+    is_minimal = violation.get("shrinking", {}).get("minimal")
     size = f", {count(violation['operations'], 'operation')}" if "operations" in violation else ""
     yield Paragraph(["The trace ", code(violation["trace"]), size,
                      ", of which none can go" if is_minimal else "",

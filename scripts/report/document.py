@@ -40,7 +40,7 @@ MISSING = Span("–", "quiet", tip="not measured")
 @dataclass(frozen=True)
 class Axis:
     label: str
-    scale: str = "linear"  # or log, or symlog, which has room for zero
+    scale: str = "linear"  # or log
     top: float | None = None
     bottom: float | None = None
 
@@ -57,9 +57,14 @@ class Key:
 Keys = dict[str, Key]
 
 
+def family_of(collector: str) -> str:
+    """What its builds and modes have in common."""
+    return re.split("[-:, ]", collector)[0]
+
+
 def keys_for(names: Sequence[str]) -> Keys:
     """Where there are too few colours, a collector's builds and modes share one."""
-    families = [re.split("[-:, ]", name)[0] for name in names]
+    families = list(map(family_of, names))
     if len(names) <= COLOUR_COUNT or len(set(families)) > COLOUR_COUNT:
         looks = [(place % COLOUR_COUNT, place // COLOUR_COUNT) for place in range(len(names))]
     else:
@@ -80,9 +85,8 @@ class Point:
 class Curve:
     key: Key
     points: tuple[Point, ...]
-    marks: tuple[Point, ...] | None = None  # where its symbol goes; by default, evenly
     ticks: tuple[Point, ...] = ()
-    is_joined: bool = True
+    facet: str = ""  # a panel has a small plot for each, all on the same scales
 
 
 @dataclass(frozen=True)
@@ -97,8 +101,8 @@ class Curves:
 class Bar:
     key: Key
     value: float | None
-    margin: float = 0
-    note: str = ""  # why there is no value
+    note: str  # the value as text, or why there is none
+    interval: tuple[float, float] | None = None
 
 
 @dataclass(frozen=True)

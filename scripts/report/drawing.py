@@ -10,7 +10,6 @@ from functools import lru_cache
 from typing import Iterable, Iterator, Sequence
 
 from .document import Axis, Bar, Bars, Curve, Curves, Figure, Key, Panel
-from .plots import Ranged, Series
 from .results import grouped
 
 # Okabe and Ito's colours, less the yellow, which is faint on white. Each series also has its own
@@ -125,7 +124,7 @@ class Scale:
 
 def extent(bar: Bar) -> tuple[float, float]:
     value = bar.value or 0
-    return (isinstance(bar, Ranged) and bar.interval) or (value - bar.margin, value + bar.margin)
+    return bar.interval or (value, value)
 
 
 def reach_of(bars: Sequence[Bar]) -> float:
@@ -197,7 +196,7 @@ def draw_series(key: Key, placed: Sequence[tuple[Spot, Curve]], x: Scale, y: Sca
 
 
 def draw_curves(panel: Curves) -> Picture:
-    facets = grouped(panel.curves, lambda each: each.facet if isinstance(each, Series) else "")
+    facets = grouped(panel.curves, lambda each: each.facet)
     columns, height = (1, 220) if len(facets) == 1 else (2, 130) if len(facets) <= 4 else (3, 76)
     left, gap, above = 66, 22, 34
     pitch = (WIDTH - left) // columns

@@ -1,14 +1,14 @@
 """The section on the three classic experiments."""
 from typing import Callable, Iterator
 
-from .conformance import mark
-from .document import (MISSING, Axis, Block, Fold, Heading, Keys, Panel, Paragraph, Point, Span,
+from .document import (MISSING, Axis, Block, Curve, Fold, Heading, Panel, Paragraph, Point, Span,
                        Table, Text)
 from .performance import table_of
-from .plots import Series, figure, multiples, points_of, series_keys
+from .plots import figure, multiples, points_of, series_keys
 from .results import Results, grouped
 from .schema import Experiment
 from .units import MIB, number
+from .verdicts import mark
 
 STACKS = {"heap": "On the heap", "carved": "Carved from the machine stack",
           "registered": "Registered"}
@@ -35,7 +35,7 @@ def unprotected(entries: list[Experiment]) -> Iterator[Block]:
     yield Table(["Collector", "After 100 protected", "After 100 unprotected"],
                 [[name_of(entry), rise(entry.get("remembered_after_protected")),
                   rise(entry.get("remembered_after_unprotected"))] for entry in entries], "lr")
-    drawn = [Series(MINOR, tuple(
+    drawn = [Curve(MINOR, tuple(
         Point(point.x * 100, point.y)
         for point in points_of(entry.get("minors", {}), "unprotected_share", "minor_s")),
         facet=name_of(entry)) for entry in entries]
@@ -63,8 +63,8 @@ def coroutine_stacks(entries: list[Experiment]) -> Iterator[Block]:
 
 def external_panel(entries: list[Experiment], title: str, label: str, measure: str) -> list[Panel]:
     return multiples(title, Axis("Objects made"), label, (
-        Series(UNREPORTED if entry["variant"] == "unreported" else REPORTED,
-               points_of(entry.get("checkpoints", {}), "iteration", measure), facet=name_of(entry))
+        Curve(UNREPORTED if entry["variant"] == "unreported" else REPORTED,
+              points_of(entry.get("checkpoints", {}), "iteration", measure), facet=name_of(entry))
         for entry in entries))
 
 
@@ -111,7 +111,7 @@ def experiment(name: str, entries: list[Experiment]) -> Fold:
     return Fold(title, blocks)
 
 
-def section(results: Results, _: Keys) -> Iterator[Block]:
+def section(results: Results) -> Iterator[Block]:
     found = grouped(results.experiments.values(), lambda entry: entry["experiment"])
     if found:
         yield Heading(2, "Experiments")

@@ -2,10 +2,10 @@
 from typing import Iterator
 
 from .document import MISSING, Block, Heading, Paragraph, Span, Table, Text
-from .extras import Footprint
 from .results import Results, grouped
+from .schema import Footprint
+from .units import MIB
 
-MIB = 1 << 20
 # The key, the heading, the scale and the format of each figure.
 FIGURES = (("empty_rss_bytes", "Empty heap (MiB)", 1 / MIB, ",.1f"),
            ("object_bytes", "Each live object (bytes)", 1, ",.0f"),

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any, Callable, Literal, get_args, get_origin, get_type_hints, is_typeddict
 
 from . import Refusal
-from .extras import Extras
 from .migration import migrate
 from .results import unexpected
 from .schema import FORMAT, Columns, Run
@@ -164,6 +163,6 @@ def load(path: Path) -> Run:
     try:
         run = parse(path)
         check_origin(run)
-        return reconcile(migrate(checker(Extras)(checker(Run)(run))))
+        return reconcile(migrate(checker(Run)(run)))
     except Mismatch as mismatch:
         raise Refusal(f"{path}: {mismatch.place[1:] or 'the file'} {mismatch}")

@@ -6,6 +6,7 @@ from typing import Callable, Sequence
 
 from .document import (Block, Facts, Figure, Fold, Heading, Listing, Paragraph, Span, Table, Text,
                        count, plain, spans)
+from .drawing import draw_figure
 
 # GitHub drops a step summary of over 1 MiB.
 MOST_BYTES = 1_000_000
@@ -58,7 +59,6 @@ class Plots:
         self.files: dict[str, str] = {}
 
     def save(self, figure: Figure) -> str:
-        from .drawing import draw_figure  # which needs matplotlib
         name = f"plots/{figure.name}.svg"
         if name in self.files:
             name = f"plots/{figure.name}-{len(self.files)}.svg"

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any, Sequence, cast, get_args
 
 from . import Refusal
-from .extras import Dated, Described
 from .gaps import Gaps
 from .loading import load, results_file
 from .migration import stale_in_old_shards
@@ -131,7 +130,7 @@ class Merger:
 
     def add_source(self, path: Path, run: Run) -> None:
         source = cast(Source, {key: value for key, value in run.items()
-                               if key in Dated.__annotations__})
+                               if key in Source.__annotations__})
         status = run.get("exit_status", 0)
         if status and not (status == 1 and shows_a_failure(run)):
             source.setdefault("error", f"it exited with status {status}")
@@ -157,7 +156,7 @@ class Merger:
             name = f"{name} ({', '.join(parts)})"
         results.versions[name], results.environments[name] = version, environment
         described = results.described.setdefault(name, {"collector": name})
-        described.update(cast(Described, {key: value for key, value in collector.items()
+        described.update(cast(Collector, {key: value for key, value in collector.items()
                                           if key in ("tiers", "footprint")}))
         controls = results.controls.setdefault(name, {})
         for control, state in collector.get("controls", {}).items():

@@ -1,13 +1,12 @@
 """The whole report, surprises first."""
 import shlex
 from collections import Counter
-from typing import Iterator, cast
+from typing import Iterator
 
 from . import audits, experiments, footprints, performance
 from .conformance import Conformance
-from .document import (Block, Facts, Fold, Heading, Keys, Listing, Paragraph, Span, Table, Text,
-                       code, count, folded, keys_for)
-from .extras import Dated
+from .document import (Block, Facts, Fold, Heading, Listing, Paragraph, Span, Table, Text, code,
+                       count, folded)
 from .results import (OVER_A_BOUND, Results, benchmark_outcome, grouped, is_caught,
                       machine_facts, settings_of, work_name)
 from .verdicts import shown_case, some_of
@@ -116,7 +115,7 @@ def runs_of(results: Results) -> str:
 
 
 def provenance(results: Results) -> Paragraph:
-    commits = sorted({cast(Dated, each).get("commit", "") for each in results.sources} - {""})
+    commits = sorted({each.get("commit", "") for each in results.sources} - {""})
     processors = dict.fromkeys(
         facts["cpu"] + "".join(f", {facts[key]}{unit}" for key, unit in (
             ("cores", " cores"), ("memory", ""), ("system", "")) if key in facts)
@@ -136,32 +135,21 @@ def setup(results: Results) -> Iterator[Block]:
                                for facts, commands in machines(results)])
 
 
-def keys_of(results: Results) -> Keys:
-    measured = results.in_order(key[0] for key in (*results.benchmarks, *results.experiments))
-    return keys_for(list(dict.fromkeys(
-        [*measured, *map(experiments.name_of, results.experiments.values())])))
-
-
-def benchmark_headline(results: Results) -> list[Block]:
-    """What the first screen says of the benchmarks, beyond their number."""
-    return []
-
-
 def findings(results: Results, conformance: Conformance) -> list[Block]:
     """The first screen."""
     known = [*conformance.defects.index(), *audits.index(audits.Audited.by(results.audits))]
     return [provenance(results), *(Paragraph(text, is_warning=True) for text in warnings(results)),
             Facts(list(headline(results, conformance))), *([Facts(known)] if known else []),
-            *benchmark_headline(results)]
+            *performance.headline(results)]
 
 
 def outline(results: Results) -> list[Block]:
-    conformance, keys = Conformance(results), keys_of(results)
+    conformance = Conformance(results)
     defects, audited = conformance.defects, audits.Audited.by(results.audits)
     return folded([
         *findings(results, conformance),
         *defects.section("fail"), *defects.section("bound"), *audits.unexpected(audited),
         *conformance.matrix(), *conformance.search_table(), *footprints.section(results),
-        *performance.section(results, keys), *experiments.section(results, keys),
+        *performance.section(results), *experiments.section(results),
         *defects.section("known"), *defects.section("known-bound"),
         *audits.section(results.audits, audited), *conformance.faults(), *setup(results)])

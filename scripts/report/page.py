@@ -1,6 +1,5 @@
 """A document as one HTML page, which has no script and fetches nothing."""
 import base64
-import re
 from pathlib import Path
 from typing import Sequence
 
@@ -10,18 +9,8 @@ from . import drawing
 from .document import Block, Heading, spans
 
 
-def compact(svg: str) -> str:
-    """Drops what cannot be seen: hundredths of a point, indentation, and ids that nothing uses."""
-    def tidy(tag: re.Match[str]) -> str:
-        text = re.sub(r' (d|x|y)="[^"]*"',
-                      lambda found: re.sub(r"(\.\d)\d+", r"\1", found[0]), tag[0])
-        return re.sub(r'^<g id="(figure|axes|patch|[xy]tick|line2d|text|matplotlib)[^"]*"', "<g",
-                      " ".join(text.split()))
-    return re.sub(r"<[^>]*>", tidy, re.sub(r">\s*\n\s*<", "><", svg))
-
-
 def data_url(picture: drawing.Picture) -> str:
-    return "data:image/svg+xml;base64," + base64.b64encode(compact(picture.svg).encode()).decode()
+    return "data:image/svg+xml;base64," + base64.b64encode(picture.svg.encode()).decode()
 
 
 def render(title: str, blocks: Sequence[Block]) -> str:

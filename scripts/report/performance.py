@@ -2,11 +2,11 @@
 import re
 from typing import Iterable, Iterator, Sequence
 
-from .document import (MISSING, Axis, Bar, Bars, Block, Fold, Heading, Key, Keys, Panel, Paragraph,
-                       Point, Span, Table, Text, code, count)
+from .document import (MISSING, Axis, Bar, Bars, Block, Curve, Fold, Heading, Key, Keys, Panel,
+                       Paragraph, Point, Span, Table, Text, code, count, family_of, keys_for)
 from .estimates import estimate_of, measured
 from .overall import baseline_of, is_paired, overall, pairs, ratio_of
-from .plots import Ranged, Series, figure, multiples, points_of, series_keys
+from .plots import figure, multiples, points_of, series_keys
 from .results import Results, benchmark_outcome, column, grouped, way_of, work_name
 from .schema import COMPARED, Benchmark, Estimate, HeapCurve, HeapPoint, Overall
 from .units import MIB, TITLES, decimals_for, label_of, number, scaled, unit_of, with_interval
@@ -76,12 +76,10 @@ def about_the_means(records: Sequence[Overall]) -> list[str | Span]:
         "workloads do not rank each other."]
 
 
-def first_of_each_family(records: Sequence[Overall]) -> list[Overall]:
+def first_of_each_family_of(records: Sequence[Overall]) -> list[Overall]:
     """Without the further builds and modes of a collector, the baseline's among them."""
-    def family(name: str) -> str:
-        return re.split("[-:, ]", name)[0]
-    families = grouped(records, lambda record: family(record["collector"]))
-    families.pop(family(records[0]["baseline"]), None)
+    families = grouped(records, lambda record: family_of(record["collector"]))
+    families.pop(family_of(records[0]["baseline"]), None)
     return [first for first, *_ in families.values()]
 
 
@@ -91,7 +89,7 @@ def headline(results: Results) -> list[Block]:
     if not records:
         return []
     if len(records) > MOST_LISTED:
-        shown = (first_of_each_family(records) or records)[:MOST_LISTED]
+        shown = (first_of_each_family_of(records) or records)[:MOST_LISTED]
     more = f" The section on benchmarks has {len(records) - len(shown)} more." \
         if shown != records else ""
     return [Paragraph([*about_the_means(shown), more]),
@@ -122,9 +120,9 @@ def summary(results: Results) -> Iterator[Block]:
 def bar(key: Key, entry: Benchmark, measure: str) -> Bar:
     estimate, scale = measured(entry["samples"], measure), unit_of(measure)[1]
     if estimate:
-        return Ranged(key, estimate["mean"] * scale, note=scaled(measure, estimate["mean"]),
-                      interval=interval_of(estimate, scale))
-    return Bar(key, None, note="failed")
+        return Bar(key, estimate["mean"] * scale, scaled(measure, estimate["mean"]),
+                   interval_of(estimate, scale))
+    return Bar(key, None, "failed")
 
 
 def bars(keys: Keys, works: Works, measure: str) -> list[Panel]:
@@ -181,10 +179,10 @@ def heap_curves(work: str, entries: list[Benchmark]) -> list[Block]:
     for entry in entries:
         for key, curve in curves_of(entry).items():
             points = curve.get("points", [])
-            times.append(Series(key, tuple(
+            times.append(Curve(key, tuple(
                 Point(point["multiple"], each["mean"] * 1e3, interval_of(each, 1e3))
                 for point in points if (each := time_at(point))), facet=entry["collector"]))
-            overheads.append(Series(key, tuple(
+            overheads.append(Curve(key, tuple(
                 Point(point["multiple"], each["mean"], interval_of(each)) for point in points
                 if (each := point.get("lower_bound_overhead"))), facet=entry["collector"]))
     x = Axis("Heap, as a multiple of the minimum")
@@ -198,7 +196,7 @@ def heap_curves(work: str, entries: list[Benchmark]) -> list[Block]:
 
 # ---- One workload ----
 
-def memory_series(entry: Benchmark) -> Iterator[Series]:
+def memory_series(entry: Benchmark) -> Iterator[Curve]:
     timeline = entry.get("timeline", {})
     rss = points_of(timeline.get("rss", {}), "time_s", "rss_bytes")
     if not rss or rss[-1].x <= 0:
@@ -210,8 +208,8 @@ def memory_series(entry: Benchmark) -> Iterator[Series]:
               if each.y]
     live = points_of(timeline.get("checkpoints", {}), "time_s", "live_bytes")
     ticks = in_shares(majors[::1 + len(majors) // (MOST_MARKS + 1)])
-    yield Series(RSS, in_shares(rss), ticks=ticks, facet=entry["collector"])
-    yield Series(LIVE, in_shares(live), facet=entry["collector"])
+    yield Curve(RSS, in_shares(rss), ticks=ticks, facet=entry["collector"])
+    yield Curve(LIVE, in_shares(live), facet=entry["collector"])
 
 
 def timelines(work: str, entries: list[Benchmark]) -> list[Block]:
@@ -219,8 +217,8 @@ def timelines(work: str, entries: list[Benchmark]) -> list[Block]:
                        (each for entry in entries for each in memory_series(entry)))
     panels += multiples(
         "Minimum mutator utilisation", Axis("Window (ms)", "log"), Axis("Utilisation", top=1),
-        (Series(UTILISATION, points_of(entry.get("timeline", {}).get("utilisation", {}),
-                                       "window_s", "minimum"), facet=entry["collector"])
+        (Curve(UTILISATION, points_of(entry.get("timeline", {}).get("utilisation", {}),
+                                      "window_s", "minimum"), facet=entry["collector"])
          for entry in entries))
     return figure(work, f"{work}, from one run of each collector. A tick under a plot of memory is "
                   f"a major collection, of at most {MOST_MARKS} shown.", panels)
@@ -340,9 +338,10 @@ def method(results: Results) -> Iterator[Block]:
     yield from runtimes(entries)
 
 
-def section(results: Results, keys: Keys) -> Iterator[Block]:
+def section(results: Results) -> Iterator[Block]:
     if not results.benchmarks:
         return
+    keys = keys_for(results.in_order(collector for collector, _ in results.benchmarks))
     works = {work: sorted(group, key=lambda entry: keys[entry["collector"]].place)
              for work, group in grouped(results.benchmarks.values(), work_name).items()}
     baseline = baseline_of(results)

@@ -1,23 +1,10 @@
-"""Builds the figures of benchmarks and experiments: bars with intervals, and small multiples."""
+"""Builds the figures of benchmarks and experiments, as small multiples."""
 import re
-from dataclasses import dataclass
 from typing import Iterable, Sequence
 
-from .document import Axis, Bar, Block, Curve, Curves, Figure, Key, Panel, Point
+from .document import Axis, Block, Curve, Curves, Figure, Key, Panel, Point
 from .schema import Columns
 from .units import unit_of
-
-
-@dataclass(frozen=True)
-class Ranged(Bar):
-    """A bar whose interval need not be symmetric. Its `note` is its value as text."""
-    interval: tuple[float, float] | None = None
-
-
-@dataclass(frozen=True)
-class Series(Curve):
-    """A panel has a small plot for each `facet`, all on the same scales."""
-    facet: str = ""
 
 
 def series_keys(*names: str) -> list[Key]:
@@ -31,7 +18,7 @@ def points_of(table: Columns, x: str, y: str) -> tuple[Point, ...]:
                  for across, up in zip(table.get(x, []), table.get(y, [])))
 
 
-def multiples(title: str, x: Axis, y: Axis | str, drawn: Iterable[Series]) -> list[Panel]:
+def multiples(title: str, x: Axis, y: Axis | str, drawn: Iterable[Curve]) -> list[Panel]:
     """One panel, or none if there is nothing to draw. Given only a label, `y` is logarithmic if
     the highest series would flatten the lowest."""
     kept = tuple(each for each in drawn if each.points)

@@ -18,6 +18,10 @@ class StoryLine(TypedDict):
     text: str
 
 
+class Shrinking(TypedDict, total=False):
+    minimal: bool
+
+
 class _Violation(TypedDict):
     kind: str
     message: str
@@ -39,6 +43,9 @@ class Violation(_Violation, total=False):
     known_reason: str
     entry: str  # the line that would list an audit's finding as known
     policy: bool  # a missed bound on RSS, and no broken object
+    shrinking: Shrinking
+    program: str  # a file that shows the defect without sweepcheck
+    explanation: str
 
 
 class _Judged(TypedDict):
@@ -183,6 +190,7 @@ class Finding(Violation, total=False):
     extension: str
     type: str
     offset: str
+    stored_by: str
 
 
 class Runtime(TypedDict):
@@ -222,11 +230,23 @@ class Audit(_Audit, total=False):
 Control = Literal["not offered", "seen", "unseen"]
 
 
+class Footprint(TypedDict, total=False):
+    objects: int
+    garbage_bytes: float
+    empty_rss_bytes: float
+    object_bytes: float
+    steady_rss_bytes: float
+    emptied_rss_bytes: float
+    returned: float
+
+
 class Collector(_Measured, total=False):
     version: str
     build: str
     environment: dict[str, str]
     controls: dict[str, Control]
+    tiers: list[str]
+    footprint: Footprint
 
 
 class _Problem(TypedDict):
@@ -259,6 +279,7 @@ class Shard(_Shard, total=False):
 class Source(TypedDict, total=False):
     """Where and when one run was made."""
     version: str
+    commit: str
     command: str
     started: str
     arguments: list[str]

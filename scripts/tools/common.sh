@@ -6,7 +6,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 source "$root/scripts/tools/packages.sh"
 
 # shellcheck disable=SC2034
-report_packages=(python3 python3-matplotlib python3-jinja2)
+report_packages=(python3 python3-jinja2)
 
 fail() {
     echo "${0##*/}: $*" >&2

@@ -42,12 +42,12 @@ tells the violation, and exits 0 since the defect is known; an extension's scrip
 
 
 def long_pages(results: Results, conformance: Conformance) -> dict[str, list[Block]]:
-    keys, audited = outline.keys_of(results), audits.Audited.by(results.audits)
+    audited = audits.Audited.by(results.audits)
     return {
         "cases.md": [*conformance.matrix(), *conformance.search_table()],
         "defects.md": [*(block for name in HEADINGS for block in conformance.defects.section(name)),
                        *audits.unexpected(audited), *audits.section(results.audits, audited)],
-        "benchmarks.md": [*performance.section(results, keys), *experiments.section(results, keys)],
+        "benchmarks.md": [*performance.section(results), *experiments.section(results)],
         "setup.md": [outline.provenance(results), *outline.setup(results)],
     }
 

@@ -191,9 +191,7 @@ class Blocks(InstalledTest):
     def run_commands(self, block):
         script = f"{look_up(BEFORE, block)}\n{block.text}"
         self.need(*re.findall(r"-c ([\w-]+)", script))
-        # The home folder is a scratch one, but matplotlib keeps its list of fonts.
-        self.shell("export XDG_CACHE_HOME=${XDG_CACHE_HOME:-~/.cache} "
-                   f"HOME={self.prefix}/home\n{script}")
+        self.shell(f"export HOME={self.prefix}/home\n{script}")
 
     def run_case(self, block):
         (self.folder / "example.c").write_text(block.text)

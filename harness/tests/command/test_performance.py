@@ -6,7 +6,7 @@ from made_up_results import ResultsTest, benchmark
 from support import BUILD, SOURCE
 
 sys.path.insert(0, str(SOURCE / "scripts"))
-from report import drawing, estimates, outline, overall, performance  # noqa: E402
+from report import drawing, estimates, overall, performance  # noqa: E402
 from report.document import Figure, Fold, plain  # noqa: E402
 from report.merging import merge  # noqa: E402
 
@@ -34,7 +34,7 @@ class Performance(ResultsTest):
 
     def figures(self, *benchmarks):
         results = self.results_of(*benchmarks)
-        blocks = performance.section(results, outline.keys_of(results))
+        blocks = performance.section(results)
         return {each.name: each for each in figures_in(blocks)}
 
     def test_the_mean_leaves_out_probes_bridges_and_failures(self):

@@ -169,11 +169,11 @@ class Formats(ReportTest):
         bare.chmod(0o755)
         environment = {**os.environ, "SWEEPCHECK_PYTHON": str(bare)}
         self.write_run("a", **everything("gc2"))
-        done = self.sweepcheck("report", "a", "-f", "markdown,csv,junit,benchmark", env=environment)
-        self.assertIn("no plots", done.stderr)
+        self.sweepcheck("report", "a", "-f", "markdown,csv,junit,benchmark", env=environment)
+        self.assertIn("<svg", self.read("a/plots/cpu-time.svg"))
         self.assertIn("lost", self.read("a/report.md"))
         self.sweepcheck("compare", "a", "a", env=environment)
-        self.assertIn("python3-matplotlib",
+        self.assertIn("python3-jinja2",
                       self.sweepcheck("report", "a", env=environment, expect=2).stderr)
 
     def test_a_trace_outside_the_folder_is_not_read(self):

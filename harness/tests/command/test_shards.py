@@ -40,7 +40,7 @@ class Shards(UnrulyTest):
                                    "PATH": f"{SWEEPCHECK.parent}:{os.environ['PATH']}"})
 
     def example(self, script, **variables):
-        """Runs lines of the guide, with a Python that has no matplotlib or other package."""
+        """Runs lines of the guide, with a Python that has only its standard library."""
         python = self.program(f'#!/bin/sh\nexec "{sys.executable}" -E -S "$@"\n')
         return self.tool("bash", "-ec", script, SWEEPCHECK_PYTHON=str(python), **variables)
 
