@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs the tests of Debian's Ruby extensions with and without `sweepcheck audit`, and prints a table.
+"""Runs the tests of Debian's Ruby extensions with and without an audit, and prints a table.
 
 It fails if the audit changes a suite's results, or has a finding that no script in
 harness/audit/ruby/defects confirms. The suites are in audit_suites/suites.txt.
@@ -20,6 +20,8 @@ from common import ROOT, command_in, parser_with_build, results_in, run
 CONFIRMED = ROOT / "harness/audit/ruby/defects/confirmed.txt"
 SUITES = ROOT / "scripts/tools/audit_suites"
 OFFLINE = ["unshare", "--net", "--map-root-user"]
+TEST_TOOLS = ["dpkg-dev", "ruby", "ruby-minitest", "ruby-minitest-focus", "ruby-minitest-reporters",
+              "ruby-rspec", "ruby-simplecov", "ruby-test-unit"]
 UNSTEADY = ["stackprof"]  # its timers fail a test now and then, with no audit too
 WALL_SECONDS = 300
 STRESS_RATIO, STRESS_SECONDS = 25, 30
@@ -172,7 +174,7 @@ def main() -> None:
         parser.error(f"there is no suite {min(unknown)}")
     suites = [known[name] for name in options.names or known]
     if options.packages:
-        print(*sorted({suite.package for suite in suites}), sep="\n")
+        print(*TEST_TOOLS, *sorted({suite.package for suite in suites}), sep="\n")
         return
     if options.stress and any(suite.runner in ("rspec", "core") for suite in suites):
         parser.error("--stress takes only suites whose runner is 'load' or 'own'")

@@ -3,8 +3,7 @@
 # there has a script that fails without it.
 sweep=$root/scripts/tools/audit_sweep.py
 mapfile -t packages < <("$sweep" --packages)
-install_missing ruby ruby-minitest ruby-minitest-focus ruby-minitest-reporters ruby-rspec \
-    ruby-simplecov ruby-test-unit dpkg-dev "${packages[@]}"
+install_missing "${packages[@]}"
 
 defects=$root/harness/audit/ruby/defects
 for name in $(sed -n 's/^[^#].* -- //p' "$defects/confirmed.txt" | sort -u); do
