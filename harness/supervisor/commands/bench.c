@@ -13,7 +13,7 @@
 #include <sys/param.h>
 #include <sys/prctl.h>
 
-enum { USUAL_RUNS = 5, MAX_RUNS = 10000, USUAL_TIMEOUT_S = 300 };
+enum { USUAL_RUNS = 5, MAX_RUNS = 10000 };
 struct bench {
     uint64_t runs;
     bool is_quick, wants_curve[BENCH_HEAPS], wants_hyperfine, wants_instructions;
@@ -44,7 +44,7 @@ static void parse(struct bench *bench, int argc, char **argv)
         {"quick", .help = "Use small sizes where none is given", &bench->is_quick},
         {"heap-curve", .help = "Find the least limit on the heap, and time 1 to 6 times that",
          &bench->wants_curve[BENCH_CEILING]},
-        {"fixed-heap-curve", .help = "The same, with the heap's size fixed from the start",
+        {"fixed-heap-curve", .help = "Find the least fixed heap, and time 1 to 6 times that",
          &bench->wants_curve[BENCH_FIXED]},
         bench_huge_pages_option,
         {"hyperfine", .help = "Have hyperfine time the same commands", &bench->wants_hyperfine},
@@ -57,18 +57,12 @@ static void parse(struct bench *bench, int argc, char **argv)
             "Measures time, memory and pauses. Ratios are to the first collector.\v"
             "A WORKLOAD may be a pattern, such as 'barrier-*'; 'sweepcheck list workloads' names "
             "them. Only 'threads-*' take threads=N; without it they run with one thread, and with "
-            "one for each core. Here -j is 1 unless it is given, and --timeout, 300, bounds a "
-            "whole run.",
+            "one for each core.",
         .shared = FOR_RUNNING,
+        .is_timed = true,
         .own = own,
     };
     options_parse(&usage, argc, argv);
-}
-
-void bench_set_defaults(void)
-{
-    options.jobs = 1;
-    options.timeout_s = USUAL_TIMEOUT_S;
 }
 
 void bench_start(const collectors *used)
@@ -264,7 +258,6 @@ static void tell_progress(char *line, size_t size, size_t finished, void *contex
 int command_bench(int argc, char **argv)
 {
     struct bench bench = {.runs = USUAL_RUNS};
-    bench_set_defaults();
     parse(&bench, argc, argv);
     SC_EACH (word, &options.words)
         choose_matching(&bench, *word);

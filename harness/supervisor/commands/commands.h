@@ -17,8 +17,6 @@ int command_init(int argc, char **argv);
 
 /* ---- What bench and experiment share ---- */
 
-/* The defaults of -j and --timeout that suit timing. Call it before options_parse(). */
-void bench_set_defaults(void);
 extern const struct option_form bench_huge_pages_option;
 /* Opens the results. */
 void bench_start(const collectors *used);

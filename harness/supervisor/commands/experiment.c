@@ -179,11 +179,12 @@ static void parse(bool *is_quick, int argc, char **argv)
     };
     const struct usage usage = {
         .words = "[EXPERIMENT...]",
-        .help = "Runs classic experiments, one worker at a time: all, or those named.\v"
+        .help = "Runs classic experiments: all, or those named.\v"
                 "unprotected       what objects without a barrier cost a minor\n"
                 "coroutine-stacks  stacks on the heap, carved from the machine's, registered\n"
                 "external-memory   1,000 images, with and without reporting their bytes",
         .shared = FOR_RUNNING,
+        .is_timed = true,
         .own = own,
     };
     options_parse(&usage, argc, argv);
@@ -192,7 +193,6 @@ static void parse(bool *is_quick, int argc, char **argv)
 int command_experiment(int argc, char **argv)
 {
     bool is_quick = false;
-    bench_set_defaults();
     parse(&is_quick, argc, argv);
     bool is_named[SC_COUNT(experiments)] = {0};
     SC_EACH (word, &options.words)

@@ -94,6 +94,18 @@ static const struct option_form shared_options[] = {
 };
 static const size_t shared_counts[] = {[FOR_CHOOSING] = 1, 5, 11, SC_COUNT(shared_options)};
 
+/* Workers that ran together would disturb each other's times, and a whole workload is one call. */
+static void suit_timing(struct option_form *form)
+{
+    if (form->number == &options.jobs) {
+        options.jobs = 1;
+        form->help = "Workers at a time (1)";
+    } else if (form->seconds == &options.timeout_s) {
+        options.timeout_s = 300;
+        form->help = "How long one run may take (300)";
+    }
+}
+
 /* One command's options: the shared ones, and then its own. */
 struct forms {
     size_t count, shared_count;
@@ -199,10 +211,14 @@ void options_parse(const struct usage *usage, int argc, char **argv)
 {
     static char title[64];
     sc_set_text(title, "sweepcheck %s", options.command);
-    options.jobs = options.jobs ? options.jobs : options_count_cores();
+    options.jobs = options_count_cores();
     struct forms forms = {.shared_count = shared_counts[usage->shared]};
-    while (forms.count < forms.shared_count)
-        add_form(&forms, &shared_options[forms.count]);
+    while (forms.count < forms.shared_count) {
+        struct option_form form = shared_options[forms.count];
+        if (usage->is_timed)
+            suit_timing(&form);
+        add_form(&forms, &form);
+    }
     for (const struct option_form *form = usage->own; form && form->name; form++)
         add_form(&forms, form);
     for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++)

@@ -43,6 +43,7 @@ struct usage {
     const char *words; /* what it takes besides options; NULL for nothing */
     const char *help;  /* what follows a  is printed after the options */
     enum shared_options shared;
+    bool is_timed;                 /* so -j and --timeout have other defaults */
     const struct option_form *own; /* NULL, or ends with one that has no name */
 };
 

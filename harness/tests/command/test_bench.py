@@ -316,6 +316,13 @@ class Mistakes(BenchTest):
         self.assertIn("the nearest is 'unprotected'",
                       self.sweepcheck("experiment", "unprotect", expect=2).stderr)
 
+    def test_the_help_gives_the_defaults_that_apply(self):
+        for command in "bench", "experiment":
+            words = " ".join(self.sweepcheck(command, "--help").stdout.split())
+            self.assertIn("Workers at a time (1)", words)
+            self.assertIn("one run may take (300)", words)
+        self.assertEqual(self.results("bench", "gcbench:size=6", "-c", "refgc")["jobs"], 1)
+
     def test_a_missing_tool_is_named_before_anything_runs(self):
         done = self.sweepcheck("bench", "-c", "refgc", "--hyperfine", expect=2,
                                env=os.environ | {"PATH": str(self.folder)})
