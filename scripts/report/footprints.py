@@ -25,10 +25,11 @@ def cells(footprint: Footprint) -> list[Text]:
 
 
 def headline(results: Results) -> Iterator[tuple[str, Text]]:
-    sizes = sorted((each["object_bytes"], name) for name, each in measured(results).items()
-                   if "object_bytes" in each)
-    if ends := [f"{size:,.0f} bytes on {name}" for size, name in dict.fromkeys(
-            sizes[:1] + sizes[-1:])]:
+    by_size = grouped(((name, each) for name, each in measured(results).items()
+                       if "object_bytes" in each), lambda item: round(item[1]["object_bytes"]))
+    if by_size:
+        ends = [f"{size:,} bytes on {by_size[size][0][0]}"
+                for size in sorted({min(by_size), max(by_size)})]
         yield "Memory", ["a live object with two references takes ",
                          Span(" to ".join(ends), link="memory")]
 

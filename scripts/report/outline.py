@@ -88,7 +88,7 @@ def headline(results: Results, conformance: Conformance) -> Iterator[tuple[str, 
                                 "written for is no evidence of its power")
     if results.benchmarks:
         collectors, works = map(set, zip(*results.benchmarks))
-        yield "Benchmarks", \
+        yield "Measured", \
             f"{count(len(works), 'workload')} on {count(len(collectors), 'collector')}"
 
 

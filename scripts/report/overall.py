@@ -1,6 +1,6 @@
 """Each collector against the first: on one workload, and across them all."""
 import math
-from typing import Iterator
+from typing import Callable, Iterator
 
 from .estimates import Mean, across
 from .results import Results, column, grouped, work_name
@@ -48,9 +48,12 @@ def pairs(results: Results) -> Iterator[tuple[Benchmark, Benchmark]]:
             yield entry, baseline
 
 
-def overall(results: Results) -> list[Overall]:
+def overall(results: Results,
+            counts: Callable[[Benchmark], bool] = lambda _: True) -> list[Overall]:
     """As `bench` writes it, but of merged results."""
-    found, records = grouped(pairs(results), lambda pair: pair[0]["collector"]), []
+    found = grouped((pair for pair in pairs(results) if counts(pair[0])),
+                    lambda pair: pair[0]["collector"])
+    records = []
     for name in results.in_order(found):
         record: Overall = {"collector": name, "baseline": found[name][0][1]["collector"],
                            "workloads": [work_name(entry) for entry, _ in found[name]]}

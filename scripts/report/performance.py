@@ -2,20 +2,22 @@
 import re
 from typing import Iterable, Iterator, Sequence
 
-from .document import (MISSING, Axis, Bar, Bars, Block, Curve, Fold, Heading, Key, Keys, Panel,
-                       Paragraph, Point, Span, Table, Text, code, count, family_of, keys_for)
+from .document import (MISSING, Axis, Bar, Bars, Block, Curve, Facts, Fold, Heading, Key, Keys,
+                       Panel, Paragraph, Point, Span, Table, Text, code, count, family_of, keys_for)
 from .estimates import estimate_of, measured
 from .overall import baseline_of, is_paired, overall, pairs, ratio_of
 from .plots import figure, multiples, points_of, series_keys
 from .results import Results, benchmark_outcome, column, grouped, way_of, work_name
-from .schema import COMPARED, Benchmark, Estimate, HeapCurve, HeapPoint, Overall
+from .schema import COMPARED, Benchmark, Compared, Estimate, HeapCurve, HeapPoint, Overall
 from .units import MIB, TITLES, decimals_for, label_of, number, scaled, unit_of, with_interval
+from .verdicts import joined, some_of
 
 Works = dict[str, list[Benchmark]]
 Cells = dict[str, Text]
 
 MOST_MARKS = 20
-MOST_LISTED = 10  # of the headline's collectors, or of workloads that are not folded away
+MOST_LISTED = 10  # workloads that are not folded away
+HEADLINE_MEASURES: tuple[Compared, ...] = ("cpu_s", "peak_rss_bytes")
 # Each is a table of medians.
 DETAILS = (
     ("user_s", "system_s", "children_cpu_s", "startup_cpu_s", "final_rss_bytes",
@@ -67,34 +69,49 @@ def means_of(record: Overall) -> Cells:
                if measure in record}}
 
 
-def about_the_means(records: Sequence[Overall]) -> list[str | Span]:
-    is_even = len({tuple(record["workloads"]) for record in records}) == 1
-    return [
-        "Geometric means of each collector's ratios to ", Span(records[0]["baseline"], "strong"),
-        ", with 95% intervals. Lower is better.",
-        "" if is_even else " Each row covers the workloads that both ran, so rows with different "
-        "workloads do not rank each other."]
+def unevenness(records: Sequence[Overall]) -> str:
+    if len({tuple(record["workloads"]) for record in records}) == 1:
+        return ""
+    return (" Each mean covers the workloads that both ran, so those with different workloads do "
+            "not rank each other.")
 
 
-def first_of_each_family_of(records: Sequence[Overall]) -> list[Overall]:
-    """Without the further builds and modes of a collector, the baseline's among them."""
-    families = grouped(records, lambda record: family_of(record["collector"]))
-    families.pop(family_of(records[0]["baseline"]), None)
-    return [first for first, *_ in families.values()]
+def on_common_work(results: Results, records: list[Overall]) -> list[Overall]:
+    """Over the workloads that all of them ran, so that they rank each other. A further build or
+    mode of the baseline may have run quite different ones, and is left out."""
+    rivals = [each for each in records
+              if family_of(each["collector"]) != family_of(each["baseline"])] or records
+    common = set.intersection(*(set(each["workloads"]) for each in rivals))
+    names = {each["collector"] for each in rivals}
+    return overall(results, lambda entry: entry["collector"] in names
+                   and work_name(entry) in common) or rivals
+
+
+def ranking(records: Sequence[Overall], measure: Compared) -> Text:
+    ranked = sorted((each[measure]["mean"], each["collector"]) for each in records
+                    if measure in each)
+    return joined([Span(f"{name}\N{NO-BREAK SPACE}{ratio({'mean': mean})}")
+                   for mean, name in ranked], " · ")
 
 
 def headline(results: Results) -> list[Block]:
     """For a first screen. Nothing unless two collectors ran the same program."""
-    records = shown = overall(results)
-    if not records:
+    if not (records := overall(results)):
         return []
-    if len(records) > MOST_LISTED:
-        shown = (first_of_each_family_of(records) or records)[:MOST_LISTED]
-    more = f" The section on benchmarks has {len(records) - len(shown)} more." \
-        if shown != records else ""
-    return [Paragraph([*about_the_means(shown), more]),
-            *table_of({record["collector"]: means_of(record) for record in shown},
-                      ("Workloads", TITLES["cpu_s"], TITLES["peak_rss_bytes"]))]
+    shown = on_common_work(results, records)
+    works = list({work: None for each in shown for work in each["workloads"]})
+    rows: list[tuple[str, Text]] = [("Benchmarks", [
+        Span("Geometric means", link="benchmarks"), " of the ratios to ",
+        Span(shown[0]["baseline"], "strong"), f" on {some_of(works)}. Lower is better.",
+        unevenness(shown)])]
+    rows += [(TITLES[measure], ranking(shown, measure)) for measure in HEADLINE_MEASURES]
+    widest = max(records, key=lambda each: len(each["workloads"]))
+    if len(widest["workloads"]) > len(works):
+        rows.append((f"On {count(len(widest['workloads']), 'workload')}", [
+            widest["collector"] + ": ",
+            ", ".join(f"{TITLES[measure]} {ratio(widest[measure])}"
+                      for measure in HEADLINE_MEASURES if measure in widest)]))
+    return [Facts(rows)]
 
 
 def summary(results: Results) -> Iterator[Block]:
@@ -110,7 +127,9 @@ def summary(results: Results) -> Iterator[Block]:
             row["CPU, best to worst"] = f"{ratio({'mean': min(each)})} to " \
                 + ratio({"mean": max(each)})
     if records:
-        yield Paragraph(about_the_means(records))
+        yield Paragraph(["Geometric means of each collector's ratios to ",
+                         Span(records[0]["baseline"], "strong"),
+                         ", with 95% intervals. Lower is better.", unevenness(records)])
         yield from table_of(cells, ("Through", "Workloads", *map(TITLES.__getitem__, COMPARED),
                                     "CPU, best to worst"))
 

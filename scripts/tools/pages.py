@@ -1,8 +1,7 @@
 #!/usr/bin/python3
 """Writes the Markdown of a published run: a short README.md, and the long tables beside it.
 
-summary.md has what the project's README says of the run. A test holds the README to its table and
-to each of its phrases in bold.
+summary.md has what the project's README may quote of the run, which test_published.py checks.
 """
 import re
 import sys
@@ -17,11 +16,15 @@ from report import (Refusal, audits, estimates, experiments, footprints, markdow
                     outline, performance)
 from report.conformance import Conformance  # noqa: E402
 from report.defects import HEADINGS  # noqa: E402
-from report.document import Block, Paragraph, Span, Table, Text, count, plain  # noqa: E402
+from report.document import Block, Heading, Paragraph, Span, Table, Text, count, plain  # noqa: E402
 from report.merging import merge  # noqa: E402
+from report.overall import overall  # noqa: E402
 from report.results import Results  # noqa: E402
+from report.schema import Benchmark  # noqa: E402
 
-HEADLINE_WORKLOADS, HEADLINE_RIVAL = ("gcbench", "binary-trees", "churn"), "libgc"
+RIVAL = "libgc"
+WORKLOAD_GROUPS = {"gcbench, binary-trees and churn": ("gcbench", "binary-trees", "churn"),
+                   "the applications": ("app-*",), "the held-out applications": ("heldout-*",)}
 NOT_IN_SUMMARY = ("refgc-*", "libgc:mode=mprotect")
 CONTENTS = {
     "report.html": "All of the run on one page, with plots, for a browser",
@@ -67,11 +70,16 @@ def bold(text: str) -> Span:
     return Span(text, "strong")
 
 
-def speedups(results: Results) -> dict[str, float]:
-    """The rival's CPU time over that of the first collector."""
-    return {entry["workload"]: entry["ratios"]["cpu_s"]["mean"]
-            for entry in results.benchmarks.values()
-            if entry["collector"] == HEADLINE_RIVAL and "ratios" in entry}
+def speed(results: Results, title: str, patterns: tuple[str, ...]) -> Iterator[Text]:
+    def counts(entry: Benchmark) -> bool:
+        return entry["collector"] == RIVAL and any(
+            fnmatchcase(entry["workload"], pattern) for pattern in patterns)
+    for mean in overall(results, counts):
+        cpu, rss = mean["cpu_s"], mean["peak_rss_bytes"]
+        yield [f"On {title}, {mean['baseline']} is ", bold(f"{cpu['mean']:.1f} times as fast"),
+               f" as stock {RIVAL}, in ", bold(f"{1 / rss['mean']:.2f} times the memory"),
+               f". Across {count(len(mean['workloads']), 'workload')}, {RIVAL} takes "
+               f"{performance.ratio(cpu)} the CPU time and {performance.ratio(rss)} the peak RSS."]
 
 
 def quoted(results: Results, conformance: Conformance, figures: str) -> Iterator[Text]:
@@ -82,16 +90,10 @@ def quoted(results: Results, conformance: Conformance, figures: str) -> Iterator
     if causes := audits.Audited.by(results.audits).known_by_cause().values():
         extensions = count(len({group[0].get("extension") for group in causes}), "extension")
         yield ["Its audits show ", bold(f"{count(len(causes), 'defect')} in {extensions}"), "."]
-    ratios = speedups(results)
-    if names := [name for name in HEADLINE_WORKLOADS if name in ratios]:
-        times = " and ".join(", ".join(f"{ratios[name]:.1f}" for name in names).rsplit(", ", 1))
-        yield ["refgc is ", bold(f"{times} times"),
-               f" as fast as stock {HEADLINE_RIVAL} on {', '.join(names)}, which it was tuned on."]
-    if tuned := re.search(r"geometric mean of those CPU times \| ([\d.]+)", figures):
-        yield ["It is ", bold(f"{float(tuned[1]):.1f} times"),
-               f" as fast as {HEADLINE_RIVAL} tuned for them."]
-    if barrier := re.search(r"barrier adds to `gcbench` \| ([\d.]+%)", figures):
-        yield ["Its ", bold(f"barrier adds {barrier[1]}"), " to the instructions of gcbench."]
+    for title, patterns in WORKLOAD_GROUPS.items():
+        yield from speed(results, title, patterns)
+    for subject, measured in re.findall(r"(?m)^\| (.*) \| ([\d.]+[×%]).*\|$", figures):
+        yield [subject.replace("`", "") + ": ", bold(measured), "."]
 
 
 def summary(results: Results, conformance: Conformance, figures: str) -> list[Block]:
@@ -103,9 +105,9 @@ def summary(results: Results, conformance: Conformance, figures: str) -> list[Bl
 
 
 def write_linked(folder: Path, pages: dict[str, str]) -> None:
-    """The report links as if it were one page. A link to a heading, which has no tag, may stay."""
-    homes = {anchor: name for name, text in pages.items()
-             for anchor in re.findall(r'<a id="([^"]*)">', text)}
+    """The report links as if it were one page."""
+    homes = {anchor or Heading(2, heading).anchor: name for name, text in pages.items()
+             for anchor, heading in re.findall(r'(?m)<a id="([^"]*)">|^## (.*)', text)}
     for name, text in pages.items():
         (folder / name).write_text(
             re.sub(r"\]\(#([^)]*)\)", lambda link: f"]({homes.get(link[1], '')}#{link[1]})", text),

@@ -8,17 +8,18 @@ from support import BUILD, SOURCE
 
 
 class Pages(ResultsTest):
-    def test_the_front_page_is_short_and_its_links_arrive(self):
-        ratios = {"baseline": "gc", "cpu_s": {"mean": 2.5}, "peak_rss_bytes": {"mean": 1.5}}
-        self.write_run(
-            ".", machine={**MACHINE, "system": "Test OS"},
-            cases=[case(f"f/{i}", "fail", violation(message=str(i), known=True))
-                   for i in range(100)],
-            benchmarks=[benchmark([1, 2]), benchmark([2, 5], "libgc", ratios=ratios)])
-        (self.folder / "speed.md").write_text("kept")
-        (self.folder / "fault-reports.md").write_text("of an earlier run")
+    def publish(self, *options, **contents):
+        self.write_run(".", machine={**MACHINE, "system": "Test OS"}, commit="abc123", **contents)
         subprocess.run([sys.executable, "-B", SOURCE / "scripts/tools/pages.py", self.folder,
-                        "--build", BUILD, "--commit", "abc123", "--no-plots"], check=True)
+                        "--build", BUILD, *options], check=True)
+
+    def test_the_front_page_is_short_and_its_links_arrive(self):
+        (self.folder / "speed.md").write_text("kept")
+        self.publish(
+            cases=[case(f"f/{i}", "fail", violation(message=str(i), known=True,
+                                                    known_reason=f"cause {i % 3}"))
+                   for i in range(100)],
+            benchmarks=[benchmark([1, 2]), benchmark([2.5, 5], "libgc")])
 
         front = self.read("README.md")
         self.assertLess(front.count("\n"), 50)
@@ -28,6 +29,20 @@ class Pages(ResultsTest):
         links = re.findall(r"\]\(([^#)]*)#?([^)]*)\)", front + self.read("cases.md"))
         self.assertEqual({name for name, _ in links},
                          {"cases.md", "defects.md", "benchmarks.md", "setup.md", "speed.md",
-                          "results.json"})
+                          "summary.md", "results.json"})
         for name, anchor in links:
-            self.assertTrue(not anchor or f'id="{anchor}"' in self.read(name), anchor)
+            self.assertRegex(self.read(name), f'(?i)id="{anchor}"|## {anchor}' if anchor else ".")
+
+    def test_the_summary_has_each_figure_in_bold(self):
+        (self.folder / "figures").write_text(
+            "| Measure | Result |\n|---|---|\n| What a `barrier` adds | 6.7% (1 M on 15 M) |\n")
+        self.publish(
+            "--figures", self.folder / "figures",
+            cases=[case(f"f/{i}", "fail", violation(known=True, known_reason=f"cause {i % 2}"))
+                   for i in range(3)],
+            benchmarks=[benchmark([time], collector, workload, rss) for collector, time, rss in
+                        (("gc", 1, 8), ("libgc", 4, 10)) for workload in ("churn", "app-one")]
+            + [benchmark([1], workload="app-two"), benchmark([1], "libgc", "app-two")])
+        self.assertEqual(re.findall(r"\*\*(.*?)\*\*", self.read("summary.md")), [
+            "2 defects in 1 collector", "4.0 times as fast", "0.80 times the memory",
+            "2.0 times as fast", "0.89 times the memory", "6.7%"])

@@ -45,22 +45,34 @@ class Performance(ResultsTest):
             benchmark([99, 99], "other", works[2]),
             benchmark([99, 99], "other", works[3], bridge="JNI"),
             benchmark([], "other", works[4], outcome="fail"))
-        paragraph, table = performance.headline(results)
+        paragraph, table = performance.summary(results)
         self.assertIn("ratios to gc", plain(paragraph.text))
-        self.assertEqual(table.rows,
-                         [["other", "2", "4.00× (4.00 to 4.00)", "1.00× (1.00 to 1.00)"]])
+        self.assertEqual([row[:3] for row in table.rows], [["other", "2", "4.00× (4.00 to 4.00)"]])
 
     def test_samples_of_other_rounds_are_not_paired(self):
         record, = overall.overall(self.results_of(benchmark([1, 10]), benchmark([2, 20], "other")))
         self.assertAlmostEqual(record["cpu_s"]["mean"], 2)
         self.assertLess(record["cpu_s"]["low"], 1)
 
-    def test_the_headline_stays_small(self):
-        self.assertEqual(performance.headline(self.results_of(benchmark([1]))), [])
-        paragraph, table = performance.headline(self.results_of(*(
-            benchmark([1], f"{name}:mode={mode}") for name in "abc" for mode in range(5))))
-        self.assertEqual([row[0] for row in table.rows], ["b:mode=0", "c:mode=0"])
-        self.assertIn("12 more", plain(paragraph.text))
+    def headline(self, *benchmarks):
+        return {label: plain(text).replace("\N{NO-BREAK SPACE}", " ")
+                for facts in performance.headline(self.results_of(*benchmarks))
+                for label, text in facts.rows}
+
+    def test_the_headline_ranks_collectors_on_the_same_work(self):
+        self.assertEqual(self.headline(benchmark([1])), {})
+        rows = self.headline(
+            *(benchmark([1], workload=work) for work in ("churn", "gcbench", "spike")),
+            benchmark([4], "wide"), benchmark([1], "wide", "gcbench"), benchmark([3], "narrow"),
+            benchmark([9], "gc-variant", "spike"))
+        self.assertIn("ratios to gc on churn:size=5.", rows["Benchmarks"])
+        self.assertEqual(rows["CPU time"], "narrow 3.00× · wide 4.00×")
+        self.assertEqual(rows["On 2 workloads"], "wide: CPU time 2.00×, Peak RSS 1.00×")
+
+    def test_the_headline_warns_if_no_work_is_common(self):
+        rows = self.headline(benchmark([1]), benchmark([1], workload="spike"),
+                             benchmark([2], "one"), benchmark([3], "other", "spike"))
+        self.assertIn("do not rank each other", rows["Benchmarks"])
 
     def test_barrier_cost_is_a_difference_in_older_results_too(self):
         figure = self.figures(

@@ -16,11 +16,17 @@ from support import IS_LONG, IS_SANITIZED, SOURCE, WORKERS, CommandTest, violati
 RESULTS = Path(os.environ.get("SWEEPCHECK_RESULTS", SOURCE / "results"))
 RUN = json.loads((RESULTS / "results.json").read_text())
 FINDINGS = [finding for audit in RUN.get("audits", []) for finding in audit["findings"]]
+README, FIRST_SCREEN = SOURCE / "README.md", 30
 TRIES = 3  # a bound on memory may be missed in only some runs
 
 
-def words_of(text):
-    return " ".join(text.split())
+def figures_in(page):
+    return {phrase for phrase in re.findall(r"\*\*(.*?)\*\*", " ".join(page.split()))
+            if re.search(r"\d", phrase)}
+
+
+def rows_in(page):
+    return {" ".join(row.split()) for row in re.findall(r"(?m)^\|.*[✓○].*", page)}
 
 
 class Folder(unittest.TestCase):
@@ -47,16 +53,24 @@ class Folder(unittest.TestCase):
         self.assertTrue(given)
         self.assertLessEqual(set(given), tested)
 
-    def test_the_readme_has_the_table_and_the_figures_of_the_summary(self):
-        summary = (RESULTS / "summary.md").read_text()
-        readme = (SOURCE / "README.md").read_text()
-        rows = [[words_of(row) for row in re.findall(r"(?m)^\|.*[✓○].*", page)]
-                for page in (readme, summary)]
-        self.assertEqual(*rows)
-        figures = re.findall(r"\*\*(.*?)\*\*", summary)
-        self.assertTrue(figures)
-        for figure in figures:
-            self.assertTrue(words_of(figure) in words_of(readme.replace("**", "")), figure)
+
+class Readme(unittest.TestCase):
+    """It gives each figure of the run in bold, in the words of summary.md."""
+
+    def setUp(self):
+        self.readme, self.summary = README.read_text(), (RESULTS / "summary.md").read_text()
+
+    def test_each_figure_in_bold_is_published(self):
+        self.assertEqual(figures_in(self.readme) - figures_in(self.summary), set())
+
+    def test_each_row_of_outcomes_is_published(self):
+        self.assertEqual(rows_in(self.readme) - rows_in(self.summary), set())
+
+    def test_the_first_screen_counts_the_defects(self):
+        counts = {figure for figure in figures_in(self.summary) if " defect" in figure}
+        self.assertTrue(counts)
+        first_screen = "\n".join(self.readme.splitlines()[:FIRST_SCREEN])
+        self.assertEqual(counts - figures_in(first_screen), set())
 
 
 @unittest.skipIf(IS_SANITIZED, "a sanitizer changes what these defects do")

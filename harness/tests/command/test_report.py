@@ -129,7 +129,7 @@ class Formats(ReportTest):
         folder = self.write_run("a", benchmarks=[counted, benchmark([1], "quiet"),
                                                  benchmark([1], "broken", outcome="fail")])
         text = self.markdown(folder)
-        self.assertIn("| gc | 2,000 (578 to 6,925) | 2,000 |", text)  # t(2) = 4.303
+        self.assertIn("| gc | 2,000 (578 to 6,926) | 2,000 |", text)  # t(2) = 4.303
         self.assertIn("| Collector | Majors |\n| --- | --: |\n| gc | 7 |\n\n", text)
         self.assertNotIn("| broken | 1", text)
         self.sweepcheck("report", folder, "-f", "csv,benchmark")
@@ -182,6 +182,38 @@ class Formats(ReportTest):
                                    for i, name in enumerate(("../written.trace", "link.trace"))])
         (self.folder / "a/link.trace").symlink_to("../written.trace")
         self.assertNotIn("private words", self.markdown("a"))
+
+
+class FirstScreen(ReportTest):
+    def first_screen(self, **contents):
+        return self.markdown(self.write_run("a", **contents)).partition("\n## ")[0]
+
+    def test_known_failures_are_counted_and_linked_by_cause(self):
+        def known(name, kind, reason, collector="gc"):
+            return case(name, "fail", violation(kind, known=True, known_reason=reason),
+                        collector=collector)
+        text = self.first_screen(cases=[
+            known("f/a", "crash", "no barrier"), known("f/b", "corruption", "no barrier"),
+            known("f/a", "crash", "no barrier", "gc:mode=slow"), known("f/c", "crash", "no root")])
+        self.assertIn("0 unexpected and 2 known", text)
+        self.assertIn("- gc: [▲ no barrier](#violation-1) · [▲ no root](#violation-2)", text)
+        self.assertIn("no barrier (3 sightings)", self.read("out/report.md"))
+
+    def test_it_says_what_was_run(self):
+        text = self.first_screen(commit="abc1234", arguments=["run", "a b"], cases=[case("f/a")])
+        self.assertIn("at commit `abc1234`, on Test CPU", text)
+        self.assertIn("sweepcheck run 'a b'", self.read("out/report.md"))
+
+    def test_a_command_never_names_a_trace_that_has_gone(self):
+        gone = violation(trace="traces/gone.trace", replay="sweepcheck replay traces/gone.trace")
+        text = self.markdown(self.write_run("a", cases=[case("f/a", "fail", gone)]))
+        self.assertIn("sweepcheck run -c gc f/a", text)
+        self.assertNotIn("gone.trace", text)
+
+    def test_the_reason_for_a_skip_is_in_the_text(self):
+        self.sweepcheck("report", self.write_run("a", cases=[
+            case("f/a"), case("f/b", "skip", reason="needs steps")]))
+        self.assertIn("skip: needs steps", Page(self.read("a/report.html")).text)
 
 
 class Check(ReportTest):

@@ -21,5 +21,5 @@ cp -r cases renamed
 sed -i 's/"refgc-faulty:fault=drop-barrier"/"<b>broken<\/b>"/' renamed/results.json
 "$sweepcheck" report cases renamed search times experiments --planted 'refgc-faulty:*' --out .
 /usr/bin/python3 "$root/harness/tests/browser/check_page.py" report.html fresh
-"$sweepcheck" report "$root/results" --out published
-/usr/bin/python3 "$root/harness/tests/browser/check_page.py" published/report.html published
+/usr/bin/python3 "$root/harness/tests/browser/check_page.py" \
+    "${SWEEPCHECK_RESULTS:-$root/results}/report.html" published
