@@ -1,9 +1,11 @@
 """What several audits found together, and the report's section on it."""
+import re
+from collections import Counter
 from dataclasses import dataclass
 from typing import Iterator, Sequence
 
 from .defects import MOST_OPEN, cause_of, explanation, links, report
-from .document import Block, Fold, Heading, Listing, Paragraph, Span, Table, Text, count
+from .document import Block, Fold, Heading, Listing, Paragraph, Span, Table, Text, code, count
 from .results import grouped
 from .schema import Audit, Extension, Finding, NativeType
 from .verdicts import mark
@@ -82,19 +84,31 @@ def headline(audited: Audited) -> Iterator[tuple[str, Text]]:
 
 
 def index(audited: Audited) -> Iterator[tuple[str, Text]]:
-    if causes := audited.known_by_cause():
-        yield "Extensions", links([("known", title_of(group[0]), anchor)
-                                   for anchor, group in causes.items()])
+    """By kind, a link to each known defect. The method tells those of one extension apart."""
+    firsts = {anchor: group[0] for anchor, group in audited.known_by_cause().items()}
+    alike = Counter((each["kind"], library_of(each)) for each in firsts.values())
+
+    def title(finding: Finding) -> str:
+        method = re.split("[#.]", finding.get("stored_by", ""))[-1]
+        is_alone = alike[finding["kind"], library_of(finding)] == 1
+        return library_of(finding) + ("" if is_alone or not method else f" ({method})")
+    parts: list[Span] = []
+    for kind, anchors in grouped(firsts, lambda anchor: firsts[anchor]["kind"]).items():
+        parts += [Span(f"{'; ' if parts else ''}{kind} in "),
+                  *links([("known", title(firsts[anchor]), anchor) for anchor in anchors])]
+    if parts:
+        yield "Extensions", parts
 
 
-def title_of(finding: Finding) -> str:
-    where = finding.get("stored_by") or finding.get("type")
-    return f"{finding['kind']} in {where or finding.get('extension', 'an extension')}"
+def library_of(finding: Finding) -> str:
+    return finding.get("extension", "an extension").partition("/")[0]
 
 
 def fold(group: Sequence[Finding], verdict: str, anchor: str = "", is_open: bool = False) -> Fold:
     first, *others = group
-    return Fold([mark(verdict), " ", Span(first["kind"], "strong"), ": ", first["message"]],
+    where = first.get("stored_by") or first.get("type")
+    return Fold([mark(verdict), " ", Span(library_of(first), "strong"), ": ", first["kind"],
+                 *([Span(" in "), code(where)] if where else [])],
                 [*explanation(first), *report(first, first.get("replay", "")),
                  *(Paragraph(f"Also: {each['message']}") for each in others)], anchor, is_open)
 
@@ -108,10 +122,11 @@ def unexpected(audited: Audited) -> Iterator[Block]:
 
 def coverage(audits: Sequence[Audit], audited: Audited) -> Iterator[Block]:
     yield Heading(3, "What was audited")
-    yield Table(["Command", "Runtime"], [
-        [Span(audit.get("command", ""), "code"),
-         ", ".join(f"{each['name']} {each['version']}" for each in audit.get("runtimes", []))]
-        for audit in audits])
+    for audit in audits:
+        runtimes = (f"{each['name']} {each['version']}" for each in audit.get("runtimes", []))
+        if about := "; ".join(filter(None, [audit.get("suite"), ", ".join(runtimes)])):
+            yield Paragraph(about)
+        yield Listing(audit.get("command", ""), is_command=True)
     types = grouped(audited.types, lambda each: each["extension"])
     if audited.extensions:
         yield Table(["Extension", "Methods called", "Methods defined", "Types seen"], [

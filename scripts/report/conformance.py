@@ -100,8 +100,7 @@ class Conformance:
                 f" on {collectors}: ", *self.tally(cases)]
 
     def tiers(self) -> dict[str, list[str]]:
-        return {name: tiers for name in self.collectors
-                if (tiers := self.results.described.get(name, {"collector": name}).get("tiers"))}
+        return {name: tiers for name in self.collectors if (tiers := self.results.tiers.get(name))}
 
     def tier_table(self) -> Iterator[Block]:
         cases = grouped(self.judged_in("compiled"), lambda case: case["collector"])

@@ -141,10 +141,10 @@ class Defects:
                             "too much is a matter of policy: no object was harmed.")
         for place, defect in enumerate(defects):
             yield Fold(defect.summary(), list(defect.blocks(self.results)), defect.anchor,
-                       is_open=verdict in AS_POLICY and place < MOST_OPEN)
+                       is_open=not verdict.startswith("known") and place < MOST_OPEN)
 
 
-def links(defects: Sequence[tuple[str, str, str]]) -> Text:
+def links(defects: Sequence[tuple[str, str, str]]) -> list[Span]:
     """From the verdict, title and anchor of each."""
     return joined([Span(f"{mark(verdict).text}\N{NO-BREAK SPACE}{title}", link=anchor)
                    for verdict, title, anchor in defects], " · ")

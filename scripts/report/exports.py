@@ -217,9 +217,11 @@ def results_json(results: Results) -> str:
             merged.update(source)
     for of_one_run in ("arguments", "exit_status", "error"):
         merged.pop(of_one_run, None)
+    optional: dict[str, Any] = {"tiers": results.tiers, "footprint": results.footprints}
     collectors = [{"collector": name, "version": version,
                    "environment": results.environments.get(name, {}),
-                   "controls": results.controls.get(name, {}), **results.described.get(name, {})}
+                   "controls": results.controls.get(name, {}),
+                   **{key: known[name] for key, known in optional.items() if name in known}}
                   for name, version in results.versions.items()]
     merged.update(command="report", complete=results.is_complete, sources=results.sources,
                   collectors=collectors)

@@ -14,8 +14,7 @@ FIGURES = (("empty_rss_bytes", "Empty heap (MiB)", 1 / MIB, ",.1f"),
 
 
 def measured(results: Results) -> dict[str, Footprint]:
-    return {name: described["footprint"] for name, described in results.described.items()
-            if described.get("footprint") and name not in results.planted}
+    return {name: each for name, each in results.footprints.items() if name not in results.planted}
 
 
 def cells(footprint: Footprint) -> list[Text]:

@@ -155,9 +155,10 @@ class Merger:
         if parts:
             name = f"{name} ({', '.join(parts)})"
         results.versions[name], results.environments[name] = version, environment
-        described = results.described.setdefault(name, {"collector": name})
-        described.update(cast(Collector, {key: value for key, value in collector.items()
-                                          if key in ("tiers", "footprint")}))
+        if tiers := collector.get("tiers"):
+            results.tiers[name] = tiers
+        if footprint := collector.get("footprint"):
+            results.footprints[name] = footprint
         controls = results.controls.setdefault(name, {})
         for control, state in collector.get("controls", {}).items():
             controls[control] = max(state, controls.get(control, state),

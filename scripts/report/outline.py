@@ -78,7 +78,7 @@ def headline(results: Results, conformance: Conformance) -> Iterator[tuple[str, 
     if conformance.judged_in("compiled"):
         tiers = {tier for names in conformance.tiers().values() for tier in names}
         yield "Compiled code", [*conformance.family_headline("compiled"),
-                                *([" in ", Span(count(len(tiers), "tier"), link="tiers")]
+                                *([Span(" in "), Span(count(len(tiers), "tier"), link="tiers")]
                                   if tiers else [])]
     yield from audits.headline(audits.Audited.by(results.audits))
     yield from footprints.headline(results)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Callable, Hashable, Iterable, Iterator, Sequence, TypeVar, cast
 
-from .schema import (Audit, Benchmark, Case, Collector, Control, Displaced, Experiment, Machine,
+from .schema import (Audit, Benchmark, Case, Control, Displaced, Experiment, Footprint, Machine,
                      Problem, Run, Sample, Search, Source, Violation)
 
 OVER_A_BOUND = "over a bound"
@@ -21,7 +21,8 @@ class Results:
     versions: dict[str, str] = field(default_factory=dict)  # of every collector, in order
     environments: dict[str, dict[str, str]] = field(default_factory=dict)
     controls: dict[str, dict[str, Control]] = field(default_factory=dict)
-    described: dict[str, Collector] = field(default_factory=dict)  # tiers and footprints
+    tiers: dict[str, list[str]] = field(default_factory=dict)
+    footprints: dict[str, Footprint] = field(default_factory=dict)
     planted: set[str] = field(default_factory=set)  # the collectors that --planted names
     cases: dict[tuple[str, str], Case] = field(default_factory=dict)
     searches: dict[tuple[str, str], Search] = field(default_factory=dict)

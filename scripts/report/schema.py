@@ -221,6 +221,7 @@ class _Audit(TypedDict):
 
 class Audit(_Audit, total=False):
     command: str
+    suite: str  # in a published run, its package and its counts of tests
     runtimes: list[Runtime]
     extensions: list[Extension]
     types: list[NativeType]

@@ -5,16 +5,17 @@ Each known defect gets its explanation, a short trace if there is one, and a com
 from the top of a checkout. Bulk that no page shows goes, and so does the checkout's path.
 """
 import json
+import os
 import re
 import shlex
-import shutil
 import tempfile
 from pathlib import Path
 from typing import Any, Iterator
 
 from common import ANY_VERDICT, ROOT, parser_with_build, results_in, sweepcheck
 
-LONGEST_TRACE = 70  # operations
+LONGEST_SHORT, LONGEST_KEPT = 70, 500  # operations of a trace
+WITNESS = "witness.trace"
 MOST_ROWS = 60
 WITH_TIMELINES = ("gcbench", "spike")
 CASE_KEYS = ("collector", "case", "outcome", "reason", "variants", "conclusive", "violations")
@@ -45,52 +46,69 @@ def explain(violation: Any, program: Path) -> None:
         violation["explanation"] = " ".join(text.split())
 
 
+def without_witness(text: str) -> str:
+    """The witness's file is a scratch one, whose lines a reader cannot look up."""
+    return re.sub(rf"(, at | +# | +\(){re.escape(WITNESS)}:\d+\)?", "", text)
+
+
 class Traces:
     def __init__(self, build: Path, folder: Path) -> None:
         self.build, self.folder = build, folder
         self.of_witnesses: dict[tuple[str, str], Any] = {}
 
-    def replay(self, collector: str, witness: str, reason: str) -> Any:
-        """The violation in which the witness ends, if it is that defect's."""
+    def find(self, words: list[str], like: dict[str, str], witness: str = "") -> Any:
+        """Runs a command, and keeps the trace of its violation that has these values."""
         with tempfile.TemporaryDirectory() as scratch:
-            trace, out = Path(scratch, "witness.trace"), Path(scratch, "out")
-            trace.write_text("\n".join(["sweepcheck-trace 1", *witness.split("; "), ""]))
-            run = sweepcheck(self.build, "replay", "-c", collector, trace.name, out=out,
-                             statuses=(*ANY_VERDICT, 2), under=("env", "-C", scratch))
+            out = Path(scratch, "out")
+            Path(scratch, WITNESS).write_text(
+                "\n".join(["sweepcheck-trace 1", *witness.split("; "), ""]))
+            run = sweepcheck(self.build, *words, out=out, statuses=(*ANY_VERDICT, 2),
+                             under=("env", "-C", scratch))
             for found in (each for case in run["cases"] for each in case["violations"]):
-                if found.get("known_reason") == reason and found["operations"] <= LONGEST_TRACE:
-                    shutil.copy(out / found["trace"], self.folder / found["trace"])
-                    return {**found, "found_in": "the witness of its entry"}
+                if all(found.get(key) == like[key] for key in like) \
+                        and found["operations"] <= LONGEST_KEPT:
+                    (self.folder / found["trace"]).write_text(
+                        without_witness((out / found["trace"]).read_text()))
+                    return json.loads(without_witness(json.dumps(found)))
         return None
 
     def of_witness(self, collector: str, reason: str) -> Any:
         if (collector, reason) not in self.of_witnesses:
-            found = (self.replay(collector, witness, reason)
-                     for _, witness in entries_for(collector, reason) if witness)
+            found = (self.find(["replay", "-c", collector, WITNESS], {"known_reason": reason}, each)
+                     for _, each in entries_for(collector, reason) if each)
             self.of_witnesses[collector, reason] = next(filter(None, found), None)
         return self.of_witnesses[collector, reason]
 
-    def make_repeatable(self, entry: Any, violation: Any) -> None:
-        """A long trace gives way to its defect's witness, or else to its case. What only a search
-        found has nothing but its trace."""
+    def of_case(self, entry: Any, violation: Any) -> Any:
+        """What an entry without a witness excuses is not shrunk, so the case runs with no list."""
+        return self.find(["run", "-c", entry["collector"], entry["case"], "--known-failures",
+                          os.devnull], {"signature": violation["signature"]})
+
+    def shorten(self, entry: Any, violation: Any) -> list[str]:
+        """Returns the words that repeat it. What only a search found has nothing but its trace."""
         collector = entry["collector"]
-        if violation["operations"] > LONGEST_TRACE:
+        if violation["operations"] > LONGEST_SHORT:
             if short := self.of_witness(collector, violation.get("known_reason", "")):
-                count = violation.get("count", 1)
-                violation.clear()
-                violation.update(short, count=count)
+                take_story(violation, {**short, "found_in": "the witness of its entry"})
             elif "case" in entry:
                 del violation["trace"]
-        violation["replay"] = shlex.join(
-            ["scripts/run", "replay", "-c", collector, f"results/{violation['trace']}"]
-            if "trace" in violation else ["scripts/run", "run", "-c", collector, entry["case"]])
+                if short := self.of_case(entry, violation):
+                    take_story(violation, short)
+                return ["run", "-c", collector, entry["case"]]
+        return ["replay", "-c", collector, f"results/{violation['trace']}"]
+
+
+def take_story(violation: Any, other: Any) -> None:
+    kept = {key: violation[key] for key in ("count", "known", "known_reason") if key in violation}
+    violation.clear()
+    violation.update(other, **kept)
 
 
 def condense_violations(run: Any, traces: Traces) -> None:
     kept = set()
     for entry in run["cases"] + run["searches"]:
         for violation in entry["violations"]:
-            traces.make_repeatable(entry, violation)
+            violation["replay"] = shlex.join(["scripts/run", *traces.shorten(entry, violation)])
             kept.add(traces.folder / violation.get("trace", ""))
             for program, _ in entries_for(entry["collector"], violation.get("known_reason", "")):
                 if program:

@@ -69,7 +69,8 @@ CHECKS = {
 PRINT_CHECKS = {
     "each defect is open": """[...document.querySelectorAll('[id^=violation-] pre')].every(
         listing => listing.checkVisibility())""",
-    "no table is cut off": """document.querySelectorAll('details').forEach(fold => fold.open = true);
+    "no table is cut off": """
+        document.querySelectorAll('details').forEach(fold => fold.open = true);
         [...document.querySelectorAll('table')].every(
             table => table.getBoundingClientRect().right <= innerWidth + 1)""",
 }

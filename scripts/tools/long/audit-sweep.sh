@@ -6,7 +6,8 @@ mapfile -t packages < <("$sweep" --packages)
 install_missing "${packages[@]}"
 
 defects=$root/harness/audit/ruby/defects
-for name in $(sed -n 's/^[^#].* -- //p' "$defects/confirmed.txt" | sort -u); do
+mapfile -t scripts < <(sed -n 's/^[^#].* -- //p' "$defects/confirmed.txt" | sort -u)
+for name in "${scripts[@]}"; do
     timeout 60 ruby "$defects/$name" control || fail "the control of $name fails"
     status=0
     # The subshell keeps the shell's own word of a crash out of the output.
