@@ -94,7 +94,8 @@ class Defect:
         if len(self.sightings) == 1 and not self.reasons:
             return
         rows: list[tuple[str, Text]] = [
-            (f"Seen on {collector}", some_of(list(dict.fromkeys(place_of(e) for e, _ in group))))
+            (f"Seen on {collector} {results.versions.get(collector, '')}".rstrip(),
+             some_of(list(dict.fromkeys(place_of(entry) for entry, _ in group))))
             for collector, group in grouped(self.sightings, lambda e: e[0]["collector"]).items()]
         signatures = list(dict.fromkeys(identity(violation) for _, violation in self.sightings))
         rows += [(label, some_of(texts, "; ")) for label, texts in (

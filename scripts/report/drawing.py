@@ -19,7 +19,7 @@ DASHES = ("none", "7 4", "2 4", "9 4 2 4")
 INK, FAINT, GRID = "#1f2328", "#656d76", "#dde1e6"
 
 # In half-points.
-WIDTH, MARGIN, TITLE, ROW, LETTER = 660, 16, 44, 24, 9
+WIDTH, MARGIN, TITLE, ROW, LETTER = 660, 16, 44, 24, 10
 LONGEST_NAME = 26
 GRAIN = 4  # of a dense curve, only the lowest and highest point in each such width is drawn
 
@@ -130,7 +130,7 @@ def extent(bar: Bar) -> tuple[float, float]:
 def reach_of(bars: Sequence[Bar]) -> float:
     """Neither one outlier nor one wide interval may squash all the other bars."""
     *rest, longest = sorted(abs(bar.value or 0) for bar in bars)
-    return 1.5 * (rest[-1] if len(rest) > 2 and 0 < 8 * rest[-1] < longest else longest)
+    return 1.5 * (rest[-1] if len(rest) > 2 and 0 < 4 * rest[-1] < longest else longest)
 
 
 def draw_bars(panel: Bars) -> Picture:
@@ -217,7 +217,7 @@ def draw_curves(panel: Curves) -> Picture:
                          for across, up in origins)),
         *(draw_series(key, found, x, y)
           for key, found in grouped(placed, lambda each: each[1].key).items()),
-        group('font-size="16"', (text(across, up - height - 7, name, pitch // 8)
+        group('font-size="16"', (text(across, up - height - 7, name, pitch // LETTER)
                                  for (across, up), name in zip(origins, facets))),
         group(f'text-anchor="end" font-size="15" fill="{FAINT}"',
               (text(left - 6, up - at + 5, label)

@@ -107,7 +107,7 @@ def headline(results: Results) -> list[Block]:
     rows += [(TITLES[measure], ranking(shown, measure)) for measure in HEADLINE_MEASURES]
     widest = max(records, key=lambda each: len(each["workloads"]))
     if len(widest["workloads"]) > len(works):
-        rows.append((f"On {count(len(widest['workloads']), 'workload')}", [
+        rows.append((count(len(widest["workloads"]), "workload"), [
             widest["collector"] + ": ",
             ", ".join(f"{TITLES[measure]} {ratio(widest[measure])}"
                       for measure in HEADLINE_MEASURES if measure in widest)]))
@@ -130,8 +130,8 @@ def summary(results: Results) -> Iterator[Block]:
         yield Paragraph(["Geometric means of each collector's ratios to ",
                          Span(records[0]["baseline"], "strong"),
                          ", with 95% intervals. Lower is better.", unevenness(records)])
-        yield from table_of(cells, ("Through", "Workloads", *map(TITLES.__getitem__, COMPARED),
-                                    "CPU, best to worst"))
+        yield from table_of(cells, ("Workloads", *map(TITLES.__getitem__, COMPARED),
+                                    "CPU, best to worst", "Through"))
 
 
 # ---- One measure, on every workload ----

@@ -46,7 +46,8 @@ class SoundCollectors(CommandTest):
 class BrokenCompilers(CommandTest):
     def test_the_report_names_the_tier_and_the_guilty_call(self):
         for options, case, told in [
-                ("bug=blank", "every-store-keeps*", r"store +store .* via field.fast \(tier fast\)"),
+                ("bug=blank", "every-store-keeps*",
+                 r"store +store .* via field.fast \(tier fast\)"),
                 # In a sanitized build, reading the lost child is reported first.
                 ("bug=blank,reports=at-majors", "every-store-keeps*",
                  r"via field.fast (\(tier|(?s:.*)heap-use-after-free)"),

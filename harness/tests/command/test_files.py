@@ -104,7 +104,7 @@ class OddPaths(CommandTest):
         self.sweepcheck("init", self.odd / "new")
         self.sweepcheck("replay", trace, "-c", self.broken, "--out", out, expect=1)
         self.sweepcheck("report", out, "-f", "json,junit,markdown", "-o", self.odd / "merged")
-        command = re.search(r"repeat with +sweepcheck (.*)",
+        command = re.search(r"Repeat with:\s+```\nsweepcheck (.*)",
                             (self.odd / "merged/report.md").read_text())[1]
         pasted = subprocess.run(["sh", "-c", f'"$0" {command}', SWEEPCHECK], text=True,
                                 cwd=self.odd / "merged", capture_output=True)

@@ -67,7 +67,7 @@ class Performance(ResultsTest):
             benchmark([9], "gc-variant", "spike"))
         self.assertIn("ratios to gc on churn:size=5.", rows["Benchmarks"])
         self.assertEqual(rows["CPU time"], "narrow 3.00× · wide 4.00×")
-        self.assertEqual(rows["On 2 workloads"], "wide: CPU time 2.00×, Peak RSS 1.00×")
+        self.assertEqual(rows["2 workloads"], "wide: CPU time 2.00×, Peak RSS 1.00×")
 
     def test_the_headline_warns_if_no_work_is_common(self):
         rows = self.headline(benchmark([1]), benchmark([1], workload="spike"),
