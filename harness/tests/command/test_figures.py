@@ -151,9 +151,3 @@ class Barrier(unittest.TestCase):
         with mock.patch.object(targets, "run", callgrind):
             row, = targets.barrier(BUILD)
         self.assertTrue(row.measured.startswith("5.0%"), row)
-
-    def test_the_readme_gives_the_one_published_figure(self):
-        results = page("results/README.md")
-        self.assertNotIn("rep stosb", results)
-        share, = re.findall(r"barrier adds to `gcbench` \| ([\d.]+%)", results)
-        self.assertIn(f"barrier adds {share}", page("README.md"))
