@@ -1,7 +1,7 @@
 """What a report is made of. Every string here is plain text, which each format escapes."""
 import re
 from dataclasses import dataclass
-from typing import Sequence
+from typing import Iterable, Sequence
 
 COLOUR_COUNT = 7
 
@@ -9,7 +9,7 @@ COLOUR_COUNT = 7
 @dataclass(frozen=True)
 class Span:
     text: str
-    style: str = ""  # code, strong, quiet, or a key of conformance.SYMBOLS
+    style: str = ""  # code, strong, quiet, note (on a line of its own), or a verdict
     link: str = ""  # an anchor in this document
     tip: str = ""
 
@@ -40,7 +40,7 @@ MISSING = Span("–", "quiet", tip="not measured")
 @dataclass(frozen=True)
 class Axis:
     label: str
-    scale: str = "linear"  # or log, or symlog, which has room for zero
+    scale: str = "linear"  # or log
     top: float | None = None
     bottom: float | None = None
 
@@ -57,9 +57,14 @@ class Key:
 Keys = dict[str, Key]
 
 
+def family_of(collector: str) -> str:
+    """What its builds and modes have in common."""
+    return re.split("[-:, ]", collector)[0]
+
+
 def keys_for(names: Sequence[str]) -> Keys:
     """Where there are too few colours, a collector's builds and modes share one."""
-    families = [re.split("[-:, ]", name)[0] for name in names]
+    families = list(map(family_of, names))
     if len(names) <= COLOUR_COUNT or len(set(families)) > COLOUR_COUNT:
         looks = [(place % COLOUR_COUNT, place // COLOUR_COUNT) for place in range(len(names))]
     else:
@@ -80,9 +85,8 @@ class Point:
 class Curve:
     key: Key
     points: tuple[Point, ...]
-    marks: tuple[Point, ...] | None = None  # where its symbol goes; by default, evenly
     ticks: tuple[Point, ...] = ()
-    is_joined: bool = True
+    facet: str = ""  # a panel has a small plot for each, all on the same scales
 
 
 @dataclass(frozen=True)
@@ -97,8 +101,8 @@ class Curves:
 class Bar:
     key: Key
     value: float | None
-    margin: float = 0
-    note: str = ""  # why there is no value
+    note: str  # the value as text, or why there is none
+    interval: tuple[float, float] | None = None
 
 
 @dataclass(frozen=True)
@@ -163,6 +167,7 @@ class Facts:
 @dataclass(frozen=True)
 class Listing:
     text: str
+    is_command: bool = False
 
 
 @dataclass(frozen=True)
@@ -171,6 +176,21 @@ class Fold:
     blocks: Sequence["Block"]
     anchor: str = ""
     is_open: bool = False
+    is_bulky: bool = False  # printed only if the reader has opened it
 
 
 Block = Heading | Paragraph | Table | Facts | Listing | Figure | Fold
+
+
+def folded(blocks: Iterable[Block]) -> list[Block]:
+    """Puts each subsection in a fold."""
+    result: list[Block] = []
+    inside: list[Block] | None = None
+    for block in blocks:
+        if isinstance(block, Heading):
+            inside = [] if block.level > 2 else None
+            result.append(block if inside is None
+                          else Fold(Span(block.text, "strong"), inside, block.anchor))
+        else:
+            (result if inside is None else inside).append(block)
+    return result

@@ -2,9 +2,11 @@
 
 Each record is two classes: what it must have, and what it may have. Other keys pass through.
 """
-from typing import Literal, TypedDict
+from typing import Literal, TypedDict, get_args
 
 FORMAT = 1
+Compared = Literal["cpu_s", "wall_s", "peak_rss_bytes"]  # the measures that have ratios
+COMPARED: tuple[Compared, ...] = get_args(Compared)
 
 Columns = dict[str, list[float]]  # a table: equally long arrays
 Sample = dict[str, float]
@@ -14,6 +16,10 @@ Machine = dict[str, str | float]
 class StoryLine(TypedDict):
     label: str
     text: str
+
+
+class Shrinking(TypedDict, total=False):
+    minimal: bool
 
 
 class _Violation(TypedDict):
@@ -37,6 +43,9 @@ class Violation(_Violation, total=False):
     known_reason: str
     entry: str  # the line that would list an audit's finding as known
     policy: bool  # a missed bound on RSS, and no broken object
+    shrinking: Shrinking
+    program: str  # a file that shows the defect without sweepcheck
+    explanation: str
 
 
 class _Judged(TypedDict):
@@ -82,6 +91,7 @@ class _Estimate(TypedDict):
 
 
 class Estimate(_Estimate, total=False):
+    median: float
     low: float
     high: float
 
@@ -102,7 +112,7 @@ class HeapCurve(TypedDict, total=False):
     reason: str
 
 
-class Hyperfine(TypedDict):
+class Hyperfine(TypedDict, total=False):
     times_s: list[float]
 
 
@@ -120,6 +130,17 @@ class _Measured(TypedDict):
     collector: str
 
 
+class _Overall(_Measured):
+    baseline: str
+    workloads: list[str]
+
+
+class Overall(_Overall, total=False):
+    cpu_s: Estimate
+    wall_s: Estimate
+    peak_rss_bytes: Estimate
+
+
 class _Benchmark(_Measured):
     workload: str
     samples: list[Sample]
@@ -128,6 +149,8 @@ class _Benchmark(_Measured):
 class Benchmark(_Benchmark, total=False):
     size: int
     threads: int
+    description: str
+    is_probe: bool
     outcome: Literal["pass", "fail", "skip"]
     reason: str
     through: str
@@ -136,8 +159,9 @@ class Benchmark(_Benchmark, total=False):
     ratios: Ratios
     timeline: dict[str, Columns]
     hyperfine: Hyperfine
-    instructions: Sample
+    instructions: dict[str, str | float]  # counts, or a `reason`
     heap_curve: HeapCurve
+    fixed_heap_curve: HeapCurve
 
 
 class _Experiment(_Measured):
@@ -166,6 +190,7 @@ class Finding(Violation, total=False):
     extension: str
     type: str
     offset: str
+    stored_by: str
 
 
 class Runtime(TypedDict):
@@ -196,6 +221,7 @@ class _Audit(TypedDict):
 
 class Audit(_Audit, total=False):
     command: str
+    suite: str  # in a published run, its package and its counts of tests
     runtimes: list[Runtime]
     extensions: list[Extension]
     types: list[NativeType]
@@ -205,11 +231,23 @@ class Audit(_Audit, total=False):
 Control = Literal["not offered", "seen", "unseen"]
 
 
+class Footprint(TypedDict, total=False):
+    objects: int
+    garbage_bytes: float
+    empty_rss_bytes: float
+    object_bytes: float
+    steady_rss_bytes: float
+    emptied_rss_bytes: float
+    returned: float
+
+
 class Collector(_Measured, total=False):
     version: str
     build: str
     environment: dict[str, str]
     controls: dict[str, Control]
+    tiers: list[str]
+    footprint: Footprint
 
 
 class _Problem(TypedDict):
@@ -242,6 +280,7 @@ class Shard(_Shard, total=False):
 class Source(TypedDict, total=False):
     """Where and when one run was made."""
     version: str
+    commit: str
     command: str
     started: str
     arguments: list[str]

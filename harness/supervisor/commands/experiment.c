@@ -174,15 +174,17 @@ static void parse(bool *is_quick, int argc, char **argv)
 {
     const struct option_form own[] = {
         {"quick", .help = "Use small sizes", is_quick},
+        bench_huge_pages_option,
         {0},
     };
     const struct usage usage = {
         .words = "[EXPERIMENT...]",
-        .help = "Runs classic experiments, one worker at a time: all, or those named.\v"
+        .help = "Runs classic experiments: all, or those named.\v"
                 "unprotected       what objects without a barrier cost a minor\n"
                 "coroutine-stacks  stacks on the heap, carved from the machine's, registered\n"
                 "external-memory   1,000 images, with and without reporting their bytes",
         .shared = FOR_RUNNING,
+        .is_timed = true,
         .own = own,
     };
     options_parse(&usage, argc, argv);
@@ -191,13 +193,12 @@ static void parse(bool *is_quick, int argc, char **argv)
 int command_experiment(int argc, char **argv)
 {
     bool is_quick = false;
-    bench_set_defaults();
     parse(&is_quick, argc, argv);
     bool is_named[SC_COUNT(experiments)] = {0};
     SC_EACH (word, &options.words)
         is_named[process_look_up(experiments, "experiment", *word)] = true;
     const collectors *used = collector_chosen();
-    results_open(used);
+    bench_start(used);
     size_t failures = 0;
     for (size_t i = 0; i < SC_COUNT(experiments); i++)
         if (is_named[i] || options.words.count == 0)
