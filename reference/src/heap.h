@@ -2,8 +2,8 @@
  * Names in brackets, such as (gen.sticky), are the ids of invariants, which invariants.h states.
  *
  * Objects never move, so a generation is not a place. Young and old objects lie side by side in
- * *blocks* of equal *cells*, and one byte for each object, its *state*, says how old it is and
- * whether it is marked.
+ * *blocks* of equal *cells*, which are made of *pages*. One byte for each object, its *state*, says
+ * how old it is and whether it is marked.
  *
  * Threads share the `struct heap`, and each has a `struct mutator` of its own. */
 #ifndef REFGC_HEAP_H

@@ -6,9 +6,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Some faults need an object that has survived a collection and is still young. */
-enum { PROMOTION_AGE = 2 };
-
 __typeof__(refgc_select_fault) card_refgc_select_fault, field_refgc_select_fault;
 __typeof__(sc_refgc_serve) card_sc_refgc_serve, field_sc_refgc_serve;
 
@@ -47,7 +44,6 @@ void sc_adapter_main(void)
     const struct refgc_fault *fault = choose_fault();
     unsigned chosen = sc_option("barrier", barrier_names);
     struct refgc_options defaults = refgc_default_options();
-    defaults.promotion_age = PROMOTION_AGE;
     defaults.check_invariants = defaults.check_every_pause = sc_option("check", check_names);
     for (unsigned i = 0; i < sizeof barriers / sizeof *barriers; i++)
         if ((!chosen || chosen == i + 1) && barriers[i].select_fault(fault ? fault->name : NULL))

@@ -39,9 +39,11 @@ struct refgc_options {
     bool run_finalizers;     /* collection points call refgc_run_finalizers; default on */
     bool check_invariants;   /* abort if one is broken; only a debug build can, and has it on */
     bool check_every_pause;  /* those checks walk the heap however slow that is; default off */
-    unsigned promotion_age;  /* collections survived before an object is old: 1 (default) to 3 */
+    unsigned promotion_age;  /* collections survived before an object is old: 1 to 3; default 2.
+                              * An automatic one promotes at once if much survived the last minor,
+                              * or under a pause goal. */
     unsigned pause_goal_us;  /* not 0: incremental, with steps and minors sized to about this */
-    size_t heap_limit_bytes; /* not 0: stats.heap_bytes, in 32 KiB blocks, stops growing here */
+    size_t heap_limit_bytes; /* not 0: stats.heap_bytes, in pages of 4 KiB, stops growing here */
     enum refgc_verify_mode verify;
 
     /* Only refgc_create acts on these. */
@@ -281,13 +283,14 @@ struct refgc_outcome refgc_collect_major(struct refgc_heap *heap);
 struct refgc_outcome refgc_start_major(struct refgc_heap *heap);
 
 /* Advances an incremental major by `budget` units or fewer, within its present phase. When idle
- * it only runs finalizers. A unit of marking is one object, or 128 slots of a large one. A unit
- * of sweeping is one block. A step with budget left and nothing to scan looks at the roots
- * again, and may end the marking; the eighth such step always does. The budget covers neither
- * that look nor what ending the marking takes. Allocation also sweeps, to find room. */
+ * it only runs finalizers. A unit of marking scans one object, or 128 slots of a large one. A unit
+ * of sweeping is one block: up to 32 KiB of cells, or a large object. A step with budget left and
+ * nothing to scan looks at the roots again, and may end the marking; the eighth such step always
+ * does. The budget covers neither that look nor what ending the marking takes. Allocation also
+ * sweeps, to find room. */
 struct refgc_outcome refgc_step(struct refgc_heap *heap, size_t budget);
 
-/* Returns every free block to the system. Collections do so for those that will not be needed
+/* Returns every free page to the system. Collections do so for those that will not be needed
  * soon. */
 void refgc_trim(struct refgc_heap *heap);
 
@@ -329,7 +332,7 @@ struct refgc_stats {
     uint64_t scanned_stacks;
     uint64_t finalized_objects;
     size_t heap_bytes;     /* in blocks that are in use */
-    size_t resident_bytes; /* the same, plus free blocks not yet returned to the system */
+    size_t resident_bytes; /* the same, plus free pages not yet returned to the system */
     size_t live_bytes;     /* kept by the latest sweep of each block */
     size_t old_bytes;      /* the old part of that */
     size_t external_bytes;
