@@ -134,12 +134,12 @@ void refgc_policy_marked(struct heap *heap, enum refgc_collection collection)
 
 void refgc_policy_swept(struct heap *heap, enum refgc_collection collection)
 {
-    size_t live_before = heap->policy.last_live;
+    size_t live_before = heap->policy.last_live, room_before = room_above(heap, live_before);
     if (collection == REFGC_MAJOR)
         set_target(heap);
     refgc_nursery_adapt(heap, collection,
                         heap->stats.live_bytes - min_size(heap->stats.live_bytes, live_before),
-                        room_above(heap, live_before));
+                        room_before);
     trim_surplus(heap);
     refgc_policy_schedule(heap);
 }
