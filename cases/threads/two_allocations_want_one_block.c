@@ -3,7 +3,7 @@
 SC_CASE(two_allocations_want_one_block,
         .summary = "Two allocations that must both reuse memory, or both be large, get different "
                    "memory at whichever instruction one interrupts the other",
-        .rule = "heap.intact", .needs = SC_THREADS | SC_PARALLEL, .budget = 128)
+        .rule = "heap.intact", .needs = SC_THREADS | SC_PARALLEL, .budget = 256)
 {
     bool is_large = sc_each_flag(m);
     uint32_t elements = is_large ? SC_LARGE_ELEMENTS : 2;

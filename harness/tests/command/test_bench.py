@@ -86,12 +86,12 @@ class Workloads(BenchTest):
         self.assertGreater(sample["peak_rss_bytes"], 64 * MIB)
         self.assertLess(sample["collected_rss_bytes"], sample["peak_rss_bytes"] / 2)
 
-    def test_old_garbage_floats_only_under_generations(self):
+    def test_old_garbage_floats_longer_only_under_generations(self):
         generational = self.sample("floating-garbage:size=16")
         whole = self.sample("floating-garbage:size=16", "refgc-nongen")
         self.assertLess(generational["young_unreclaimed"], 0.01)
-        self.assertGreater(generational["old_unreclaimed"], 0.9)
-        self.assertNotIn("old_float_p50_bytes", generational)
+        self.assertGreater(generational["old_float_p50_bytes"],
+                           4 * generational["young_float_p50_bytes"])
         self.assertEqual(whole["old_float_p50_bytes"], whole["young_float_p50_bytes"])
 
 
