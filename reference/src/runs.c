@@ -64,7 +64,7 @@ static size_t collect_holes(const struct heap *heap, struct refgc_run *run, uint
         cell -= cell_bytes;
         holes += holes + (load_byte((uint8_t *)(bias + (cell >> REFGC_STATE_SHIFT))) == 0);
     }
-    run->holes = holes << (REFGC_HOLE_BITS - cells);
+    run->holes = holes << (REFGC_HOLE_BITS - cells) % REFGC_HOLE_BITS;
     size_t bytes = 0;
     for (struct refgc_run rest = *run; rest.holes; rest.holes &= rest.holes - 1) {
         zero_cell((char *)refgc_first_hole(&rest, cell_bytes), cell_bytes);

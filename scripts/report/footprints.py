@@ -44,7 +44,7 @@ def section(results: Results) -> Iterator[Block]:
             "objects of two references and an id, and the second half gives the cost of each. "
             + (f"Beside them it makes {garbage:,.0f} MiB of garbage. " if garbage else "")
             + "It then drops everything and collects: what is given back is the share of its "
-            "growth that goes at once. An object is of the adapter's usual shape, with all that the "
-            "runtime adds to it. A dash means not measured.")
+            "growth that goes at once. An object is of the adapter's usual shape, with all that "
+            "the runtime adds to it. A dash means not measured.")
         yield Table(["Collector", *(heading for _, heading, _, _ in FIGURES)],
                     [[name, *cells(each)] for name, each in group], "lr")

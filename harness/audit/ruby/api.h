@@ -98,12 +98,13 @@ struct metadata {
     F(const char *, rb_gc_active_gc_name, (void))
 
 /* Those that return a new st_table, and those that may add an entry to one. */
-#define RUBY_TABLE_MAKERS(F)                                                                       \
-    F(rb_st_init_table)                                                                            \
-    F(rb_st_init_table_with_size)                                                                  \
-    F(rb_st_init_numtable) F(rb_st_init_numtable_with_size) F(rb_st_init_strtable)                 \
-        F(rb_st_init_strtable_with_size) F(rb_st_init_strcasetable)                                \
-            F(rb_st_init_strcasetable_with_size) F(rb_st_copy)
+/* clang-format off */
+#define RUBY_TABLE_MAKERS(F) \
+    F(rb_st_init_table) F(rb_st_init_table_with_size) \
+    F(rb_st_init_numtable) F(rb_st_init_numtable_with_size) \
+    F(rb_st_init_strtable) F(rb_st_init_strtable_with_size) \
+    F(rb_st_init_strcasetable) F(rb_st_init_strcasetable_with_size) F(rb_st_copy)
+/* clang-format on */
 #define RUBY_TABLE_ADDERS(F) F(rb_st_insert) F(rb_st_insert2) F(rb_st_add_direct) F(rb_st_update)
 
 extern struct ruby {

@@ -74,7 +74,7 @@ static void save_next_victim(struct sc_generator *g, const struct sc_model_hold 
     const struct sc_offer_path *block = &g->offer->paths[frame->place];
     if (frame->next_step == block->step_count || block->steps[frame->next_step] == SC_GAP)
         return;
-    for (uint8_t reg = 0; reg < SC_PROGRAM_REGISTERS; reg++) {
+    for (unsigned reg = 0; reg < SC_PROGRAM_REGISTERS; reg++) {
         if (g->model->registers[reg] == frame->edge.target) {
             sc_add(g, sc_draw_load(g, sc_draw_register(g), reg, block->steps[frame->next_step]));
             return;
