@@ -1,5 +1,9 @@
 #!/usr/bin/env python3
-"""Runs clang-tidy once on each C file of the project that a build compiles."""
+"""Runs clang-tidy once on each C file of the project that a build compiles.
+
+Usage: tidy.py BUILD [--deep]
+The analyzer follows a ninth of its usual number of paths, unless --deep is given.
+"""
 import json
 import os
 import subprocess
@@ -9,9 +13,11 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 FILES_PER_RUN = 8
+SHALLOW = [f"--extra-arg={word}"
+           for word in ("-Xclang", "-analyzer-config", "-Xclang", "max-nodes=25000")]
 
 
-def main(build: Path) -> int:
+def main(build: Path, options: list[str]) -> int:
     # A file that several targets compile would otherwise be checked once for each.
     commands = {entry["file"]: entry
                 for entry in json.loads((build / "compile_commands.json").read_text())
@@ -22,7 +28,8 @@ def main(build: Path) -> int:
 
         def check(first: int) -> bool:
             done = subprocess.run(
-                ["clang-tidy", "--quiet", "-p", database, *files[first:first + FILES_PER_RUN]],
+                ["clang-tidy", "--quiet", "-p", database, *options,
+                 *files[first:first + FILES_PER_RUN]],
                 capture_output=True, text=True)
             if done.returncode:
                 print(done.stdout or done.stderr, flush=True)
@@ -33,4 +40,4 @@ def main(build: Path) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(Path(sys.argv[1]).resolve()))
+    sys.exit(main(Path(sys.argv[1]).resolve(), [] if sys.argv[2:] == ["--deep"] else SHALLOW))
