@@ -29,7 +29,7 @@ README_FIGURES = r"(\d+%) of ([\d,]+) mechanical \[mutants\]\(docs/mutants.md\) 
 BARRIER_WORKERS = {"object": "refgc", "watched": "refgc", "card": "refgc-card",
                    "field": "refgc-field", "none": "refgc-nongen"}
 # What the quick cases run on, after the default settings, for code that all workers have.
-OTHER_SETTINGS = ("refgc:promote=2", "refgc-card:promote=3", "refgc-field:promote=2",
+OTHER_SETTINGS = ("refgc:promote=1", "refgc-card:promote=3", "refgc-field:promote=1",
                   "refgc-nongen")
 COSTLY_RULES = ("memory.bounded", "external.bounded", "memory.returned")
 COSTLY_OPERATIONS = 60000
@@ -160,7 +160,7 @@ def settings_for(file: str) -> tuple[str, ...]:
         return worker, *OTHER_SETTINGS
     if worker == "refgc-nongen":
         return (worker,)
-    return worker, f"{worker}:promote=2", f"{worker}:promote=3"
+    return worker, f"{worker}:promote=1", f"{worker}:promote=3"
 
 
 def limited(*command: str | Path) -> subprocess.CompletedProcess[str]:
@@ -281,8 +281,8 @@ class Bench:
 
     def probe(self, file: str) -> str:
         """What shows, without the cases, that a survivor is a bug."""
-        setting = settings_for(file)[:2][-1]  # at age 2, a child stays young through a minor
-        return self.long_life(setting) or self.fuzz(setting) or self.failed_test(worker_of(file))
+        worker = worker_of(file)
+        return self.long_life(worker) or self.fuzz(worker) or self.failed_test(worker)
 
     def long_life(self, setting: str) -> str:
         trace = self.build / "long-life.trace"
