@@ -151,9 +151,13 @@ struct sc_level {
     size_t live_objects;
 };
 
+enum { SC_LEAKING_ROUNDS = 7 };
+
 /* Since the first check-growth. */
 struct sc_growth {
     struct sc_level first, last;
+    /* Of the latest rounds, as multiples of the least growth that counts. */
+    double rates[SC_LEAKING_ROUNDS];
     uint64_t last_round;     /* the work between the last two checks */
     uint32_t rounds;         /* in a row, in which memory grew */
     uint32_t most_unsettled; /* objects made between two counted majors */

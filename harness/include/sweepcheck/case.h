@@ -309,7 +309,7 @@ void sc_check_memory_returned(struct sc_mutator *m);
 
 /* Settles, and compares memory outside the heap with the call before. Returns whether it has
  * levelled off. Repeat one life cycle between calls, twice as often each time, and settle every few
- * hundred objects; growth in seven rounds in a row is a violation. */
+ * hundred objects; steady growth in seven rounds in a row is a violation. */
 bool sc_check_growth(struct sc_mutator *m);
 
 void sc_limit_heap(struct sc_mutator *m, uint32_t bytes); /* 0 lifts the limit */

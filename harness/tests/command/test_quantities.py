@@ -71,6 +71,16 @@ class Quantities(ToyTest):
                   " free(cache[next % 20000]); cache[next++ % 20000] = object;\n        }"))
         self.assertEqual(self.kinds("*-leave-nothing", 0), set())
 
+    def test_growth_that_tapers_off_is_no_leak_and_hides_none(self):
+        histogram = ("object->tag = allocation->id;", "object->tag = allocation->id;"
+                     " static size_t made; made++; if (!(made & (made - 1)))"
+                     " { void *volatile bucket = malloc(48000); (void)bucket; }")
+        self.toy(histogram)
+        case, = self.results("run", "-c", "./worker", "objects-leave-nothing")["cases"]
+        self.assertEqual(case["outcome"], "pass")
+        self.toy(histogram, *LEAKS["nothing is freed"])
+        self.assertEqual(self.kinds("objects-leave-nothing", 1), {"native-leak"})
+
     def test_a_heap_that_really_grows_is_no_leak(self):
         self.toy()
         rounds = [line for length in (256, 256, 400, 620, 940, 1420, 2150, 3250) for line in (
