@@ -32,7 +32,8 @@ static void build(struct subject *subject, size_t old_mib)
             subject->old_list = cons(heap, subject->old_list);
         subject->holders[i] = subject->old_list;
     }
-    refgc_collect_major(heap);
+    for (unsigned age = 0; age < options.promotion_age; age++)
+        refgc_collect_major(heap);
     require(refgc_get_stats(heap).old_bytes >= old_mib * MIB, "the heap did not grow old");
 }
 

@@ -38,6 +38,7 @@ foreach(library refgc-faulty refgc-faulty-card refgc-faulty-field)
 endforeach()
 
 add_test(NAME refgc-example COMMAND refgc-example)
+add_test(NAME refgc-minor-cost COMMAND refgc-minor-cost) # that it runs, whatever its times
 add_test(NAME refgc-install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install.sh ${PROJECT_BINARY_DIR})
 get_directory_property(options COMPILE_OPTIONS)
 list(JOIN options " " options)
