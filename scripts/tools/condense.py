@@ -43,7 +43,8 @@ def explain(violation: Any, program: Path) -> None:
     violation["program"] = str(program)
     if comment:
         text = re.sub(r"(?m)^\s*(/\*|\(\*|\*(?![/)])|#|//)|\*[/)]$", "", comment[0])
-        violation["explanation"] = " ".join(text.split())
+        # Later paragraphs say how to run the program.
+        violation["explanation"] = " ".join(re.split(r"\n *\n", text)[0].split())
 
 
 def without_witness(text: str) -> str:

@@ -1,7 +1,8 @@
 /* Once an allocation has failed at the heap limit, libgc refuses the next ones without collecting,
  * even when the whole heap has become garbage. It resets its count of retries only when an
- * allocation succeeds. Exits with 1 if the defect is there.
+ * allocation succeeds.
  *
+ * Exits with 1 if the defect is there:
  *     cc no_collection_after_out_of_memory.c -lgc && ./a.out */
 #include <gc/gc.h>
 #include <stdio.h>

@@ -1,5 +1,7 @@
 /* When an allocation fails, mruby collects and tries again. Four callers allocate while their
- * object is in no state to be marked. Each check exits 1 or crashes if its defect is there:
+ * object is in no state to be marked.
+ *
+ * Each check exits 1 or crashes if its defect is there:
  *     cc -DMRB_NO_PRESYM emergency_collection.c -lmruby -lm
  *     ./a.out variables|frame|fiber|hash */
 #include <mruby.h>

@@ -1,4 +1,5 @@
 # Hash#replace has no write barrier, so an old hash loses the young values that it takes over.
+#
 # Run it with `mruby`. It raises or crashes if the defect is there.
 def refill(hash)
   hash.replace({ key: [:kept] })

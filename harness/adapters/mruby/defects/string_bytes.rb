@@ -1,5 +1,7 @@
 # Only the number of objects triggers a collection, so dead strings pile up whatever their size.
-# Run it with `mruby`. It raises if the defect is there. Upstream's pull request 7338 addresses it.
+# Upstream's pull request 7338 addresses it.
+#
+# Run it with `mruby`. It raises if the defect is there.
 GC.start
 300.times { "x" * (1 << 20) }
 status = File.open("/proc/self/status") { |file| file.read }
