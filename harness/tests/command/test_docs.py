@@ -168,7 +168,7 @@ class Blocks(InstalledTest):
 
     def clone(self):
         """A page's blocks run in turn, in a copy of the tree."""
-        ignored = shutil.ignore_patterns(".git", "build*", BUILD.name, "sweepcheck-out")
+        ignored = shutil.ignore_patterns(".git", "build", "build-*", BUILD.name, "sweepcheck-out")
         shutil.copytree(SOURCE, self.folder, symlinks=True, ignore=ignored)
         if not IS_LONG:
             (self.folder / "scripts/run").write_text('#!/bin/sh\nexec sweepcheck "$@"\n')
