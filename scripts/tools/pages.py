@@ -18,8 +18,8 @@ from report.conformance import Conformance  # noqa: E402
 from report.defects import HEADINGS  # noqa: E402
 from report.document import Block, Heading, Paragraph, Span, Table, Text, count, plain  # noqa: E402
 from report.merging import merge  # noqa: E402
-from report.overall import overall  # noqa: E402
-from report.results import Results  # noqa: E402
+from report.overall import overall, pairs, ratio_of  # noqa: E402
+from report.results import Results, column, work_name  # noqa: E402
 from report.schema import Benchmark  # noqa: E402
 
 RIVAL = "libgc"
@@ -39,6 +39,11 @@ CONTENTS = {
     "speed.md": "The speed of sweepcheck itself",
     "results.json": "The run, for programs",
 }
+ABOUT_RIVAL = (
+    f"Speed is stock {RIVAL}'s CPU time over refgc's, with its 95% interval, and peak RSS is "
+    f"refgc's over {RIVAL}'s. refgc was tuned on all but the held-out workloads. The last column "
+    "is the speed if refgc's pauses were free. The time that is left is the program's own work, "
+    "with its allocations, barriers and page faults.")
 REMAKING = """\
 `scripts/tools/publish` makes this run again. Give a defect's command at the top of a checkout. It
 tells the violation, and exits 0 since the defect is known; an extension's script fails."""
@@ -55,9 +60,24 @@ def long_pages(results: Results, conformance: Conformance) -> dict[str, list[Blo
     }
 
 
+def against_rival(results: Results) -> Iterator[Block]:
+    rows: list[list[Text]] = []
+    for rival, ours in pairs(results):
+        cpu, rss = (ratio_of(rival, ours, measure) for measure in ("cpu_s", "peak_rss_bytes"))
+        pauses = column(ours["samples"], "pause_cpu_s")
+        if rival["collector"] == RIVAL and cpu and rss and pauses:
+            share = sum(pauses) / sum(column(ours["samples"], "cpu_s"))
+            rows.append([work_name(ours), performance.ratio(cpu), f"{1 / rss['mean']:.2f}×",
+                         f"{share:.0%}", f"{cpu['mean'] / (1 - share):.2f}×"])
+    if rows:
+        yield Heading(2, f"refgc against {RIVAL}")
+        yield Paragraph(ABOUT_RIVAL)
+        yield Table(["Workload", "Speed", "Peak RSS", "CPU in pauses", "Speed without them"], rows)
+
+
 def front_page(results: Results, conformance: Conformance, names: list[str], figures: str) -> str:
     blocks = [*outline.findings(results, conformance), *conformance.overview(),
-              *footprints.section(results)]
+              *footprints.section(results), *against_rival(results)]
     parts = [markdown.render("Results", blocks, None)]
     if figures:
         parts += ["## Other figures\n",

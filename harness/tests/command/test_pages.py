@@ -33,6 +33,14 @@ class Pages(ResultsTest):
         for name, anchor in links:
             self.assertRegex(self.read(name), f'(?i)id="{anchor}"|## {anchor}' if anchor else ".")
 
+    def test_the_front_page_gives_the_speed_that_free_pauses_would(self):
+        ours = benchmark([2, 2], rss=8)
+        for sample in ours["samples"]:
+            sample["pause_cpu_s"] = 0.5
+        self.publish(benchmarks=[ours, benchmark([3, 3], "libgc", rss=10)])
+        self.assertRegex(self.read("README.md"),
+                         r"\| churn:size=5 \| 1\.50×.* \| 0\.80× \| 25% \| 2\.00× \|")
+
     def test_the_summary_has_each_figure_in_bold(self):
         (self.folder / "figures").write_text(
             "| Measure | Result |\n|---|---|\n| What a `barrier` adds | 6.7% (1 M on 15 M) |\n")
