@@ -55,8 +55,8 @@ target_sources(hotspot-adapter PRIVATE benchmarks/port.c)
 sweepcheck_bundle_worker(hotspot)
 target_link_libraries(worker-hotspot PRIVATE hotspot-adapter)
 
-# For the long check only. It is neither installed nor built unless it is named.
-add_executable(hotspot-sabotaged EXCLUDE_FROM_ALL sabotage/sabotage.c)
+# For the long check only, and not installed.
+add_executable(hotspot-sabotaged sabotage/sabotage.c)
 target_link_libraries(hotspot-sabotaged PRIVATE hotspot-adapter sweepcheck::harness)
 target_link_options(hotspot-sabotaged PRIVATE -Wl,--wrap=jvm_compile,--wrap=sc_serve_version)
 set_target_properties(hotspot-sabotaged PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

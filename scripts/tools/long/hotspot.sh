@@ -19,7 +19,6 @@ lost_by() {
 
 check_sabotage() {
     local built=$1 tier path lost
-    cmake --build "$built" --target hotspot-sabotaged >/dev/null
     for tier in c1 c2; do
         lost=$(lost_by "$built" "gc=serial,sabotage=$tier-cards" compiled)
         if grep -v "\.$tier\$" <<<"$lost"; then

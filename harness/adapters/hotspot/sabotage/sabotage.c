@@ -1,5 +1,5 @@
 /* Breaks the running VM's barriers, to show that sweepcheck notices. The linker puts these
- * functions in front of the adapter's, in a worker that only the long check builds. x86-64 only. */
+ * functions in front of the adapter's, in a worker that only the long check runs. x86-64 only. */
 #include "adapters/hotspot/hotspot.h"
 
 #include <string.h>
