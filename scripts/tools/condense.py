@@ -86,9 +86,10 @@ class Traces:
                           os.devnull], {"signature": violation["signature"]})
 
     def shorten(self, entry: Any, violation: Any) -> list[str]:
-        """Returns the words that repeat it. What only a search found has nothing but its trace."""
+        """Returns the words that repeat it. A witness is surer than a search's trace, which may
+        have shrunk until it needs a stale word on the stack to pass a bound."""
         collector = entry["collector"]
-        if violation["operations"] > LONGEST_SHORT:
+        if violation["operations"] > LONGEST_SHORT or "case" not in entry:
             if short := self.of_witness(collector, violation.get("known_reason", "")):
                 take_story(violation, {**short, "found_in": "the witness of its entry"})
             elif "case" in entry:
